@@ -1,0 +1,1 @@
+"""Demo data, logo and style. Installed as `spa_lab_assets`."""

@@ -1,0 +1,10 @@
+# Run from the project's root. Versions are listed once, in pyproject.toml.
+name: spa-lab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - pip
+  - pip:
+      - .

@@ -1,0 +1,1 @@
+"""Does the model hold? The Q-test, transitions and diagnoses."""

@@ -1,0 +1,1 @@
+"""Likelihood, noise schemes, splines and the fitted model."""

@@ -1,0 +1,1 @@
+"""Work simulated from fitted models, and what follows from it."""
