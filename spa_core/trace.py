@@ -29,6 +29,7 @@ class Baseline:
     """Standard error of the force's zero under the teeth, pN."""
     drag: float
     """Drag on the moving cantilever, pN, which zeroing took out of `Trace.force`; 0 if unknown."""
+    drag_error: float = 0.0
     diffusion: float
     """The free cantilever's σ², nm²/s."""
     diffusion_interval: tuple[float, float]

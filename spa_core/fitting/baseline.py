@@ -1,0 +1,83 @@
+"""The free cantilever: its σ², its drag, and whether it obeys equipartition."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from ..errors import InputError
+from ..trace import Baseline, Trace
+from .resolution import diffusion_curve, friction_error
+from .solution import Solution, solve
+from .table import noise_limits
+from .windows import Pull, moving_part
+
+_WINDOWS = 4
+# Past this, more samples change nothing that matters and only cost time.
+_MOST_SAMPLES = 400_000
+# The amplitude must be known this well, as a factor, for the calibration to be called good.
+_LARGEST_AMPLITUDE_ERROR = 0.2
+# With less memory than this from sample to sample, averaging and a wrong spring look alike.
+_FASTEST_CHECKED_RATE = 1.5
+
+
+def measure_baseline(free: Trace, *, zero_error: float) -> Baseline:
+    """Fit the flattened part of a curve in which nothing is attached."""
+    unknown = Baseline(
+        start_time=float(free.time[0]),
+        end_time=float(free.time[-1]),
+        force_sd=float(free.force.std()),
+        zero_error=zero_error,
+        drag=0.0,
+        diffusion=np.nan,
+        diffusion_interval=(np.nan, np.nan),
+        noise_sd=np.nan,
+        equipartition=np.nan,
+        calibration="unknown",
+        filtered=False,
+    )
+    try:
+        pull = Pull(moving_part(replace(free[:_MOST_SAMPLES], baseline=None)))
+    except InputError:
+        return unknown
+    solution = solve(pull, pull.cut(_WINDOWS), level=True)
+    curve = diffusion_curve(solution)
+    middle = curve.log_value.size // 2
+    low, high = (float(limit[middle] * pull.diffusion_unit) for limit in curve.limits(0.95))
+    diffusion = float(np.exp(curve.log_value[middle]) * pull.diffusion_unit)
+    to_drag = free.thermal_energy * free.speed
+    equipartition, calibration = _calibration(solution)
+    measured = replace(
+        unknown,
+        diffusion=diffusion if curve.resolved[middle] else np.nan,
+        diffusion_interval=(low, high),
+        equipartition=equipartition,
+        calibration=calibration,
+        filtered=solution.scheme == "filtered",
+    )
+    if solution.anomaly:
+        return measured
+    return replace(
+        measured,
+        drag=to_drag / diffusion,
+        drag_error=float(abs(to_drag) * friction_error(curve)[middle] / pull.diffusion_unit),
+        noise_sd=float(noise_limits(solution, solution.dynamics.noise.mean(), np.zeros(()))[0]),
+    )
+
+
+def _calibration(
+    solution: Solution,
+) -> tuple[float, Literal["ok", "suspect", "averaged", "unknown"]]:
+    estimate = solution.estimate
+    if not estimate.freedom.amplitude:
+        estimate = solution.refit(replace(estimate.freedom, amplitude=True)).estimate
+    ratio = float(np.exp(estimate.dynamics.log_amplitude))
+    rate = np.median(estimate.dynamics.fluctuations(solution.path, solution.windows).rate)
+    precise = estimate.amplitude_error < _LARGEST_AMPLITUDE_ERROR and rate < _FASTEST_CHECKED_RATE
+    if solution.anomaly == "quiet":
+        return np.nan, "averaged"
+    if solution.anomaly == "amplitude":
+        if ratio < 1 and rate >= _FASTEST_CHECKED_RATE:
+            return np.nan, "averaged"
+        return ratio, "suspect"
+    return (ratio, "ok") if precise else (np.nan, "unknown")

@@ -1,0 +1,144 @@
+"""Where the data give σ² a value, and where only a bound."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Bools, Floats
+from .dynamics import SEGMENTS, SLOWEST_RATE, relaxation_rate
+from .solution import Solution
+from .spline import basis, pointwise_variance
+
+# Past this κΔt a sample keeps under 14% of the one before, which any drift can mimic.
+_FASTEST_RESOLVED_RATE = 2.0
+# The most that the 95% limits may differ by, for the estimate between them to be printed.
+_WIDEST_RATIO = 12.0
+_COMFORTABLE_RATE = 0.7
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resolution:
+    """Whether σ² has a value along the curve."""
+
+    resolved: bool
+    reason: str
+    """Why not, in a plain sentence; empty if it has."""
+    sample_rate_needed: float
+    """The least sampling rate, in Hz, that could resolve it; NaN where no rate would."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiffusionCurve:
+    """ln σ² at some points, in thermal widths and samples."""
+
+    log_value: Floats
+    log_error: Floats
+    rate: Floats
+    resolved: Bools
+    """Elsewhere no upper limit can be trusted, whatever the error says."""
+
+    def limits(self, level: float) -> tuple[Floats, Floats]:
+        """Symmetric in ln(1 − φ): like ln σ² for slow relaxation, and like φ for fast."""
+        decay = -np.expm1(-self.rate)
+        spread = special.ndtri(0.5 + level / 2) * self.log_error * self.rate * (1 - decay) / decay
+        spread = np.minimum(spread, 20.0)
+        scale = np.exp(self.log_value) / self.rate
+        with np.errstate(divide="ignore"):
+            low, high = (
+                -np.log1p(-np.minimum(decay * np.exp(side * spread), 1.0)) for side in (-1, 1)
+            )
+        low = np.where(self.resolved, low, np.minimum(low, _FASTEST_RESOLVED_RATE / 1.5))
+        return low * scale, np.where(self.resolved, high * scale, np.inf)
+
+
+def judged(
+    log_value: Floats, log_error: Floats, compliance: Floats, trusted: bool
+) -> DiffusionCurve:
+    """Point by point. `trusted` says whether the pull as a whole resolves σ²."""
+    rate = relaxation_rate(log_value, compliance)
+    resolved = trusted & (rate < 1.5 * _FASTEST_RESOLVED_RATE)
+    return DiffusionCurve(log_value=log_value, log_error=log_error, rate=rate, resolved=resolved)
+
+
+def is_sharp(curve: DiffusionCurve) -> Bools:
+    low, high = curve.limits(0.95)
+    return high < _WIDEST_RATIO * low
+
+
+def diffusion_curve(solution: Solution) -> DiffusionCurve:
+    dynamics, compliance = solution.dynamics, solution.path.compliance
+    rows = basis(dynamics.abscissa, SEGMENTS)
+    log_value = rows @ dynamics.coefficients
+    log_error = np.sqrt(pointwise_variance(rows, solution.estimate.covariance))
+    if solution.anomaly:
+        return _plateau_bound(solution, log_value)
+    rows, covariance = rows.mean(axis=0, keepdims=True), solution.estimate.covariance
+    level = judged(
+        rows @ dynamics.coefficients,
+        np.sqrt(pointwise_variance(rows, covariance)),
+        np.exp(np.log(compliance).mean(keepdims=True)),
+        trusted=True,
+    )
+    trusted = bool(is_sharp(level)[0] and level.rate[0] < _FASTEST_RESOLVED_RATE)
+    return judged(log_value, log_error, compliance, trusted)
+
+
+def _plateau_bound(solution: Solution, log_value: Floats) -> DiffusionCurve:
+    """The slow fluctuations of the force, 2kT²/σ², survive averaging, and noise only adds."""
+    fluctuations = solution.fluctuations
+    compliance = solution.path.compliance_at(solution.windows.progress[:, 0])
+    value = 2 * (compliance**2).mean() / fluctuations.plateau.mean()
+    if solution.anomaly == "amplitude":
+        # A wrong spring constant or a wrong sensitivity: take whichever gives less.
+        value *= min(1.0, np.exp(2 * solution.dynamics.log_amplitude))
+    relaxations = np.minimum(fluctuations.rate, 1.0) @ solution.windows.lengths
+    everywhere = np.ones(log_value.size)
+    return DiffusionCurve(
+        log_value=np.log(value) * everywhere,
+        log_error=min(np.sqrt(0.01 + 8 / relaxations), 1.0) * everywhere,
+        rate=SLOWEST_RATE * everywhere,
+        resolved=np.zeros(log_value.size, bool),
+    )
+
+
+def friction_error(curve: DiffusionCurve) -> Floats:
+    """The standard error of 1/σ², from its larger limit; finite even where σ² is a bound."""
+    largest = 1 / curve.limits(0.95)[0]
+    if curve.rate.max() <= SLOWEST_RATE:
+        return largest / 2
+    return (largest - np.exp(-curve.log_value)) / 2
+
+
+def describe(solution: Solution, curve: DiffusionCurve) -> Resolution:
+    if curve.resolved.any():
+        return Resolution(resolved=True, reason="", sample_rate_needed=np.nan)
+    trace, needed = solution.pull.trace, np.nan
+    amplitude = np.exp(solution.dynamics.log_amplitude)
+    if solution.anomaly == "quiet":
+        reason = (
+            "the signal fluctuates far less than this spring must at this temperature, so the "
+            "recording was averaged or the spring constant is wrong"
+        )
+        bound = np.median(curve.limits(0.95)[0] / solution.path.compliance)
+        needed = trace.sample_rate * max(bound / _COMFORTABLE_RATE, 2.0)
+    elif solution.anomaly == "amplitude":
+        if trace.baseline and trace.baseline.calibration == "suspect":
+            amplitude = trace.baseline.equipartition
+        reason = (
+            f"the thermal motion has {amplitude:.2g} times the variance that the spring constant "
+            "allows; check the spring constant and the deflection sensitivity"
+        )
+    elif solution.anomaly == "slow":
+        reason = (
+            "the selection spans too few relaxation times; select a longer range or pull slower"
+        )
+    elif np.median(curve.rate) > 1.0:
+        reason = "the extension relaxes between one sample and the next"
+        needed = trace.sample_rate * np.median(curve.rate) / _COMFORTABLE_RATE
+    else:
+        reason = "there are too few samples to tell thermal motion from instrument noise"
+        needed = 4 * trace.sample_rate
+    return Resolution(
+        resolved=False, reason=f"σ² has only a lower bound: {reason}.", sample_rate_needed=needed
+    )

@@ -1,0 +1,81 @@
+"""The table of windows, in pN, nm and s."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats
+from . import low_pass
+from .curves import Curves
+from .likelihood import LEVEL, NOISE, SLOPE
+from .local import LocalFits
+from .resolution import is_sharp, judged
+from .solution import Solution
+from .spline import GRID
+
+_Z_95 = 1.959964
+
+
+def window_columns(
+    default: Solution, chosen: Solution, local: LocalFits, curves: Curves
+) -> dict[str, NDArray]:
+    pull, windows = default.pull, local.windows
+    trace, middle = pull.trace, windows.progress[:, 0]
+    ends = np.interp(windows.progress_at(np.array([-1.0, 1.0])), GRID, curves.extension)
+    compliance = default.path.compliance_at(middle)
+    half_range = windows.progress[:, 1] * pull.travel * compliance
+    half_range = np.where(half_range == 0, np.nan, half_range)
+    extension = pull.stage_low + pull.width * (middle * pull.travel - windows.force[:, 0])
+
+    # A window that lies further out than the mean path pulls less at that extension.
+    stiffness = trace.spring_constant / compliance
+    noise = windows.resampled(default.dynamics.noise, default.windows)
+    fluctuations = replace(default.dynamics.fluctuations(default.path, windows), noise=noise)
+    offset_error = np.sqrt(fluctuations.trend_variance(windows.lengths))
+    own_error = stiffness * offset_error[:, 0] * pull.width
+
+    curve = judged(
+        local.parameters[:, LEVEL],
+        local.errors[:, LEVEL],
+        compliance,
+        trusted=bool(curves.diffusion.resolved.any()),
+    )
+    curve = replace(curve, resolved=curve.resolved & is_sharp(curve))
+    low, high = curve.limits(0.95)
+    if chosen.anomaly:
+        low = np.interp(middle, GRID, curves.diffusion.limits(0.95)[0])
+    diffusion = np.where(curve.resolved, np.exp(curve.log_value) * pull.diffusion_unit, np.nan)
+    return {
+        "start_time": trace.time[windows.edges[:-1]],
+        "end_time": trace.time[windows.edges[1:] - 1],
+        "samples": windows.lengths,
+        "extension": extension,
+        "extension_low": ends.min(axis=1),
+        "extension_high": ends.max(axis=1),
+        "stage": pull.stage_low + pull.width * pull.travel * middle,
+        "force": curves.force(extension) - stiffness * local.offset[:, 0] * pull.width,
+        "force_error": np.hypot(own_error, curves.at(curves.shared_error, extension)),
+        "gradient": curves.gradient(extension) - stiffness * local.offset[:, 1] / half_range,
+        "gradient_error": stiffness * offset_error[:, 1] / np.abs(half_range),
+        "diffusion": diffusion,
+        "diffusion_error": diffusion * curve.log_error,
+        "diffusion_low": low * pull.diffusion_unit,
+        "diffusion_high": high * pull.diffusion_unit,
+        "diffusion_slope": diffusion * local.parameters[:, SLOPE] / (half_range * pull.width),
+        **dict(
+            zip(
+                ("noise_sd", "noise_sd_low", "noise_sd_high"),
+                noise_limits(chosen, local.parameters[:, NOISE], _Z_95 * local.errors[:, NOISE]),
+                strict=True,
+            )
+        ),
+        "resolved": curve.resolved,
+    }
+
+
+def noise_limits(solution: Solution, variance: Floats, margin: Floats) -> Floats:
+    """The noise sd as recorded, after any filter, then its lower and upper limit, in nm."""
+    passed = low_pass.noise_gain(solution.dynamics.low_pass)
+    limits = np.array([variance, variance - margin, variance + margin])
+    return np.sqrt(np.maximum(limits, 0) * passed) * solution.pull.width

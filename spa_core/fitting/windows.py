@@ -1,0 +1,196 @@
+"""Which samples are fitted, and how they are cut into windows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+
+from ..arrays import Floats, Ints, kernel
+from ..curves.stage import denoise_stage
+from ..errors import InputError
+from ..trace import Trace
+
+FEWEST_SAMPLES = 40
+SHORTEST_WINDOW = 20
+MOST_WINDOWS = 200
+MOST_STRIDE = 100
+# With less travel than this, in thermal widths, the slope of the mean path is mostly noise.
+_SHORTEST_TRAVEL = 1.5
+# A stage that goes back by more than this share of its travel has turned round.
+_LARGEST_RETREAT = 0.05
+
+
+def max_windows(trace: Trace, stride: int = 1) -> int:
+    """The largest number of windows that `fit` takes."""
+    start, stop = _moving_span(trace.stage)
+    return int(np.clip(len(range(start, stop, stride)) // SHORTEST_WINDOW, 1, MOST_WINDOWS))
+
+
+def max_stride(trace: Trace) -> int:
+    """The largest stride that `fit` takes."""
+    start, stop = _moving_span(trace.stage)
+    return int(np.clip((stop - start) // FEWEST_SAMPLES, 1, MOST_STRIDE))
+
+
+def automatic_windows(samples: int) -> int:
+    """Balances the noise of short windows against the curvature within long ones."""
+    return int(np.clip(round(0.7 * samples ** (1 / 3)), 1, min(samples // 30, 100)))
+
+
+def require_count(name: str, value: object, most: int, trace: Trace) -> int:
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if not (whole and 1 <= int(value) <= most):  # type: ignore[call-overload]
+        raise InputError(
+            f"{trace.name}: {name} cannot be {value!r} for these {len(trace):,} samples. "
+            f"Choose a whole number from 1 to {most}, or select a longer range."
+        )
+    return int(value)  # type: ignore[call-overload]
+
+
+def moving_part(trace: Trace) -> Trace:
+    """The pull proper: without a hold at either end, and with a smooth stage."""
+    if len(trace) >= FEWEST_SAMPLES:
+        start, stop = _moving_span(trace.stage)
+        if start >= stop - 1:
+            raise InputError(f"{trace.name}: the stage does not move. Select part of a pull.")
+        if stop - start < len(trace):
+            trace = trace[start:stop]
+    if len(trace) < FEWEST_SAMPLES:
+        raise InputError(
+            f"{trace.name}: {len(trace)} samples are too few to fit; it takes at least "
+            f"{FEWEST_SAMPLES}. Select a longer range, or record at a higher rate."
+        )
+    if _retreat(trace.stage) > 0:
+        stage = denoise_stage(trace.stage)
+        trace = replace(trace, stage=stage, extension=trace.extension + (stage - trace.stage))
+    travel = abs(trace.stage[-1] - trace.stage[0])
+    if _retreat(trace.stage) > max(_LARGEST_RETREAT * travel, thermal_width(trace)):
+        raise InputError(f"{trace.name}: the stage turns round. Select one direction of the pull.")
+    if travel < _SHORTEST_TRAVEL * thermal_width(trace):
+        raise InputError(
+            f"{trace.name}: the stage moves only {travel:.2g} nm, too little to tell from thermal "
+            "motion. Select a longer range."
+        )
+    return trace
+
+
+def thermal_width(trace: Trace) -> float:
+    """√(kT/k) in nm: the unit of length inside the fit."""
+    return float(np.sqrt(trace.thermal_energy / trace.spring_constant))
+
+
+@dataclass(frozen=True)
+class Pull:
+    """A trace in the fit's units. `progress` runs from 0 to 1 as the stage position rises."""
+
+    trace: Trace
+
+    @cached_property
+    def width(self) -> float:
+        return thermal_width(self.trace)
+
+    @cached_property
+    def stage_low(self) -> float:
+        return float(min(self.trace.stage[0], self.trace.stage[-1]))
+
+    @cached_property
+    def travel(self) -> float:
+        return float(abs(self.trace.stage[-1] - self.trace.stage[0])) / self.width
+
+    @property
+    def diffusion_unit(self) -> float:
+        return self.width**2 / self.trace.time_step
+
+    @property
+    def force_unit(self) -> float:
+        return self.width * self.trace.spring_constant
+
+    def cut(self, count: int) -> "Partition":
+        edges = np.arange(count + 1) * len(self.trace) // count
+        stage = linear_trends(self.trace.stage, edges)
+        extension = linear_trends(self.trace.extension, edges)
+        progress = (stage - [self.stage_low, 0.0]) / (self.width * self.travel)
+        return Partition(edges, np.diff(edges), progress, (stage - extension) / self.width)
+
+
+@dataclass(frozen=True)
+class Partition:
+    """Windows of equal duration. Trends are (mean, change from the middle to the end)."""
+
+    edges: Ints
+    lengths: Ints
+    progress: Floats
+    force: Floats
+
+    def __len__(self) -> int:
+        return self.lengths.size
+
+    def progress_at(self, nodes: Floats) -> Floats:
+        return self.progress[:, :1] + self.progress[:, 1:] * nodes
+
+    def resampled(self, values: Floats, source: "Partition") -> Floats:
+        """The means over these windows of `values`, which hold one number per source window."""
+        total = np.concatenate([[0.0], np.cumsum(values * source.lengths)])
+        return np.maximum(np.diff(np.interp(self.edges, source.edges, total)) / self.lengths, 0)
+
+
+@kernel
+def linear_trends(values: Floats, edges: Ints) -> Floats:
+    trends = np.empty((edges.size - 1, 2))
+    for window in range(edges.size - 1):
+        part = values[edges[window] : edges[window + 1]]
+        length, middle = part.size, 0.5 * (part.size - 1)
+        total = tilt = 0.0
+        for index in range(length):
+            total += part[index] - part[0]
+            tilt += (part[index] - part[0]) * (index - middle)
+        trends[window, 0] = part[0] + total / length
+        trends[window, 1] = 6.0 * tilt / (length**2 - 1.0)
+    return trends
+
+
+@kernel
+def remove_trends(values: Floats, edges: Ints, trends: Floats) -> None:
+    for window in range(edges.size - 1):
+        part = values[edges[window] : edges[window + 1]]
+        middle, slope = 0.5 * (part.size - 1), 2.0 * trends[window, 1] / part.size
+        for index in range(part.size):
+            part[index] -= trends[window, 0] + slope * (index - middle)
+
+
+@kernel
+def variogram(values: Floats, edges: Ints, lag: int) -> Floats:
+    """Half the mean squared change over `lag` samples, in each window."""
+    result = np.empty(edges.size - 1)
+    for window in range(edges.size - 1):
+        early = values[edges[window] : edges[window + 1] - lag]
+        late = values[edges[window] + lag : edges[window + 1]]
+        total = 0.0
+        for index in range(early.size):
+            total += (late[index] - early[index]) ** 2
+        result[window] = 0.5 * total / early.size
+    return result
+
+
+@kernel
+def _moving_span(stage: Floats) -> tuple[int, int]:
+    start, stop = 0, stage.size
+    while start < stop - 1 and stage[start + 1] == stage[0]:
+        start += 1
+    while stop > start + 1 and stage[stop - 2] == stage[-1]:
+        stop -= 1
+    return start, stop
+
+
+@kernel
+def _retreat(stage: Floats) -> float:
+    """How far the stage ever falls behind the furthest point that it had reached."""
+    direction = 1.0 if stage[-1] >= stage[0] else -1.0
+    furthest, retreat = direction * stage[0], 0.0
+    for position in stage:
+        if direction * position >= furthest:
+            furthest = direction * position
+        else:
+            retreat = max(retreat, furthest - direction * position)
+    return retreat
