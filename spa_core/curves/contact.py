@@ -1,0 +1,44 @@
+"""Where the tip leaves the surface."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from .series import line
+from .survey import STEEPEST_BASELINE
+
+_FEWEST_SAMPLES = 4
+
+
+class Contact(NamedTuple):
+    sample: int
+    """The first sample that is no longer pressed on the surface."""
+    stage: float
+    """Where the force passes through zero, nm."""
+    error: float
+
+
+def find_contact(
+    stage: Floats, force: Floats, *, spring_constant: float, noise: float
+) -> Contact | None:
+    """Continues the last of the rise out of compression to zero force. `force` must be zeroed.
+
+    Only the last part counts, because a soft layer bends the contact line, and the crossing
+    itself is not used, because without adhesion the force only flattens into the noise there.
+    """
+    stop = int(np.argmax(force > -1.5 * noise))
+    if stop == 0 or force[:stop].min() > -5 * noise:
+        return None
+    travel = float(stage[stop] - stage[0])
+    if -force[:stop].min() < min(STEEPEST_BASELINE, 0.05 * spring_constant) * travel:
+        return None
+    start = max(0, min(int(np.argmax(force > -10 * noise)), stop - _FEWEST_SAMPLES))
+    count = stop - start
+    step = line(stage, start, stop + 1)[1]
+    slope = spring_constant
+    if count >= _FEWEST_SAMPLES and step > 0:
+        slope = min(max(line(force, start, stop)[1] / step, 0.01 * slope), 2 * slope)
+    zero = float(stage[start:stop].mean() - force[start:stop].mean() / slope)
+    sample = stop + int(np.argmax(stage[stop:] >= zero))
+    return Contact(sample, zero, 2 * noise / slope / np.sqrt(min(count, 16)))

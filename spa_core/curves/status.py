@@ -1,0 +1,48 @@
+"""Sorting curves: a regular sawtooth, a miss, or something else."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from .teeth import Tooth
+
+# Like domains release lengths that agree within this share.
+_AGREEMENT = 0.2
+_REGULAR_SHARE = 0.6
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurveStatus:
+    label: Literal["sawtooth", "miss", "irregular"]
+    message: str
+    """One plain sentence."""
+
+
+def curve_status(teeth: list[Tooth]) -> CurveStatus:
+    """What `find_teeth` found in a curve. One clean pull with no rupture counts as a sawtooth."""
+    stretches = [tooth for tooth in teeth if tooth.kind != "adhesion"]
+    if not stretches:
+        return CurveStatus(label="miss", message="No molecule was caught.")
+    count, first = len(stretches), stretches[0]
+    if count == 1 and first.kind == "unbroken":
+        return CurveStatus(label="sawtooth", message="One pull with no rupture, analysed whole.")
+    if count == 1:
+        return _irregular("One tooth only: nothing is seen to unfold.")
+    chains = sum(tooth.chain is not None for tooth in stretches)
+    gains = np.array([tooth.contour_increment for tooth in stretches])
+    gains = gains[np.isfinite(gains)]
+    if chains < _REGULAR_SHARE * count or gains.size == 0:
+        return _irregular(f"{count} teeth, of which a worm-like chain describes {chains}.")
+    typical = float(np.median(gains))
+    alike = np.count_nonzero(np.abs(gains - typical) < _AGREEMENT * typical)
+    if alike < _REGULAR_SHARE * max(gains.size, count - 2):
+        return _irregular(f"{count} teeth at uneven spacing: several molecules, or unlike domains.")
+    return CurveStatus(
+        label="sawtooth",
+        message=f"{count} teeth; each unfolding adds about {typical:.1f} nm of contour length.",
+    )
+
+
+def _irregular(message: str) -> CurveStatus:
+    return CurveStatus(label="irregular", message=message)

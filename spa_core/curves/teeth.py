@@ -1,0 +1,172 @@
+"""The teeth of a sawtooth, and what each one's rupture says."""
+
+import math
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+
+from ..errors import InputError
+from ..trace import Trace
+from .chain import PROTEIN_PERSISTENCE, WormLikeChain, fit_chain
+from .contact import find_contact
+from .edits import CurveEdits, TimeRange
+from .retract import baseline_as_it_stands
+from .series import block_means, line
+from .spans import Span, ToothKind, edit_spans, find_spans
+from .survey import Survey, survey
+
+_NO_EDITS = CurveEdits()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Tooth:
+    """One rise of force, without the recoil before it or the fall after it. NaN: cannot be told."""
+
+    trace: Trace = field(repr=False)
+    start: int
+    stop: int
+    """`trace` is `curve[start:stop]`."""
+    kind: ToothKind
+    """What ends it: "adhesion", "unfolding", "detachment", or nothing ("unbroken")."""
+    peak_force: float
+    """The top of the smoothed measured force, pN."""
+    rupture_time: float = math.nan
+    rupture_force: float = math.nan
+    """The force on the molecule when it gave way, with the cantilever's drag allowed for, pN."""
+    loading_rate: float = math.nan
+    """Just before the rupture, pN/s."""
+    chain: WormLikeChain | None = field(default=None, repr=False)
+    contour_increment: float = math.nan
+    """The contour length that this tooth's unfolding released, nm."""
+    edited: bool = False
+
+    @property
+    def contour_length(self) -> float:
+        return self.chain.contour_length if self.chain else math.nan
+
+    @property
+    def time_range(self) -> TimeRange:
+        return float(self.trace.time[0]), float(self.trace.time[-1])
+
+
+def find_teeth(
+    trace: Trace,
+    *,
+    edits: CurveEdits = _NO_EDITS,
+    persistence_length: float = PROTEIN_PERSISTENCE,
+) -> list[Tooth]:
+    """The teeth of a zeroed curve, in time order; none if no molecule was caught.
+
+    A simulated (SMD) or reverse pull is one whole tooth. If the trace has no measured baseline
+    but ends on a free stretch, that is measured here and the teeth carry it.
+    """
+    if not 0 < persistence_length < math.inf:
+        raise InputError(
+            f"{trace.name}: the persistence length is {persistence_length}. Give a positive number."
+        )
+    if trace.kind == "smd" or trace.speed <= 0:
+        found = Survey(step=math.inf, noise=math.inf, ruptures=[], free=None)
+        spans = [Span(0, len(trace), "unbroken")]
+    else:
+        found = survey(trace.stage, trace.force)
+        free_from = _free_from(trace, found)
+        spans = find_spans(trace, found, free_from=free_from)
+        if trace.baseline is None and free_from is not None:
+            trace = replace(trace, baseline=baseline_as_it_stands(trace, found))
+    automatic = spans
+    if edits.added or edits.removed:
+        spans = edit_spans(trace, spans, edits, found)
+    teeth = [_tooth(trace, span, persistence_length) for span in spans]
+    for index, (span, following) in enumerate(pairwise(spans)):
+        if span.kind == "unfolding" and _is_next(span, following, automatic):
+            gain = teeth[index + 1].contour_length - teeth[index].contour_length
+            teeth[index] = replace(teeth[index], contour_increment=gain)
+    return [tooth for tooth, span in zip(teeth, spans, strict=True) if not span.removed]
+
+
+def default_tooth(teeth: list[Tooth]) -> int:
+    """The index of the tooth to show first: the best after the first, which feels the surface."""
+    if not teeth:
+        raise InputError("No molecule was caught in this curve. Choose another curve or a range.")
+
+    def merit(index: int) -> tuple[bool, bool, bool, float]:
+        tooth = teeth[index]
+        misfit = tooth.chain.misfit / tooth.peak_force if tooth.chain else 0.0
+        information = len(tooth.trace) * abs(tooth.peak_force) / (1 + (misfit / 0.04) ** 2)
+        return index > 0, tooth.chain is not None, tooth.kind == "unfolding", information
+
+    return max(range(len(teeth)), key=merit)
+
+
+def _free_from(trace: Trace, found: Survey) -> int | None:
+    """Where the molecule has let go, if it does."""
+    if trace.baseline and trace.time[0] <= trace.baseline.start_time <= trace.time[-1]:
+        return int(np.searchsorted(trace.time, trace.baseline.start_time))
+    if found.free is None or trace.baseline:
+        return None
+    k = trace.spring_constant
+    touched = find_contact(trace.stage, trace.force, spring_constant=k, noise=found.noise)
+    return found.free.start if found.ruptures or touched else None
+
+
+def _is_next(span: Span, following: Span, automatic: list[Span]) -> bool:
+    """Whether exactly one rupture parts two teeth, and neither holds another."""
+    if not (span.edited or following.edited):
+        return True
+    return not any(
+        span.start < other.stop < following.stop
+        for other in automatic
+        if other.rupture and other.rupture not in (span.rupture, following.rupture)
+    )
+
+
+def _tooth(curve: Trace, span: Span, persistence_length: float) -> Tooth:
+    trace = curve[span.start : span.stop]
+    chain = None
+    if span.kind != "adhesion":
+        chain = fit_chain(trace, persistence_length=persistence_length)
+    rupture = span.rupture
+    if rupture is None or span.kind == "adhesion":
+        peak = float(block_means(trace.force, min(max(len(trace) // 4, 1), 50)).max())
+        peak = max(peak, rupture.force) if rupture else peak
+    else:
+        peak = rupture.force
+    tooth = Tooth(
+        trace=trace,
+        start=span.start,
+        stop=span.stop,
+        kind=span.kind,
+        peak_force=peak,
+        chain=chain,
+        edited=span.edited,
+    )
+    if rupture is None:
+        return tooth
+    k, speed = trace.spring_constant, trace.speed
+    if chain:
+        gradient = chain.gradient_at(rupture.force)
+        rate = speed * k * gradient / (k + gradient)
+    else:
+        rate = _final_slope(trace)
+    # Zeroing took out the free cantilever's drag, but a held tip moves more slowly than that.
+    held = min(rate / (k * speed), 1.0) if rate > 0 and speed > 0 else 0.0
+    return replace(
+        tooth,
+        rupture_time=float(curve.time[rupture.stop - 1]),
+        rupture_force=rupture.force + held * (trace.baseline.drag if trace.baseline else 0.0),
+        loading_rate=rate,
+    )
+
+
+def _final_slope(trace: Trace) -> float:
+    """The slope of the last third of a tooth in pN/s, if it stands clear of the scatter."""
+    last = trace.force[-max(len(trace) // 3, 2) :]
+    blocks = min(last.size, 8)
+    if blocks < 5:
+        return math.nan
+    means = block_means(last, blocks)
+    level, slope = line(means, 0, blocks)
+    scatter = np.std(means - level - slope * np.arange(blocks), ddof=2)
+    clear = slope > 4 * scatter * np.sqrt(12 / (blocks**3 - blocks))
+    return slope * blocks / last.size * trace.sample_rate if clear else math.nan
