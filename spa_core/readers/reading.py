@@ -1,0 +1,108 @@
+"""The two ways in: `read`, and `group_files` for taking one run at a time."""
+
+import hashlib
+import os
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..trace import Source, Trace
+from .archives import Expansion
+from .build import build_trace
+from .files import DiskFile, File, InputFile, Location, decode
+from .grouping import Run, find_runs
+from .limits import MAX_UNPACKED_BYTES
+from .pull import Constants, Options
+from .questions import UnknownFormat
+
+
+def read(
+    path: Location | Iterable[Location],
+    *,
+    spring_constant: float | None = None,
+    temperature: float | None = None,
+    speed: float | None = None,
+    sample_rate: float | None = None,
+    sensitivity: float | None = None,
+    columns: Mapping[str, Any] | None = None,
+) -> list[Trace]:
+    """One Trace for each pull in a file, folder or zip, or in a list of them.
+
+    `spring_constant` (pN/nm), `temperature` (K) and `sensitivity` (nm/V) replace the file's values.
+    A new spring constant rescales a force that came from a deflection, but not one given in force
+    units. `speed` (nm/s) or `sample_rate` (Hz) times a file that has no clock of its own.
+    `columns` maps a table's columns, as in `{"force": {"column": 2, "unit": "nN", "sign": -1}}`.
+
+    Raises InputError, or its kinds MissingValue and MappingNeeded where an answer would help.
+    Among several files, one that is no recording at all is passed over with a warning.
+    """
+    given = Constants(
+        spring_constant=spring_constant,
+        temperature=temperature,
+        speed=speed,
+        sample_rate=sample_rate,
+        sensitivity=sensitivity,
+    )
+    options = Options(given=given, columns=columns)
+    traces: list[Trace] = []
+    unknown = []
+    for run in _runs(path, MAX_UNPACKED_BYTES):
+        try:
+            traces += _read_run(run, options)
+        except UnknownFormat as refusal:
+            unknown.append(refusal)
+    if not traces:
+        raise unknown[0] if unknown else InputError("There are no files there. Check the path.")
+    for passed_over in unknown:
+        warnings.warn(str(passed_over), stacklevel=2)
+    return traces
+
+
+def group_files(
+    files: Location | Iterable[Location], *, max_unpacked_bytes: int = MAX_UNPACKED_BYTES
+) -> list[list[File]]:
+    """The files of each run, to be passed to `read` in turn so that one bad file stops no other.
+
+    Folders and zips are expanded. Each file has a `.name` and `.data`; those on disk are not read
+    until needed. Only too many files, or too much to unpack, raises InputError here.
+    """
+    return [run.all_files for run in _runs(files, max_unpacked_bytes)]
+
+
+def _runs(path: Location | Iterable[Location], max_unpacked_bytes: int) -> list[Run]:
+    single = isinstance(path, str | os.PathLike | InputFile | DiskFile)
+    locations: Any = [path] if single else path
+    return find_runs(Expansion(max_unpacked_bytes).files(locations))
+
+
+def _read_run(run: Run, options: Options) -> list[Trace]:
+    files = [file.load() for file in run.all_files]
+    name = files[0].name
+    if run.format is None:
+        raise UnknownFormat(
+            f"{name}: it holds a simulation's settings, but no pull. "
+            "Open it together with the run's output."
+        )
+    settings = defaultdict(list)
+    for known, file in zip(run.settings, files[len(run.files) :], strict=True):
+        settings[known.settings_kind or ""].append(decode(file.data))
+    source = Source(
+        format=run.format.name,
+        files=tuple(file.name for file in files),
+        sha256=tuple(hashlib.sha256(file.data).hexdigest() for file in files),
+    )
+    try:
+        with np.errstate(all="ignore"):
+            pulls = run.format.read(files[: len(run.files)], settings, options)
+    except InputError:
+        raise
+    except Exception as error:  # the libraries behind the formats raise anything on a bad file
+        raise InputError(
+            f"{name}: it starts like a {run.format.name} file, but is damaged or cut short. "
+            "Copy or export it again."
+        ) from error
+    return [build_trace(pull, options.given, source) for pull in pulls]

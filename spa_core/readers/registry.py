@@ -1,0 +1,81 @@
+"""Every format, in the order in which they are tried."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..errors import InputError
+from . import (
+    amber,
+    colvars,
+    delimited,
+    gromacs,
+    hdf5,
+    igor,
+    jpk,
+    jpk_text,
+    namd,
+    nanoscope,
+    nanoscope_text,
+    numpy_files,
+    plumed,
+    tdms,
+    workbook,
+)
+from .archives import ZIP_MAGIC, Archive, Expansion
+from .files import File, Head, InputFile
+from .limits import MAX_UNPACKED_BYTES
+from .md_settings import settings_kind
+from .pull import Format, Options, Pull, Settings
+
+
+def _explain_archive(
+    files: Sequence[InputFile], settings: Settings, options: Options
+) -> list[Pull]:
+    """A plain zip is still whole only if unpacking it failed; doing so again raises the reason."""
+    Expansion(MAX_UNPACKED_BYTES).unpack(files[0])
+    raise InputError(f"{files[0].name}: the archive cannot be unpacked here. Unpack it first.")
+
+
+_ARCHIVE = Format(name="zip", recognise=lambda head: bool(head.container), read=_explain_archive)
+# Binary formats come first, so that they are never decoded as text.
+_FORMATS = (
+    nanoscope.FORMAT,
+    jpk.FORMAT,
+    workbook.FORMAT,
+    numpy_files.FORMAT,
+    _ARCHIVE,
+    hdf5.FORMAT,
+    tdms.FORMAT,
+    igor.FORMAT,
+    nanoscope_text.FORMAT,
+    jpk_text.FORMAT,
+    plumed.FORMAT,
+    colvars.FORMAT,
+    gromacs.FORMAT,
+    namd.FORMAT,
+    amber.SMD_FORMAT,
+    amber.JAR_FORMAT,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """A file and what it is: data in some format, settings of some kind, or both."""
+
+    file: File
+    format: Format | None
+    settings_kind: str | None = None
+
+
+def identify(file: File) -> Known:
+    try:
+        head = Head(file.name, file.head)
+        if head.data.startswith(ZIP_MAGIC):
+            head.container = Archive(file.load()).kind
+    except InputError:  # said again when the file is read
+        return Known(file, _ARCHIVE)
+    for candidate in _FORMATS:
+        if candidate.recognise(head):
+            return Known(file, candidate, candidate.doubles_as)
+    kind = settings_kind(head)
+    return Known(file, None if kind else delimited.FORMAT, kind)
