@@ -1,6 +1,10 @@
 """Diffusion models of single-molecule pulls. Everything is in pN, nm, s and K."""
 
+from .checks.diagnosis import Assessment, assess
+from .checks.findings import Finding, Remedy
 from .checks.q_test import QTest, q_test
+from .checks.strides import StrideScan, scan_strides
+from .checks.transitions import Transition, find_transitions
 from .curves import (
     CurveEdits,
     Tooth,
@@ -15,25 +19,33 @@ from .fitting.noise import NOISE_SCHEMES
 from .fitting.windows import max_stride, max_windows
 from .readers import InputFile, MappingNeeded, MissingValue, group_files, read
 from .trace import Baseline, Source, Trace
+from .warm_up import warm_up
 from .work.simulate import WorkSample, simulate_work
 
 __all__ = [
     "NOISE_SCHEMES",
+    "Assessment",
     "Baseline",
     "CurveEdits",
+    "Finding",
     "InputError",
     "InputFile",
     "MappingNeeded",
     "MissingValue",
     "Model",
     "QTest",
+    "Remedy",
     "Source",
+    "StrideScan",
     "Tooth",
     "Trace",
+    "Transition",
     "WorkSample",
+    "assess",
     "curve_status",
     "default_tooth",
     "find_teeth",
+    "find_transitions",
     "fit",
     "group_files",
     "max_stride",
@@ -41,5 +53,7 @@ __all__ = [
     "prepare_retract",
     "q_test",
     "read",
+    "scan_strides",
     "simulate_work",
+    "warm_up",
 ]

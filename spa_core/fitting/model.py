@@ -14,7 +14,7 @@ from ..trace import Trace
 from .curves import Curves
 from .local import LocalFits, fit_windows
 from .noise import NOISE_SCHEMES, NoiseScheme
-from .resolution import Resolution, describe
+from .resolution import Resolution, describe, diffusion_level
 from .solution import Solution, solve, with_scheme
 from .table import noise_limits, window_columns
 from .windows import (
@@ -137,6 +137,14 @@ class Model:
                 f'There is no band for {name!r}. Use "force", "gradient" or "diffusion".'
             )
         return value - z * error, value + z * error
+
+    def mean_diffusion(self, level: float = 0.95) -> tuple[float, float, float]:
+        """The geometric mean of σ² along the pull (NaN if unresolved), and its two limits."""
+        _z_score(level)
+        mean, unit = diffusion_level(self.chosen), self.default.pull.diffusion_unit
+        value = np.where(mean.resolved, np.exp(mean.log_value), np.nan)
+        low, high = mean.limits(level)
+        return float(value[0] * unit), float(low[0] * unit), float(high[0] * unit)
 
     @property
     def noise_sd(self) -> float:

@@ -1,6 +1,6 @@
 """Where the data give σ² a value, and where only a bound."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -8,7 +8,7 @@ from scipy import special
 from ..arrays import Bools, Floats
 from .dynamics import SEGMENTS, SLOWEST_RATE, relaxation_rate
 from .solution import Solution
-from .spline import basis, pointwise_variance
+from .spline import GRID, basis, pointwise_variance
 
 # Past this κΔt a sample keeps under 14% of the one before, which any drift can mimic.
 _FASTEST_RESOLVED_RATE = 2.0
@@ -67,24 +67,31 @@ def is_sharp(curve: DiffusionCurve) -> Bools:
 
 
 def diffusion_curve(solution: Solution) -> DiffusionCurve:
-    dynamics, compliance = solution.dynamics, solution.path.compliance
-    rows = basis(dynamics.abscissa, SEGMENTS)
-    log_value = rows @ dynamics.coefficients
-    log_error = np.sqrt(pointwise_variance(rows, solution.estimate.covariance))
     if solution.anomaly:
-        return _plateau_bound(solution, log_value)
-    rows, covariance = rows.mean(axis=0, keepdims=True), solution.estimate.covariance
-    level = judged(
-        rows @ dynamics.coefficients,
-        np.sqrt(pointwise_variance(rows, covariance)),
-        np.exp(np.log(compliance).mean(keepdims=True)),
-        trusted=True,
-    )
-    trusted = bool(is_sharp(level)[0] and level.rate[0] < _FASTEST_RESOLVED_RATE)
-    return judged(log_value, log_error, compliance, trusted)
+        return _plateau_bound(solution, GRID.size)
+    rows = basis(solution.dynamics.abscissa, SEGMENTS)
+    trusted = bool(diffusion_level(solution).resolved[0])
+    return _from_rows(solution, rows, solution.path.compliance, trusted)
 
 
-def _plateau_bound(solution: Solution, log_value: Floats) -> DiffusionCurve:
+def diffusion_level(solution: Solution) -> DiffusionCurve:
+    """The geometric mean of σ² along the pull, as a curve of one point."""
+    if solution.anomaly:
+        return _plateau_bound(solution, 1)
+    rows = basis(solution.dynamics.abscissa, SEGMENTS).mean(axis=0, keepdims=True)
+    compliance = np.exp(np.log(solution.path.compliance).mean(keepdims=True))
+    level = _from_rows(solution, rows, compliance, trusted=True)
+    return replace(level, resolved=is_sharp(level) & (level.rate < _FASTEST_RESOLVED_RATE))
+
+
+def _from_rows(
+    solution: Solution, rows: Floats, compliance: Floats, trusted: bool
+) -> DiffusionCurve:
+    error = np.sqrt(pointwise_variance(rows, solution.estimate.covariance))
+    return judged(rows @ solution.dynamics.coefficients, error, compliance, trusted)
+
+
+def _plateau_bound(solution: Solution, points: int) -> DiffusionCurve:
     """The slow fluctuations of the force, 2kT²/σ², survive averaging, and noise only adds."""
     fluctuations = solution.fluctuations
     compliance = solution.path.compliance_at(solution.windows.progress[:, 0])
@@ -93,12 +100,12 @@ def _plateau_bound(solution: Solution, log_value: Floats) -> DiffusionCurve:
         # A wrong spring constant or a wrong sensitivity: take whichever gives less.
         value *= min(1.0, np.exp(2 * solution.dynamics.log_amplitude))
     relaxations = np.minimum(fluctuations.rate, 1.0) @ solution.windows.lengths
-    everywhere = np.ones(log_value.size)
+    everywhere = np.ones(points)
     return DiffusionCurve(
         log_value=np.log(value) * everywhere,
         log_error=min(np.sqrt(0.01 + 8 / relaxations), 1.0) * everywhere,
         rate=SLOWEST_RATE * everywhere,
-        resolved=np.zeros(log_value.size, bool),
+        resolved=np.zeros(points, bool),
     )
 
 

@@ -6,14 +6,14 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from ..arrays import Floats, kernel
+from ..arrays import Floats
 from . import low_pass
 from .dynamics import SEGMENTS, Dynamics, Estimate, Freedom, fit_dynamics
 from .likelihood import NOISE
 from .mean_path import Fluctuations, MeanPath, deviation_from, fit_mean_path
 from .noise import NoiseScheme, modified_tsrv_noise, tsrv_noise
 from .spline import DEGREE
-from .windows import Partition, Pull, remove_trends, variogram
+from .windows import Partition, Pull, lagged_products, remove_trends, variogram
 
 # Why the fluctuations cannot be read as thermal motion, if they cannot.
 Anomaly = Literal["quiet", "amplitude", "slow"] | None
@@ -112,7 +112,7 @@ class _Guess:
         self.lags = 2 ** np.arange(int(np.log2(windows.lengths.min())))[:11]
         whole = windows.edges[[0, -1]]
         self.variogram = np.array([variogram(scatter, whole, lag)[0] for lag in self.lags]) + 1e-12
-        self.total_variance = _lagged_products(scatter, 0)[0] / scatter.size
+        self.total_variance = lagged_products(scatter, 0)[0] / scatter.size
         moved = windows.progress[-1, 0] - windows.progress[0, 0]
         slope = 1 - (windows.force[-1, 0] - windows.force[0, 0]) / (moved * pull.travel)
         self.compliance = np.full(len(windows), np.clip(slope, 0.05, 1.0))
@@ -180,7 +180,7 @@ def _with_filter_if_seen(white: Solution) -> Solution:
     # No instrument stands between a simulation and its output: smooth motion there is inertia.
     if trace.kind == "smd":
         return white
-    products = _lagged_products(white.estimate.likelihood.series[0], _COLOUR_LAGS)
+    products = lagged_products(white.estimate.likelihood.series[0], _COLOUR_LAGS)
     colour = len(trace) * ((products[1:] / products[0]) ** 2).sum()
     known = trace.baseline is not None and trace.baseline.filtered
     if not known and special.chdtrc(_COLOUR_LAGS - 1, colour) > _EVIDENCE:
@@ -220,14 +220,3 @@ def _with_anomaly(solution: Solution, quiet: bool) -> Solution:
     if relaxations < _FEWEST_RELAXATIONS and not simulated:
         return replace(solution, anomaly="slow")
     return solution
-
-
-@kernel
-def _lagged_products(values: Floats, lags: int) -> Floats:
-    products = np.zeros(lags + 1)
-    for lag in range(lags + 1):
-        later, total = values[lag:], 0.0
-        for index in range(later.size):
-            total += values[index] * later[index]
-        products[lag] = total
-    return products

@@ -55,57 +55,86 @@ class Smooth:
     """Effective number of parameters."""
 
 
-def smooth(information: Floats, moment: Floats, order: int, parsimony: float) -> Smooth:
-    """Maximise moment·c − c·information·c/2 under a penalty on differences of `order`.
+@dataclass(frozen=True)
+class Ladder:
+    """Fits under ever weaker penalties, in a basis of `modes` that makes each of them diagonal."""
 
-    The result is averaged over the penalty's weight by marginal likelihood, so that the
-    covariance allows for not knowing the smoothness. `parsimony` is the log prior odds charged
-    for each degree of freedom.
+    modes: Floats
+    moment: Floats
+    variance: Floats
+    """Rungs × modes. A mode's estimate is its variance times its moment."""
+    evidence: Floats
+    """Each rung's log marginal likelihood, up to a constant."""
+    freedom: Floats
+
+
+def ladder(information: Floats, moment: Floats, order: int, parsimony: float) -> Ladder:
+    """Maximise moment·c − c·information·c/2 under penalties on differences of `order`.
+
+    `parsimony` is the log prior odds charged for each degree of freedom.
     """
     penalty = difference_penalty(moment.size - DEGREE, order)
-    penalty = penalty * (information.trace() / penalty.trace())
-    roughness, modes, failed = lapack.dsygv(penalty, information + penalty)
+    scale = max(information.trace(), 1e-9)
+    penalty = penalty * (scale / penalty.trace())
+    total = information + penalty
+    total.flat[:: moment.size + 1] += 1e-11 * scale
+    roughness, modes, failed = lapack.dsygv(penalty, total)
     if failed:
         raise np.linalg.LinAlgError("the data do not determine the spline")
     roughness[:order] = 0.0
-    mean, covariance, freedom = _average(roughness, moment @ modes, order, parsimony)
-    return Smooth(modes @ mean, modes @ covariance @ modes.T, freedom)
+    moment = moment @ modes
+    return Ladder(modes, moment, *_rungs(roughness, moment, order, parsimony))
+
+
+def smooth(information: Floats, moment: Floats, order: int, parsimony: float) -> Smooth:
+    """The ladder's fits averaged by evidence, so that errors allow for unknown smoothness."""
+    fits = ladder(information, moment, order, parsimony)
+    mean, covariance, freedom = _average(fits.variance, fits.evidence, fits.freedom, fits.moment)
+    return Smooth(fits.modes @ mean, fits.modes @ covariance @ fits.modes.T, freedom)
 
 
 @kernel
-def _average(
+def _rungs(
     roughness: Floats, moment: Floats, order: int, parsimony: float
-) -> tuple[Floats, Floats, float]:
-    """In a basis where the penalty is diag(roughness) and the information is 1 − roughness."""
-    size, trials = moment.size, 32
+) -> tuple[Floats, Floats, Floats]:
+    """The penalty is diag(roughness), and the information 1 − roughness."""
+    size, rungs = moment.size, 32
     stiffest = np.log(30.0 / max(roughness[order], 1e-14))
-    variance = np.empty((trials, size))
-    evidence, freedom = np.zeros(trials), np.zeros(trials)
-    for trial in range(trials):
-        log_weight = stiffest - trial * (stiffest + 14.0) / (trials - 1)
+    variance = np.empty((rungs, size))
+    evidence, freedom = np.zeros(rungs), np.zeros(rungs)
+    for rung in range(rungs):
+        log_weight = stiffest - rung * (stiffest + 14.0) / (rungs - 1)
         weight = np.exp(log_weight)
         for mode in range(size):
             known = max(1.0 - roughness[mode], 0.0)
             spread = 1.0 / (known + weight * roughness[mode])
-            variance[trial, mode] = spread
-            freedom[trial] += known * spread
-            evidence[trial] += 0.5 * (moment[mode] ** 2 * spread + np.log(spread))
-        evidence[trial] += 0.5 * (size - order) * log_weight - parsimony * freedom[trial]
+            variance[rung, mode] = spread
+            freedom[rung] += known * spread
+            evidence[rung] += 0.5 * (moment[mode] ** 2 * spread + np.log(spread))
+        evidence[rung] += 0.5 * (size - order) * log_weight - parsimony * freedom[rung]
+    return variance, evidence, freedom
+
+
+@kernel
+def _average(
+    variance: Floats, evidence: Floats, freedom: Floats, moment: Floats
+) -> tuple[Floats, Floats, float]:
+    rungs, size = variance.shape
     share = np.exp(evidence - evidence.max())
     share /= share.sum()
-    spread_mean = np.zeros(size)
-    for trial in range(trials):
+    mean_variance = np.zeros(size)
+    for rung in range(rungs):
         for mode in range(size):
-            spread_mean[mode] += share[trial] * variance[trial, mode]
+            mean_variance[mode] += share[rung] * variance[rung, mode]
     covariance = np.zeros((size, size))
     for row in range(size):
-        covariance[row, row] = spread_mean[row]
-        for trial in range(trials):
-            offset = share[trial] * (variance[trial, row] - spread_mean[row]) * moment[row]
+        covariance[row, row] = mean_variance[row]
+        for rung in range(rungs):
+            offset = share[rung] * (variance[rung, row] - mean_variance[row]) * moment[row]
             for column in range(size):
-                other = (variance[trial, column] - spread_mean[column]) * moment[column]
+                other = (variance[rung, column] - mean_variance[column]) * moment[column]
                 covariance[row, column] += offset * other
-    return spread_mean * moment, covariance, (share * freedom).sum()
+    return mean_variance * moment, covariance, (share * freedom).sum()
 
 
 def pointwise_variance(rows: Floats, covariance: Floats) -> Floats:

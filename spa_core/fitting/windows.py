@@ -174,6 +174,17 @@ def variogram(values: Floats, edges: Ints, lag: int) -> Floats:
 
 
 @kernel
+def lagged_products(values: Floats, lags: int) -> Floats:
+    products = np.zeros(lags + 1)
+    for lag in range(lags + 1):
+        later, total = values[lag:], 0.0
+        for index in range(later.size):
+            total += values[index] * later[index]
+        products[lag] = total
+    return products
+
+
+@kernel
 def _moving_span(stage: Floats) -> tuple[int, int]:
     start, stop = 0, stage.size
     while start < stop - 1 and stage[start + 1] == stage[0]:

@@ -111,7 +111,7 @@ class _Landscape:
         self.duration = len(pull.trace)
 
     def steps_needed(self) -> int:
-        """Within a step the force's curvature is frozen, which must add under 1% to the variance."""
+        """Freezing the force's curvature within a step must add under 1% to the variance."""
         force, diffusion = self.tables.T
         reach = max(round(1 / self.cell), 1)
         stiffness = np.maximum(1 + np.gradient(force, self.cell), 0.2)

@@ -1,0 +1,66 @@
+"""σ² against stride. A diffusion gives the same σ² however it is thinned; inertia does not."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..fitting.model import fit
+from ..fitting.noise import NoiseScheme
+from ..fitting.windows import max_windows
+from ..trace import Trace
+from .q_test import q_test
+
+_STRIDES = (1, 2, 3, 4, 6, 8, 10, 14, 20)
+_FEWEST_SAMPLES = 100
+# Limits that come within this factor of each other count as agreeing.
+_LEVEL_TOLERANCE = 1.2
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StrideScan:
+    """The geometric mean of σ² along the pull, in nm²/s, with 95% limits, at each stride."""
+
+    strides: Ints
+    diffusion: Floats
+    """NaN where unresolved."""
+    low: Floats
+    high: Floats
+    mean_statistic: Floats
+    """Q, averaged over the windows."""
+    overall_p_value: Floats
+
+    @property
+    def level(self) -> bool:
+        """Whether one σ² suits every stride that resolves it."""
+        resolved = np.isfinite(self.diffusion)
+        if resolved.sum() < 2:
+            return True
+        return bool(self.low[resolved].max() <= _LEVEL_TOLERANCE * self.high[resolved].min())
+
+    @property
+    def range(self) -> tuple[float, float]:
+        """The least and the greatest resolved σ²."""
+        return float(np.fmin.reduce(self.diffusion)), float(np.fmax.reduce(self.diffusion))
+
+
+def scan_strides(
+    trace: Trace, windows: int | None = None, noise: NoiseScheme = "auto"
+) -> StrideScan:
+    """Fit at strides from 1 to 20, as far as 100 samples remain."""
+    strides = [s for s in _STRIDES if s == 1 or len(trace) // s >= _FEWEST_SAMPLES]
+    rows = []
+    for stride in strides:
+        count = windows and min(windows, max_windows(trace, stride))
+        model = fit(trace, windows=count, noise=noise, stride=stride)
+        test = q_test(model)
+        rows.append((*model.mean_diffusion(), test.statistic.mean(), test.overall_p_value))
+    diffusion, low, high, statistic, p_value = np.array(rows).T
+    return StrideScan(
+        strides=np.array(strides),
+        diffusion=diffusion,
+        low=low,
+        high=high,
+        mean_statistic=statistic,
+        overall_p_value=p_value,
+    )
