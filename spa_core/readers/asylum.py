@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
-from .pull import Constants, Pull, positive, refuse_blank_stretch
+from .pull import Constants, Pull, numbered, positive, refuse_blank_stretch
 from .row_order import clean_rows, take
 from .table import Table
 
@@ -45,12 +46,8 @@ def force_curve_pulls(table: Table) -> list[Pull]:
     bend = columns.get("Defl", columns.get("DeflV"))
     if sensor is None or bend is None or not edges:
         return []
-    spans = [
-        slice(int(start), int(end) + 1)
-        for start, end, direction in zip(edges, edges[1:], directions[1:], strict=False)
-        if direction == -1
-    ]
-    if not spans or spans[-1].stop > bend.size + 1:
+    spans = [slice(int(start), int(end) + 1) for start, end in pairwise(edges)]
+    if -1 not in directions[1 : len(edges)] or spans[-1].stop > bend.size + 1:
         raise InputError(f"{table.file}: it has no complete retract. Choose a whole force curve.")
     whole = Pull(
         name=table.name,
@@ -59,12 +56,15 @@ def force_curve_pulls(table: Table) -> list[Pull]:
         volts=None if "Defl" in columns else -bend,
         stated=replace(note.constants(), sample_rate=table.stated.sample_rate),
     )
-    pulls = []
-    for index, span in enumerate(spans):
-        refuse_blank_stretch(table.file, bend[span])
-        name = f"{table.name} #{index + 1}" if len(spans) > 1 else table.name
-        pulls.append(replace(clean_rows(table.file, take(whole, span), reverse=False), name=name))
-    return pulls
+    pulls, approach = [], None
+    for span, direction in zip(spans, directions[1:], strict=False):
+        if direction == 1:
+            approach = take(whole, span)
+        elif direction == -1:
+            refuse_blank_stretch(table.file, bend[span])
+            retract = clean_rows(table.file, take(whole, span), reverse=False)
+            pulls.append(replace(retract, approach=approach))
+    return numbered(pulls)
 
 
 def separation_pulls(table: Table) -> list[Pull]:
@@ -92,7 +92,8 @@ def separation_pulls(table: Table) -> list[Pull]:
     first = int(np.searchsorted(whole.time, start * (1 - 1e-7)))
     if first == whole.time.size:
         raise InputError(f"{table.file}: it ends before the retract begins. Copy it again.")
-    return [take(whole, slice(first, None))]
+    approach = take(whole, whole.time < note.number("TriggerTime"))
+    return [replace(take(whole, slice(first, None)), approach=approach)]
 
 
 def _named(headings: Sequence[str]) -> list[int]:

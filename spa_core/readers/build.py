@@ -43,6 +43,10 @@ def calibrate(pull: Pull, given: Constants) -> tuple[Floats, Floats, Constants]:
             f"{pull.name}: the file does not state {words}. Give {' and '.join(names)}.",
             names,
         )
+    return _forces(pull, given)
+
+
+def _forces(pull: Pull, given: Constants) -> tuple[Floats, Floats, Constants]:
     known = _merged(pull.stated, given)
     stiffness, stated = known.spring_constant, pull.stated
     assert stiffness
@@ -95,6 +99,7 @@ def build_trace(pull: Pull, given: Constants, source: Source) -> Trace:
             temperature=temperature,
             name=pull.name,
             source=source,
+            approach=_approach(pull, given),
         )
     return Trace(
         time=time,
@@ -105,6 +110,14 @@ def build_trace(pull: Pull, given: Constants, source: Source) -> Trace:
         name=pull.name,
         source=source,
     )
+
+
+def _approach(pull: Pull, given: Constants) -> tuple[Floats, Floats] | None:
+    if pull.approach is None:
+        return None
+    stage, force, _ = _forces(replace(pull.approach, stated=pull.stated), given)
+    usable = (np.abs(stage) < _LARGEST_VALUE) & (np.abs(force) < _LARGEST_VALUE)
+    return stage[usable], force[usable]
 
 
 def _merged(stated: Constants, given: Constants) -> Constants:

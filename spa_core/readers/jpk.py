@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,14 +11,14 @@ from ..arrays import Floats
 from ..errors import InputError
 from .archives import Archive
 from .files import InputFile, stem
-from .limits import MAX_FILES, check_limit
 from .pull import (
     Constants,
     Format,
     Options,
     Pull,
     Settings,
-    outward,
+    facing_out,
+    numbered,
     positive,
     refuse_blank_stretch,
 )
@@ -91,66 +93,77 @@ class _Channel:
         return next((self._keys[key] for key in spellings if key in self._keys), "")
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Segment:
+    archive: Archive
+    folder: str
+    own: Properties
+    shared: Properties
+
+    @cached_property
+    def header(self) -> Properties:
+        return _with_shared(_under(self.own, "force-segment-header."), self.shared)
+
+    @property
+    def style(self) -> str | None:
+        if int(self.header.get("num-points", 0)) <= 2:  # an aborted scan leaves these behind
+            return None
+        keys = ("settings.style", "settings.segment-settings.style")
+        return next(filter(None, map(self.header.get, keys)), None)
+
+    def _channel(self, label: str) -> _Channel:
+        keys = _with_shared(_under(self.own, f"channel.{label}."), self.shared)
+        return _Channel(self.archive, self.folder, keys)
+
+    def pull(self) -> Pull:
+        file, channels = self.archive.name, self.own["channels.list"].split()
+        height_name = next((label for label in HEIGHTS if label in channels), None)
+        if height_name is None or "vDeflection" not in channels:
+            raise InputError(
+                f"{file}: it lacks the height or the vertical deflection. Record both."
+            )
+        height, deflection = self._channel(height_name), self._channel("vDeflection")
+        if height.unit(height.default_slot) != "m" or deflection.unit("volts") != "V":
+            raise InputError(
+                f"{file}: its height is not in metres or its deflection not in volts. "
+                "Export the curve as text."
+            )
+        samples = int(self.header["num-points"])
+        if not height.base.size == deflection.base.size == samples:
+            raise InputError(f"{file}: a channel is cut short. Copy the file again.")
+        return Pull(
+            name=stem(file),
+            stage=1e9 * height.values(height.default_slot),
+            volts=-deflection.base,
+            stated=Constants(
+                spring_constant=deflection.multiplier("force", 1e3),
+                sensitivity=deflection.multiplier("distance", 1e9),
+                sample_rate=samples / float(self.header["duration"]),
+            ),
+            notes=(NOMINAL_HEIGHT_NOTE,) if height_name == "height" else (),
+        )
+
+
 def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
     (file,) = files
     archive = Archive(file)
     shared_header = "shared-data/header.properties"
     shared = _properties(archive, shared_header) if shared_header in archive.members else {}
     found = filter(None, map(_SEGMENT.fullmatch, archive.members))
-    retracts = []
+    pulls: list[Pull] = []
+    approaches: dict[str | None, _Segment] = {}
     for match in sorted(found, key=lambda match: (int(match[1] or 0), int(match[2]))):
+        folder = match[0].removesuffix("segment-header.properties")
         own = _properties(archive, match[0])
-        header = _with_shared(_under(own, "force-segment-header."), shared)
-        style = header.get("settings.style") or header.get("settings.segment-settings.style")
-        # An aborted scan leaves segments without samples.
-        if style == "retract" and int(header.get("num-points", 0)) > 2:
-            retracts.append((match[0].removesuffix("segment-header.properties"), own, header))
-    if not retracts:
+        segment = _Segment(archive=archive, folder=folder, own=own, shared=shared)
+        if segment.style == "extend":
+            approaches[match[1]] = segment
+        elif segment.style == "retract":
+            before = approaches.pop(match[1], None)
+            pulls.append(facing_out(segment.pull(), before.pull() if before else None))
+    if not pulls:
         raise InputError(f"{file.name}: it has no retract segment. Choose a complete force curve.")
-    check_limit(file.name, len(retracts), 5 * MAX_FILES, "curves")
-    return [
-        _pull(stem(file.name) + (f" #{i + 1}" if len(retracts) > 1 else ""), archive, shared, *one)
-        for i, one in enumerate(retracts)
-    ]
-
-
-def _pull(
-    name: str,
-    archive: Archive,
-    shared: Properties,
-    folder: str,
-    own: Properties,
-    header: Properties,
-) -> Pull:
-    def channel(label: str) -> _Channel:
-        return _Channel(archive, folder, _with_shared(_under(own, f"channel.{label}."), shared))
-
-    channels = own["channels.list"].split()
-    height_name = next((label for label in HEIGHTS if label in channels), None)
-    if height_name is None or "vDeflection" not in channels:
-        raise InputError(
-            f"{archive.name}: it lacks the height or the vertical deflection. Record both channels."
-        )
-    height, deflection = channel(height_name), channel("vDeflection")
-    if height.unit(height.default_slot) != "m" or deflection.unit("volts") != "V":
-        raise InputError(
-            f"{archive.name}: its height is not in metres or its deflection not in volts. "
-            "Export the curve as text."
-        )
-    samples = int(header["num-points"])
-    if not height.base.size == deflection.base.size == samples:
-        raise InputError(f"{archive.name}: a channel is cut short. Copy the file again.")
-    return Pull(
-        name=name,
-        stage=outward(1e9 * height.values(height.default_slot)),
-        volts=-deflection.base,
-        stated=Constants(
-            spring_constant=deflection.multiplier("force", 1e3),
-            sensitivity=deflection.multiplier("distance", 1e9),
-            sample_rate=samples / float(header["duration"]),
-        ),
-        notes=(NOMINAL_HEIGHT_NOTE,) if height_name == "height" else (),
-    )
+    return numbered(pulls)
 
 
 FORMAT = Format(name="JPK", recognise=lambda head: head.container == "jpk", read=_read)

@@ -83,7 +83,7 @@ def plan_columns(table: Table, options: Options) -> Plan:
             "it is not clear which columns hold the stage or the extension, and the force."
         )
     if unknown := [role for role, choice in plan.choices.items() if not choice.unit]:
-        raise plan.question(f"the unit of the {' and the '.join(unknown)} is not stated.")
+        raise plan.question(f"no unit is stated for the {', '.join(unknown)}.")
     if len({choice.column for choice in plan.choices.values()}) < len(plan.choices):
         raise plan.question("one column has been given two roles.")
     if "time" not in plan.choices and "time" not in (options.columns or {}):

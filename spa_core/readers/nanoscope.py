@@ -100,50 +100,59 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
         raise InputError(f"{file.name}: no deflection was recorded. Capture that channel too.")
     if "[Zsweep]" not in (channel["@4:Ramp channel"] or "[Zsweep]"):
         raise InputError(f"{file.name}: the ramp does not move Z. Choose a force curve.")
-    volts = -_retract_volts(file, header, channel, end)
-    stage, notes = _stage(file, header, channel, end, volts.size)
-    stated = header.constants(channel, header.sensitivity(channel["@4:Z scale"]))
-    return [Pull(name=stem(file.name), stage=stage, volts=volts, stated=stated, notes=notes)]
+    volts = _sweeps(file, header, channel, end)
+    stages, notes = _stages(file, header, channel, end, [sweep.size for sweep in volts])
+    name = stem(file.name)
+    return [
+        Pull(
+            name=name,
+            stage=stages[0],
+            volts=-volts[0],
+            approach=Pull(name=name, stage=stages[1], volts=-volts[1]),
+            stated=header.constants(channel, header.sensitivity(channel["@4:Z scale"])),
+            notes=notes,
+        )
+    ]
 
 
-def _retract_volts(file: InputFile, header: Header, channel: Section, header_end: int) -> Floats:
+def _sweeps(file: InputFile, header: Header, channel: Section, header_end: int) -> list[Floats]:
+    """The retract and the approach in volts. Both are stored surface first, the approach first."""
     offset, length = int(channel["Data offset"]), int(channel["Data length"])
     counts = [int(count) for count in channel["Samps/line"].split()]
     if offset < header_end or offset + length > len(file.data):
         raise InputError(f"{file.name}: the file is cut short. Copy it again.")
     # From version 9.2 on, samples take four bytes whatever the header says.
-    width = 4 if int(header.whole["Version"], 16) >= 0x09200000 else int(channel["Bytes/pixel"])
-    if length == 4 * max(counts):
-        width = 2
-    room = (
-        int(header.ramp.number("Samps/line, retrace")) if header.ramp["Samps/line, retrace"] else 0
-    )
-    if min(counts) < 1 or length not in {2 * width * max(counts), 2 * width * max(*counts, room)}:
+    wide = int(header.whole["Version"], 16) >= 0x09200000 and length != 4 * max(counts)
+    width = 4 if wide else int(channel["Bytes/pixel"])
+    room = {max(counts), max(*counts, positive(header.ramp["Samps/line, retrace"]) or 0)}
+    if min(counts) < 1 or length / (2 * width) not in room:
         raise InputError(
             f"{file.name}: its data is not one approach and one retract. If it is a force volume "
             "or has a recorded hold, export the single curves from the instrument's software."
         )
-    raw = np.frombuffer(file.data, f"<i{width}", counts[0], offset + length // 2)
-    refuse_blank_stretch(file.name, raw)
     scale = re.search(rf"\(({_NUMBER}) (m?)V/LSB\)", channel["@4:Z scale"])
     if not scale:
         raise InputError(f"{file.name}: the header has no scale for its data. Copy it again.")
-    return raw * float(scale[1]) * (1e-3 if scale[2] else 1.0)
+    retract = np.frombuffer(file.data, f"<i{width}", counts[0], offset + length // 2)
+    approach = np.frombuffer(file.data, f"<i{width}", counts[-1], offset)
+    refuse_blank_stretch(file.name, retract)
+    return [raw * float(scale[1]) * (1e-3 if scale[2] else 1.0) for raw in (retract, approach)]
 
 
-def _stage(
-    file: InputFile, header: Header, channel: Section, header_end: int, samples: int
-) -> tuple[Floats, tuple[str, ...]]:
+def _stages(
+    file: InputFile, header: Header, channel: Section, header_end: int, counts: list[int]
+) -> tuple[list[Floats], tuple[str, ...]]:
     ramp = header.length(channel, "@4:Ramp size") or header.length(channel, "@Z scan size")
     sensor = header.channel(r"\[(Z|Height) ?Sensor\]")
     if sensor and (scale := header.sensitivity(sensor["@4:Z scale"])):
-        stage = outward(scale * _retract_volts(file, header, sensor, header_end))
-        if stage.size == samples and (not ramp or 0.5 < np.ptp(stage) / ramp < 2):
-            return stage, ()
+        volts = _sweeps(file, header, sensor, header_end)
+        plausible = not ramp or 0.5 < scale * np.ptp(volts[0]) / ramp < 2
+        if plausible and [sweep.size for sweep in volts] == counts:
+            return [outward(volts[0]) * scale * sweep for sweep in volts], ()
     if not ramp:
         raise InputError(f"{file.name}: the header has no ramp size. Copy the file again.")
     note = "There is no usable Z sensor channel, so the stage is the nominal ramp."
-    return np.linspace(0, ramp, samples, endpoint=False), (note,)
+    return [ramp / counts[0] * np.arange(count, dtype=np.float64) for count in counts], (note,)
 
 
 FORMAT = Format(

@@ -17,6 +17,8 @@ class Orientation:
     stage_sign: int
     force_sign: int
     retracts: list[slice]
+    approaches: list[slice | None]
+    """The sweep before each retract."""
 
 
 def orient(
@@ -70,11 +72,16 @@ def orient(
                 f"the {signal}.",
                 **{signal: -1},
             )
-    parts = []
-    for sweep in retracts(stage_sign):
-        moving = without_pauses(stage_sign * stage[sweep], alone=len(sweeps) == 1)
-        parts.append(slice(sweep.start + moving.start, sweep.start + moving.stop))
-    return Orientation(stage_sign=stage_sign, force_sign=force_sign, retracts=parts)
+    parts, approaches = [], []
+    for index, sweep in enumerate(sweeps):
+        if rising[index] == (stage_sign > 0):
+            moving = without_pauses(stage_sign * stage[sweep], alone=len(sweeps) == 1)
+            parts.append(slice(sweep.start + moving.start, sweep.start + moving.stop))
+            comes_in = index > 0 and rising[index - 1] != rising[index]
+            approaches.append(sweeps[index - 1] if comes_in else None)
+    return Orientation(
+        stage_sign=stage_sign, force_sign=force_sign, retracts=parts, approaches=approaches
+    )
 
 
 def _rises(stage: Floats) -> bool:

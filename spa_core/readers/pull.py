@@ -1,7 +1,7 @@
 """What every format gives and is given."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
@@ -61,6 +61,8 @@ class Pull:
     deflection: Floats | None = None
     volts: Floats | None = None
     """A deflection that still needs its sensitivity."""
+    approach: "Pull | None" = None
+    """The sweep before it, with the same signs and offsets; it shows the baseline's wander."""
     stated: Constants = Constants()
     simulated: bool = False
     """From an MD engine, whose spring constant is exact."""
@@ -99,9 +101,40 @@ def positive(value: object, unit: float = 1.0) -> float | None:
     return number if 0 < number < np.inf else None
 
 
-def outward(position: Floats) -> Floats:
-    """The position of a retract, turned if need be so that it grows."""
-    return position if position[-1] >= position[0] else -position
+def outward(position: Floats) -> int:
+    """The sign that makes the position of a retract grow."""
+    finite = position if np.isfinite(position[[0, -1]]).all() else position[np.isfinite(position)]
+    return -1 if finite.size and finite[-1] < finite[0] else 1
+
+
+def facing_out(retract: Pull, approach: Pull | None) -> Pull:
+    """A retract with its approach, both turned if need be so that the stage grows outwards."""
+
+    def turned(pull: Pull) -> Pull:
+        assert retract.stage is not None
+        assert pull.stage is not None
+        return replace(pull, stage=outward(retract.stage) * pull.stage)
+
+    return replace(turned(retract), approach=turned(approach) if approach else None)
+
+
+def numbered(pulls: list[Pull]) -> list[Pull]:
+    if len(pulls) == 1:
+        return pulls
+    return [replace(pull, name=f"{pull.name} #{index + 1}") for index, pull in enumerate(pulls)]
+
+
+def with_deflection(pull: Pull, values: Floats, unit: str) -> Pull:
+    """Add an export's deflection, in "V", "nm" or "pN", which is negative under tension."""
+    if unit == "V":
+        return replace(pull, volts=-values)
+    if unit == "nm":
+        return replace(pull, deflection=-values)
+    # A force here is the deflection times the file's own k, which the user may yet correct.
+    stiffness = pull.stated.spring_constant
+    return (
+        replace(pull, deflection=-values / stiffness) if stiffness else replace(pull, force=-values)
+    )
 
 
 def refuse_blank_stretch(name: str, values: np.ndarray) -> None:

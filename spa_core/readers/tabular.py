@@ -11,7 +11,7 @@ from .build import calibrate, check_length
 from .clock import is_simulation_step, surviving_rows
 from .mapping import Plan, plan_columns
 from .orientation import orient
-from .pull import Options, Pull, positive
+from .pull import Options, Pull, numbered, positive
 from .quantities import VOLTS
 from .questions import MappingNeeded
 from .row_order import check_order, clean_rows, past_time_jumps, take
@@ -53,10 +53,13 @@ def _pulls(plan: Plan) -> list[Pull]:
     found = orient(plan, stage, bend, pull.time, roles)
     pull = _turned(pull, roles[0], found.stage_sign)
     pull = _turned(pull, roles[1], found.force_sign)
-    pulls = [take(pull, part) for part in found.retracts]
-    pulls = [past_time_jumps(part) if _length(part) < stage.size else part for part in pulls]
+    pulls = []
+    for retract, approach in zip(found.retracts, found.approaches, strict=True):
+        part = take(pull, retract)
+        part = past_time_jumps(part) if _length(part) < stage.size else part
+        pulls.append(replace(part, approach=take(pull, approach) if approach else None))
     if len(pulls) > 1:
-        return [replace(part, name=f"{pull.name} #{i + 1}") for i, part in enumerate(pulls)]
+        return numbered(pulls)
     if (kept := _length(pulls[0])) < stage.size:
         note = f"The retract is {kept:,} of the table's {stage.size:,} rows."
         return [replace(pulls[0], notes=(*pulls[0].notes, note))]
