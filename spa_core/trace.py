@@ -39,8 +39,12 @@ class Baseline:
     equipartition: float
     """Thermal variance of the deflection divided by kT/k; 1 for a good calibration."""
     calibration: Literal["ok", "suspect", "averaged", "unknown"]
-    filtered: bool
-    """Whether the recording shows a low-pass filter."""
+    low_pass: tuple[float, ...] = ()
+    """Coefficients of the instrument's filter, if the recording shows one."""
+
+    @property
+    def filtered(self) -> bool:
+        return bool(self.low_pass)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,8 +129,16 @@ class Trace:
         return self.time.size
 
     def __getitem__(self, part: slice) -> "Trace":
+        baseline = self.baseline
+        if baseline and part.step not in (None, 1):
+            # The coefficients hold for one time step only.
+            baseline = replace(baseline, low_pass=())
         return replace(
-            self, time=self.time[part], stage=self.stage[part], extension=self.extension[part]
+            self,
+            time=self.time[part],
+            stage=self.stage[part],
+            extension=self.extension[part],
+            baseline=baseline,
         )
 
     def between(self, start_time: float, end_time: float) -> "Trace":

@@ -10,7 +10,7 @@ from ..arrays import Bools, Floats
 from ..fitting.likelihood import NOISE
 from ..fitting.model import Model
 from ..fitting.windows import FEWEST_SAMPLES, lagged_products, linear_trends, max_windows
-from .findings import Finding, Remedy
+from .findings import Cause, Finding, Remedy
 from .instrument import instrument_findings
 from .q_test import QTest, q_test
 from .strides import StrideScan, scan_strides
@@ -23,6 +23,7 @@ _BLOCKS_PER_WINDOW = 5
 _CAUSE_IN_A_FEW_WORDS = {
     "filtering": "the recording is filtered",
     "inertia": "the motion is inertial at this time step",
+    "stride": "σ² depends on the stride",
     "noise": "this noise scheme does not suit the recording",
     "jump": "something changes suddenly along the curve",
     "curvature": "the windows are too wide for the curve",
@@ -90,7 +91,7 @@ def _verdict(
         for applies, text in (
             ("calibration" in found, "the calibration looks wrong"),
             (model.noise != model.default.scheme and "filtering" in found, "it ignores the filter"),
-            ("inertia" in found, "σ² depends on the stride"),
+            (bool(found & {"inertia", "stride"}), "σ² depends on the stride"),
             ("jump" in found, "there is a transition"),
             ("unresolved" in found, "σ² has only a lower bound"),
         )
@@ -145,7 +146,8 @@ def _inertia(model: Model, rejected: Bools, strides: StrideScan | None) -> Itera
             f"σ² is not level across strides: it ranges from {low:.2g} to {high:.2g} nm²/ps, "
             "so quote that range. Thinning until the test passes would only hide this."
         )
-    yield Finding(cause="inertia", message=message, windows=_indices(rejected & too_smooth))
+    cause: Cause = "inertia" if too_smooth else "stride"
+    yield Finding(cause=cause, message=message, windows=_indices(rejected & too_smooth))
 
 
 def _jumps(model: Model, rejected: Bools, transitions: list[Transition]) -> Iterator[Finding]:

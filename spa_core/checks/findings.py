@@ -8,6 +8,7 @@ from ..fitting.noise import NoiseScheme
 Cause = Literal[
     "filtering",
     "inertia",
+    "stride",
     "noise",
     "jump",
     "curvature",

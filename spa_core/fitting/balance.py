@@ -26,7 +26,6 @@ class ForceBalance:
     without_drag: Floats
     """The measured mean force, less what thermal motion adds to it through curvature."""
     friction: Floats
-    friction_error: Floats
     ito: Floats
     """d ln σ²/dξ, by which the force in Itô's drift differs from the mean force."""
     zero_drag: float
@@ -52,19 +51,24 @@ def force_balance(solution: Solution, curve: DiffusionCurve) -> ForceBalance:
     friction, error, ito = np.zeros(GRID.size), friction_error(curve), np.zeros(GRID.size)
     if solution.anomaly is None:
         friction = np.exp(-curve.log_value)
+    if not curve.resolved.any():
+        # However little is known, drag cannot be much more than all the force that was measured.
+        most = max(np.abs(force).mean(), 1.0) / np.abs(speed).mean()
+        friction, error = np.minimum(friction, most), np.minimum(error, most / 2)
     if curve.resolved.any():
         ito = np.gradient(curve.log_value, GRID[1] * pull.travel, edge_order=2) / compliance
 
     if baseline is None:
         if solution.anomaly is None and pull.trace.kind == "afm" and mean_speed > 0:
             friction = friction * _share_that_fits(solution, curve, friction * speed)
-        return ForceBalance(speed, force, friction, error, ito, 0.0, np.abs(error * speed))
+        return ForceBalance(speed, force, friction, ito, 0.0, np.abs(error * speed))
 
     free_friction = baseline.drag / pull.force_unit / mean_speed
     free_error = baseline.drag_error / pull.force_unit / abs(mean_speed)
     if free_friction <= 0:
         # All that is known is that tooth and baseline have much the same friction.
-        free_friction, free_error, own = friction.mean(), error.mean(), 0.0
+        free_friction, own = min(friction.mean(), free_error or np.inf), 0.0
+        free_error = min(error.mean(), free_error or np.inf)
     elif solution.anomaly is None:
         spread = _TOOTH_TO_BASELINE_SD**2 + (free_error / free_friction) ** 2
         own = spread / (spread + (curve.log_error**2).mean()) * curve.resolved.any()
@@ -77,7 +81,7 @@ def force_balance(solution: Solution, curve: DiffusionCurve) -> ForceBalance:
     variance += ((1 - own) * _TOOTH_TO_BASELINE_SD * friction * speed) ** 2
     variance += (baseline.zero_error / pull.force_unit) ** 2
     zero_drag = float(free_friction * mean_speed)
-    return ForceBalance(speed, force, friction, error, ito, zero_drag, np.sqrt(variance))
+    return ForceBalance(speed, force, friction, ito, zero_drag, np.sqrt(variance))
 
 
 def _stage_speed(solution: Solution) -> Floats:

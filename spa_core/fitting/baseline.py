@@ -7,9 +7,9 @@ import numpy as np
 
 from ..errors import InputError
 from ..trace import Baseline, Trace
+from .default import solve
 from .resolution import diffusion_curve, friction_error
-from .solution import Solution, solve
-from .table import noise_limits
+from .solution import Solution
 from .windows import Pull, moving_part
 
 _WINDOWS = 4
@@ -34,7 +34,6 @@ def measure_baseline(free: Trace, *, zero_error: float) -> Baseline:
         noise_sd=np.nan,
         equipartition=np.nan,
         calibration="unknown",
-        filtered=False,
     )
     try:
         pull = Pull(moving_part(replace(free[:_MOST_SAMPLES], baseline=None)))
@@ -53,15 +52,16 @@ def measure_baseline(free: Trace, *, zero_error: float) -> Baseline:
         diffusion_interval=(low, high),
         equipartition=equipartition,
         calibration=calibration,
-        filtered=solution.scheme == "filtered",
+        low_pass=tuple(solution.dynamics.low_pass.tolist()),
     )
     if solution.anomaly:
-        return measured
+        # The bound on σ² still limits the drag that zeroing may have removed.
+        return replace(measured, drag_error=abs(to_drag) / low / 2)
     return replace(
         measured,
         drag=to_drag / diffusion,
         drag_error=float(abs(to_drag) * friction_error(curve)[middle] / pull.diffusion_unit),
-        noise_sd=float(noise_limits(solution, solution.dynamics.noise.mean(), np.zeros(()))[0]),
+        noise_sd=float(solution.noise_limits(solution.dynamics.noise.mean(), np.zeros(()))[0]),
     )
 
 
@@ -70,11 +70,11 @@ def _calibration(
 ) -> tuple[float, Literal["ok", "suspect", "averaged", "unknown"]]:
     estimate = solution.estimate
     if not estimate.freedom.amplitude:
-        estimate = solution.refit(replace(estimate.freedom, amplitude=True)).estimate
+        estimate = solution.refit(amplitude=True).estimate
     ratio = float(np.exp(estimate.dynamics.log_amplitude))
     rate = np.median(estimate.dynamics.fluctuations(solution.path, solution.windows).rate)
     precise = estimate.amplitude_error < _LARGEST_AMPLITUDE_ERROR and rate < _FASTEST_CHECKED_RATE
-    if solution.anomaly == "quiet":
+    if solution.anomaly in ("quiet", "fast"):
         return np.nan, "averaged"
     if solution.anomaly == "amplitude":
         if ratio < 1 and rate >= _FASTEST_CHECKED_RATE:

@@ -34,6 +34,15 @@ class Curves:
 
         return CubicSpline(self.extension, self.force_table)
 
+    @cached_property
+    def _end_slopes(self) -> Floats:
+        """The curve's own, unless noise has made an end far steeper than the stretch before it."""
+        ends = self.extension[[0, -1]]
+        nearby = ends + np.ptp(ends) * np.array([0.2, -0.2])
+        secant = (self._force_spline(ends) - self._force_spline(nearby)) / (ends - nearby)
+        limit = 3 * np.abs(secant) + self._default.pull.trace.spring_constant
+        return np.minimum(self._force_spline(ends, 1), limit)
+
     def _inside(self, x: ArrayLike) -> tuple[Floats, Floats]:
         """The nearest extension that the data cover, and the signed distance beyond it."""
         x = np.asarray(x, dtype=float)
@@ -42,10 +51,12 @@ class Curves:
 
     def force(self, x: ArrayLike) -> Floats:
         inside, beyond = self._inside(x)
-        return self._force_spline(inside) + beyond * self._force_spline(inside, 1)
+        return self._force_spline(inside) + beyond * np.where(beyond < 0, *self._end_slopes)
 
     def gradient(self, x: ArrayLike) -> Floats:
-        return self._force_spline(self._inside(x)[0], 1)[()]
+        inside, beyond = self._inside(x)
+        outside = np.where(beyond < 0, *self._end_slopes)
+        return np.where(beyond == 0, self._force_spline(inside, 1), outside)[()]
 
     def at(self, table: Floats, x: ArrayLike) -> Floats:
         return np.interp(np.asarray(x, dtype=float), self.extension, table)

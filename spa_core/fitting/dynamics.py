@@ -25,14 +25,10 @@ _PENALTY_ORDER = 2
 _PARSIMONY = 1.0
 # Prior sd of the change in ln σ² over the whole pull; it matters only on short teeth.
 _TREND_PRIOR_SD = 1.0
-# On a short tooth "all noise, and the slow motion hidden in the mean" fits nearly as well as
-# the truth, and implies an absurd drag. These two keep the fit from it, and fade with length:
-# the prior sd of the noise variance as a share of the variance of one step, and how many
-# relaxations each lost degree of freedom needs before it is restored in full.
-_NOISE_PRIOR_SD = 0.5
-_RESTRICTION_SPAN = 3.0
+# How many relaxations each degree of freedom lost to the mean needs, to be restored in full.
+_RESTRICTION_SPAN = 2.0
 _FILTER_PRIOR_SD = 10.0
-_AMPLITUDE_PRIOR_SD = 5.0
+_AMPLITUDE_PRIOR_SD = 3.0
 # Scoring stops when a step is shorter than the root of this, in standard errors.
 _CONVERGED = 0.1
 _MOST_PASSES = 30
@@ -50,6 +46,9 @@ class Freedom:
     noise: int = 1
     """How many noise variances: none, one for the whole pull, or one for each window."""
     expected_noise: float = 0.0
+    noise_spread: float = 0.5
+    """The noise is drawn to `expected_noise` with this sd, as a share of the variance of one
+    step. That steadies short teeth, and any long trace outweighs it."""
     amplitude: bool = False
     low_pass: bool = False
 
@@ -164,9 +163,9 @@ class _Problem:
         self.prior[-1, -1] = free.amplitude / _AMPLITUDE_PRIOR_SD**2
         self.steadying = np.zeros(self.filter.stop + 1)
         """A prior that guides the search but is not counted as knowledge."""
-        if free.noise == 1 and not free.low_pass:
+        if free.noise == 1:
             step_variance = variogram(deviation, windows.edges[[0, -1]], 1)[0] + 1e-12
-            self.steadying[self.noise] = (_NOISE_PRIOR_SD * step_variance) ** -2
+            self.steadying[self.noise] = (free.noise_spread * step_variance) ** -2
         self.nuisance = np.arange(_SIZE, self.filter.stop + free.amplitude)
 
     def pack(self, dynamics: Dynamics) -> Floats:

@@ -12,11 +12,12 @@ from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..trace import Trace
 from .curves import Curves
+from .default import solve
 from .local import LocalFits, fit_windows
 from .noise import NOISE_SCHEMES, NoiseScheme
 from .resolution import Resolution, describe, diffusion_level
-from .solution import Solution, solve, with_scheme
-from .table import noise_limits, window_columns
+from .solution import Solution, with_scheme
+from .table import window_columns
 from .windows import (
     Pull,
     automatic_windows,
@@ -159,7 +160,7 @@ class Model:
     def _noise_limits(self, z: float) -> Floats:
         estimate = self.chosen.estimate
         error = np.sqrt((estimate.noise_error**2).mean() / max(estimate.freedom.noise, 1))
-        return noise_limits(self.chosen, estimate.dynamics.noise.mean(), z * error)
+        return self.chosen.noise_limits(estimate.dynamics.noise.mean(), z * error)
 
 
 def fit(

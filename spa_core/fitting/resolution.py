@@ -43,10 +43,12 @@ class DiffusionCurve:
         decay = -np.expm1(-self.rate)
         spread = special.ndtri(0.5 + level / 2) * self.log_error * self.rate * (1 - decay) / decay
         spread = np.minimum(spread, 20.0)
+        # With few samples the likelihood falls off slowly towards more noise and slower motion.
+        below = spread * np.minimum(1 + 2 * self.log_error**2, 1.4)
         scale = np.exp(self.log_value) / self.rate
         with np.errstate(divide="ignore"):
             low, high = (
-                -np.log1p(-np.minimum(decay * np.exp(side * spread), 1.0)) for side in (-1, 1)
+                -np.log1p(-np.minimum(decay * np.exp(shift), 1.0)) for shift in (-below, spread)
             )
         low = np.where(self.resolved, low, np.minimum(low, _FASTEST_RESOLVED_RATE / 1.5))
         return low * scale, np.where(self.resolved, high * scale, np.inf)
@@ -87,8 +89,16 @@ def diffusion_level(solution: Solution) -> DiffusionCurve:
 def _from_rows(
     solution: Solution, rows: Floats, compliance: Floats, trusted: bool
 ) -> DiffusionCurve:
-    error = np.sqrt(pointwise_variance(rows, solution.estimate.covariance))
-    return judged(rows @ solution.dynamics.coefficients, error, compliance, trusted)
+    variance = pointwise_variance(rows, solution.estimate.covariance) + filter_variance(solution)
+    return judged(rows @ solution.dynamics.coefficients, np.sqrt(variance), compliance, trusted)
+
+
+def filter_variance(solution: Solution) -> float:
+    """What a filter taken from the baseline adds to the variance of ln σ²."""
+    baseline = solution.pull.trace.baseline
+    if solution.freedom.low_pass or not (baseline and solution.dynamics.low_pass.size):
+        return 0.0
+    return (baseline.drag_error / baseline.drag) ** 2 if baseline.drag else 0.0
 
 
 def _plateau_bound(solution: Solution, points: int) -> DiffusionCurve:
@@ -124,7 +134,7 @@ def describe(solution: Solution, curve: DiffusionCurve) -> Resolution:
     amplitude = np.exp(solution.dynamics.log_amplitude)
     if solution.anomaly == "quiet":
         reason = (
-            "the signal fluctuates far less than this spring must at this temperature, so the "
+            "the signal fluctuates less than this spring must at this temperature, so the "
             "recording was averaged or the spring constant is wrong"
         )
         bound = np.median(curve.limits(0.95)[0] / solution.path.compliance)
@@ -140,9 +150,9 @@ def describe(solution: Solution, curve: DiffusionCurve) -> Resolution:
         reason = (
             "the selection spans too few relaxation times; select a longer range or pull slower"
         )
-    elif np.median(curve.rate) > 1.0:
+    elif solution.anomaly == "fast" or np.median(curve.rate) > 1.0:
         reason = "the extension relaxes between one sample and the next"
-        needed = trace.sample_rate * np.median(curve.rate) / _COMFORTABLE_RATE
+        needed = trace.sample_rate * max(np.median(curve.rate), 2.0) / _COMFORTABLE_RATE
     else:
         reason = "there are too few samples to tell thermal motion from instrument noise"
         needed = 4 * trace.sample_rate

@@ -5,8 +5,6 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats
-from . import low_pass
 from .curves import Curves
 from .likelihood import LEVEL, NOISE, SLOPE
 from .local import LocalFits
@@ -29,6 +27,7 @@ def window_columns(
     extension = pull.stage_low + pull.width * (middle * pull.travel - windows.force[:, 0])
 
     # A window that lies further out than the mean path pulls less at that extension.
+    on_path = extension - local.offset[:, 0] * pull.width
     stiffness = trace.spring_constant / compliance
     noise = windows.resampled(default.dynamics.noise, default.windows)
     fluctuations = replace(default.dynamics.fluctuations(default.path, windows), noise=noise)
@@ -54,9 +53,9 @@ def window_columns(
         "extension_low": ends.min(axis=1),
         "extension_high": ends.max(axis=1),
         "stage": pull.stage_low + pull.width * pull.travel * middle,
-        "force": curves.force(extension) - stiffness * local.offset[:, 0] * pull.width,
+        "force": curves.force(on_path) - local.offset[:, 0] * pull.force_unit,
         "force_error": np.hypot(own_error, curves.at(curves.shared_error, extension)),
-        "gradient": curves.gradient(extension) - stiffness * local.offset[:, 1] / half_range,
+        "gradient": curves.gradient(on_path) - stiffness * local.offset[:, 1] / half_range,
         "gradient_error": stiffness * offset_error[:, 1] / np.abs(half_range),
         "diffusion": diffusion,
         "diffusion_error": diffusion * curve.log_error,
@@ -66,16 +65,9 @@ def window_columns(
         **dict(
             zip(
                 ("noise_sd", "noise_sd_low", "noise_sd_high"),
-                noise_limits(chosen, local.parameters[:, NOISE], _Z_95 * local.errors[:, NOISE]),
+                chosen.noise_limits(local.parameters[:, NOISE], _Z_95 * local.errors[:, NOISE]),
                 strict=True,
             )
         ),
         "resolved": curve.resolved,
     }
-
-
-def noise_limits(solution: Solution, variance: Floats, margin: Floats) -> Floats:
-    """The noise sd as recorded, after any filter, then its lower and upper limit, in nm."""
-    passed = low_pass.noise_gain(solution.dynamics.low_pass)
-    limits = np.array([variance, variance - margin, variance + margin])
-    return np.sqrt(np.maximum(limits, 0) * passed) * solution.pull.width

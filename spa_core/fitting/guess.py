@@ -1,0 +1,57 @@
+"""Starting values, from the variogram of the extension about each window's straight line."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from .dynamics import SEGMENTS, Dynamics
+from .mean_path import Fluctuations, MeanPath
+from .spline import DEGREE
+from .windows import Partition, Pull, lagged_products, remove_trends, variogram
+
+_RATES = np.geomspace(1e-5, 4.0, 64)[:, None]
+_MOST_LAGS = 11
+
+
+@dataclass(frozen=True)
+class Guess:
+    """The same in every window. Lengths are in thermal widths, time in samples."""
+
+    rate: float
+    variance: float
+    noise: float
+    compliance: float
+    windows: int
+
+    @property
+    def fluctuations(self) -> Fluctuations:
+        ones = np.ones(self.windows)
+        return Fluctuations(self.rate * ones, self.variance * ones, self.noise * ones)
+
+    def dynamics(self, path: MeanPath) -> Dynamics:
+        return Dynamics(
+            abscissa=(path.extension - path.extension[0]) / np.ptp(path.extension),
+            coefficients=np.full(SEGMENTS + DEGREE, np.log(self.rate * self.compliance)),
+            noise=np.full(self.windows, self.noise),
+            log_amplitude=float(np.log(self.variance / self.compliance)),
+        )
+
+
+def first_guesses(pull: Pull, windows: Partition) -> tuple[Guess, Guess]:
+    """One that obeys equipartition, and one that takes all the scatter for thermal motion."""
+    scatter = (pull.trace.extension - pull.stage_low) / pull.width
+    remove_trends(scatter, windows.edges, windows.progress * pull.travel - windows.force)
+    moved = (windows.progress[-1, 0] - windows.progress[0, 0]) * pull.travel
+    compliance = float(np.clip(1 - (windows.force[-1, 0] - windows.force[0, 0]) / moved, 0.05, 1))
+    lags = 2 ** np.arange(min(int(np.log2(windows.lengths.min())), _MOST_LAGS))
+    whole = windows.edges[[0, -1]]
+    observed: Floats = np.array([variogram(scatter, whole, lag)[0] for lag in lags]) + 1e-12
+    thermal = -compliance * np.expm1(-_RATES * lags)
+    noise = np.maximum(observed[0] - thermal[:, :1], 0)
+    best = (np.log((thermal + noise) / observed) ** 2).sum(axis=1).argmin()
+    total = lagged_products(scatter, 0)[0] / scatter.size + 1e-12
+    return (
+        Guess(_RATES[best, 0], compliance, noise[best, 0], compliance, len(windows)),
+        Guess(-np.log1p(-min(observed[0] / total, 0.9)), total, 0.0, compliance, len(windows)),
+    )
