@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .series import line
-from .survey import STEEPEST_BASELINE
+from .survey import steepest_baseline
 
 _FEWEST_SAMPLES = 4
 
@@ -31,7 +31,10 @@ def find_contact(
     if stop == 0 or force[:stop].min() > -5 * noise:
         return None
     travel = float(stage[stop] - stage[0])
-    if -force[:stop].min() < min(STEEPEST_BASELINE, 0.05 * spring_constant) * travel:
+    if (
+        -force[:stop].min()
+        < min(steepest_baseline(spring_constant), 0.05 * spring_constant) * travel
+    ):
         return None
     start = max(0, min(int(np.argmax(force > -10 * noise)), stop - _FEWEST_SAMPLES))
     count = stop - start

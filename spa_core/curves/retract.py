@@ -5,18 +5,19 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, floats
+from ..arrays import Floats
 from ..trace import Baseline, Source, Trace
 from ..units import ROOM_TEMPERATURE
+from .approach import free_approach
 from .contact import find_contact
 from .stage import denoise_stage
 from .survey import Survey, survey
-from .zero import Blocks, Zero, fit_zero, in_blocks
+from .zero import Zero, fit_zero, in_blocks
 
 # A zero within this many standard errors of where it already is stays there.
 _SAME_ZERO = 2.5
-# Closer to the surface than this, the approach feels the sample, nm.
-_SURFACE_RANGE = 20.0
+_NOT_ZEROED = "No free baseline was found, so the force and the extension keep the file's zeros."
+_APPROACH_ONLY = "The retract has no free baseline, so the zero of force comes from the approach."
 _NO_SOURCE = Source()
 
 
@@ -41,14 +42,14 @@ def prepare_retract(
     """Denoise the stage, put the free baseline at zero force and the contact at zero extension.
 
     The stage must increase away from the surface and tension be positive; offsets do not matter.
-    All samples are kept. Without a free baseline nothing is zeroed, and without a contact the
-    stage keeps its origin.
+    All samples are kept. Without a free baseline or an approach nothing is zeroed, and without
+    a contact the stage keeps its origin.
 
     Pass `approach=(stage, force)` whenever the file has one, with the same signs and offsets, in
     either order of time. It shows the optical interference under the teeth, which the retract
     can only extrapolate, and it is ignored as far as it disagrees with the retract.
     """
-    # Until it is denoised, the stage stands in for nothing: this checks the input as given.
+    # Held in a Trace for its checks; the force stands in for the extension.
     given = Trace(
         time=time,  # type: ignore[arg-type]
         stage=stage,  # type: ignore[arg-type]
@@ -59,14 +60,22 @@ def prepare_retract(
         source=source,
     )
     k, stage, force = given.spring_constant, denoise_stage(given.stage), given.extension
-    found = survey(stage, force) if given.kind == "afm" and stage[-1] > stage[0] else None
-    zero = _find_zero(stage, force, k, found, approach) if found else None
-    if found is None or found.free is None or zero is None:
-        return replace(given, stage=stage, extension=stage - force / k)
+    raw = replace(given, stage=stage, extension=stage - force / k)
+    if raw.kind == "smd" or raw.speed <= 0:
+        return raw
+    found = survey(stage, force, k)
+    before = free_approach(approach, raw, found) if approach else None
+    zero = _zero_from_retract(raw, found, before)
+    free = found.free if zero else None
+    if zero is None and before is not None:
+        zero, source = _zero_from_approach(raw, before), _noted(source, _APPROACH_ONLY)
+    if zero is None:
+        return replace(raw, source=_noted(source, _NOT_ZEROED))
 
     force = force - zero.at(stage)
     contact = find_contact(stage, force, spring_constant=k, noise=found.noise)
-    error = zero.error_between(contact.stage if contact else stage[0], stage[found.free.start])
+    surface = contact.stage if contact else stage[0]
+    error = zero.error_between(surface, stage[free.start]) if free else np.nan
     if contact and abs(contact.stage) > _SAME_ZERO * contact.error:
         stage, zero = stage - contact.stage, replace(zero, stage=zero.stage - contact.stage)
     trace = Retract(
@@ -79,7 +88,7 @@ def prepare_retract(
         source=source,
         zero=zero,
     )
-    return replace(trace, baseline=_measure(trace[found.free], error))
+    return replace(trace, baseline=_measure(trace[free], error)) if free else trace
 
 
 def removed_zero(trace: Trace) -> Floats:
@@ -98,52 +107,47 @@ def baseline_as_it_stands(trace: Trace, found: Survey) -> Baseline | None:
     # Whatever shape the zero has stays in the teeth, as an error.
     misplaced = replace(zero, error=np.hypot(zero.error, zero.force - level))
     error = misplaced.error_between(max(trace.stage[0], 0), free.stage[0])
-    flat = replace(free, extension=free.extension + zero.at(free.stage) / free.spring_constant)
-    baseline = _measure(flat, error)
-    if baseline is None or abs(level) <= _SAME_ZERO * zero.error.min():
+    baseline = _measure(_flattened(free, zero), error)
+    if abs(level) <= _SAME_ZERO * zero.error.min():
         return baseline
     # A free level above zero is drag that was never taken out, and must not be added again.
     return replace(baseline, drag=baseline.drag - level)
 
 
-def _measure(free: Trace, zero_error: float) -> Baseline | None:
-    try:
-        from ..fitting.baseline import measure_baseline
-    except ImportError:
-        return None
+def _measure(free: Trace, zero_error: float) -> Baseline:
+    from ..fitting.baseline import measure_baseline  # fitting imports this package's stage
+
     return measure_baseline(free, zero_error=zero_error)
 
 
-def _find_zero(
-    stage: Floats,
-    force: Floats,
-    spring_constant: float,
-    found: Survey,
-    approach: tuple[ArrayLike, ArrayLike] | None,
-) -> Zero | None:
+def _zero_from_retract(raw: Trace, found: Survey, approach: Trace | None) -> Zero | None:
     if found.free is None:
         return None
+    stage, force, k = raw.stage, raw.force, raw.spring_constant
     free = in_blocks(stage[found.free], force[found.free], noise=found.noise)
-    contact = find_contact(
-        stage, force - free.force[0], spring_constant=spring_constant, noise=found.noise
-    )
+    contact = find_contact(stage, force - free.force[0], spring_constant=k, noise=found.noise)
     # A level stretch that follows neither a rupture nor a contact may be a molecule's plateau.
     if contact is None and not found.ruptures:
         return None
-    surface = contact.stage if contact else float(stage[0])
-    before = _free_approach(approach, surface + _SURFACE_RANGE) if approach else None
-    zero = fit_zero(free, before, start=surface, stop=float(stage[-1]))
+    before = in_blocks(approach.stage, approach.force) if approach else None
+    zero = fit_zero(free, before, start=contact.stage if contact else stage[0], stop=stage[-1])
     if (np.abs(zero.force) <= _SAME_ZERO * zero.error).all():
         return replace(zero, force=np.zeros_like(zero.force))
     return zero
 
 
-def _free_approach(approach: tuple[ArrayLike, ArrayLike], nearest: float) -> Blocks | None:
-    stage, force = map(floats, approach)
-    if stage.ndim != 1 or stage.shape != force.shape:
-        return None
-    free = np.isfinite(stage + force) & (stage > nearest)
-    stage, force = stage[free], force[free]
-    if stage.size < 32 or abs(stage[-1] - stage[0]) < _SURFACE_RANGE:
-        return None
-    return in_blocks(stage, force, noise=float(np.diff(force).std() / np.sqrt(2)) + 1e-6)
+def _zero_from_approach(raw: Trace, approach: Trace) -> Zero:
+    """The straight cantilever's reading: the approach, less the drag that pushed against it."""
+    blocks = in_blocks(approach.stage, approach.force)
+    zero = fit_zero(blocks, None, start=raw.stage[0], stop=raw.stage[-1])
+    # The drag follows from the fluctuations per nanometre, so it needs no true clock.
+    drag = _measure(_flattened(approach, zero), 0.0).drag
+    return replace(zero, force=zero.force + drag)
+
+
+def _flattened(free: Trace, zero: Zero) -> Trace:
+    return replace(free, extension=free.extension + zero.at(free.stage) / free.spring_constant)
+
+
+def _noted(source: Source, note: str) -> Source:
+    return replace(source, notes=(*source.notes, note))

@@ -6,21 +6,26 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..trace import Trace
+from .chain import fit_chain
 from .contact import find_contact
-from .edits import CurveEdits, TimeRange, mostly_shared, overlap, what_remains
-from .ruptures import Rupture, rupture_near
+from .ruptures import Rupture
+from .series import block_means
 from .survey import Survey
 
 ToothKind = Literal["adhesion", "unfolding", "detachment", "unbroken"]
 
 # What lets go this close to the surface is taken for the tip's sticking to it, nm.
 _ADHESION_RANGE = 15.0
+_ADHESION_STEP = 10.0
+# Ragged, unspecific forces reach this far from the surface, nm.
+_SURFACE_RANGE = 75.0
+_CLEAR_RISE = 6.0  # noise sd
 # A stuck tip seems to move by up to this share of its deflection when the sensitivity is off.
 _SENSITIVITY_ERROR = 0.4
 # Shares of the curve's usual spacing and drop.
 _MINOR_SPACING, _MINOR_DROP = 0.45, 0.65
 _LOWEST_PEAK = 2.5  # noise sd
-_FEWEST_SAMPLES = 3
+FEWEST_SAMPLES = 3
 
 
 class Span(NamedTuple):
@@ -52,13 +57,11 @@ def find_spans(trace: Trace, found: Survey, *, free_from: int | None) -> list[Sp
             if spans and rupture.settled - spans[-1].stop < (end - spans[-1].stop) / 3:
                 start = rupture.settled
             continue
-        reach = trace.stage[rupture.stop - 1] - rupture.force / k
-        limit = max(_ADHESION_RANGE, _SENSITIVITY_ERROR * rupture.force / k)
-        # Without a contact the origin of extension is anyone's, and only a stuck tip is telling.
-        stuck = reach < limit if contact else abs(reach - trace.extension[0]) < 1
-        if stuck and all(span.kind == "adhesion" for span in spans):
+        if all(span.kind == "adhesion" for span in spans) and _sticks(
+            trace, rupture, spans, touched=contact is not None
+        ):
             spans = [Span(spans[0].start if spans else start, rupture.stop, "adhesion", rupture)]
-        elif rupture.stop - start >= _FEWEST_SAMPLES:
+        elif rupture.stop - start >= FEWEST_SAMPLES:
             spans.append(Span(start, rupture.stop, "unfolding", rupture))
         start = rupture.settled
     if free_from is not None:
@@ -66,28 +69,59 @@ def find_spans(trace: Trace, found: Survey, *, free_from: int | None) -> list[Sp
             spans[-1] = spans[-1]._replace(kind="detachment")
     elif len(trace) - start >= (16 if spans else 2) and _pulls(trace, start, found.noise):
         spans.append(Span(start, len(trace), "unbroken"))
-    molecule = any(span.kind != "adhesion" for span in spans)
-    return [span for span in spans if span.stop - span.start >= 2] if molecule else []
+    spans = [span for span in spans if span.stop - span.start >= 2]
+    if contact is None or free_from is None or not spans:
+        return spans
+    return _beyond_the_surface(trace, spans, ruptures, found.noise)
 
 
-def edit_spans(trace: Trace, spans: list[Span], edits: CurveEdits, found: Survey) -> list[Span]:
-    """The spans with the user's own among them, in time order."""
-    added = [span for ends in edits.added if (span := _added(trace, ends, spans, found))]
-    kept = []
-    for span in spans:
-        ends: TimeRange | None = (trace.time[span.start], trace.time[span.stop - 1])
-        removed = any(ends and mostly_shared(ends, gone) for gone in edits.removed)
-        for new in edits.added:
-            replaced = removed and ends and mostly_shared(ends, new)
-            ends = what_remains(ends, new) if ends and not replaced else None
-        if ends is None:
-            continue
-        start, stop = _samples(trace, ends)
-        if stop < span.stop and any(new.rupture == span.rupture for new in added):
-            span = span._replace(kind="unbroken", rupture=None)
-        if stop - start >= _FEWEST_SAMPLES:
-            kept.append(span._replace(start=start, stop=stop, removed=removed))
-    return _without_shared_ruptures(sorted(kept + added, key=lambda span: span.start))
+def _reach(trace: Trace, rupture: Rupture) -> float:
+    """The extension at which it happens."""
+    return float(trace.stage[rupture.stop - 1] - rupture.force / trace.spring_constant)
+
+
+def _sticks(trace: Trace, rupture: Rupture, adhesion: list[Span], *, touched: bool) -> bool:
+    reach = _reach(trace, rupture)
+    if not touched:  # the origin of extension is anyone's, so only a tip that stays put is telling
+        return abs(reach - trace.extension[0]) < 1
+    limit = max(_ADHESION_RANGE, _SENSITIVITY_ERROR * rupture.force / trace.spring_constant)
+    # Adhesion often lets go in a quick series of steps.
+    if adhesion and trace.stage[rupture.stop] - trace.stage[adhesion[0].stop] < _ADHESION_STEP:
+        limit += _ADHESION_STEP / 2
+    return reach < limit
+
+
+def _beyond_the_surface(
+    trace: Trace, spans: list[Span], ruptures: list[Rupture], noise: float
+) -> list[Span]:
+    """No spans if all is sticking: close to the surface, with no sign of a stretched molecule."""
+    last = spans[-1]
+    assert last.rupture
+    reach = _reach(trace, last.rupture)
+    if last.kind == "adhesion":
+        # A short tether on a soft cantilever breaks within the range of adhesion.
+        start = ruptures[-2].settled if len(ruptures) > 1 else last.start
+        tether = Span(start, last.stop, "detachment", last.rupture)
+        if reach < _ADHESION_STEP / 2 or not _is_stretched(trace, tether, noise, chain_only=True):
+            return []
+        if len(ruptures) == 1:
+            return [tether]
+        return [Span(last.start, ruptures[-2].stop, "adhesion", ruptures[-2]), tether]
+    teeth = (span for span in spans if span.kind != "adhesion")
+    caught = reach > _SURFACE_RANGE or any(_is_stretched(trace, span, noise) for span in teeth)
+    return spans if caught else []
+
+
+def _is_stretched(trace: Trace, span: Span, noise: float, *, chain_only: bool = False) -> bool:
+    if span.stop - span.start < FEWEST_SAMPLES:
+        return False
+    part = trace[span.start : span.stop]
+    means = block_means(part.force, min(len(part), 8))
+    rise = means[-1] - means.min()
+    if rise > _CLEAR_RISE * noise and not chain_only:
+        return True
+    chain = fit_chain(part) if rise > _LOWEST_PEAK * noise else None
+    return chain is not None and chain.misfit < 0.05 * means[-1]
 
 
 def _minor(ruptures: list[Rupture]) -> set[Rupture]:
@@ -109,36 +143,3 @@ def _pulls(trace: Trace, start: int, noise: float) -> bool:
     rest = trace.force[start:]
     quarters = np.array_split(rest, min(4, rest.size))
     return max(abs(float(part.mean())) for part in quarters) > noise
-
-
-def _samples(trace: Trace, ends: TimeRange) -> tuple[int, int]:
-    start = int(np.searchsorted(trace.time, ends[0]))
-    return start, int(np.searchsorted(trace.time, ends[1], side="right"))
-
-
-def _added(trace: Trace, ends: TimeRange, spans: list[Span], found: Survey) -> Span | None:
-    """A range ends in the fall that is seen at its end, or else in that of the tooth it is in."""
-    start, stop = _samples(trace, ends)
-    if stop - start < _FEWEST_SAMPLES:
-        return None
-    shared = [span for span in spans if overlap((start, stop), span[:2]) > 0]
-    # A range that only strays past a rupture into the next tooth belongs to the one before.
-    while len(shared) > 1 and not mostly_shared((start, stop), shared[-1][:2]):
-        shared.pop()
-    kind, rupture = (shared[-1].kind, shared[-1].rupture) if shared else ("unbroken", None)
-    if found.ruptures or trace.kind == "afm":
-        seen = rupture_near(trace.force, stop, step=found.step, noise=found.noise)
-        known = seen and any(r.stop <= seen.middle <= r.settled for r in found.ruptures)
-        if seen and not known:
-            kind, rupture = "unfolding" if shared else "detachment", seen
-    return Span(start, stop, kind, rupture, edited=True)
-
-
-def _without_shared_ruptures(spans: list[Span]) -> list[Span]:
-    """Of the pieces of one tooth, only the last ends in its rupture."""
-    return [
-        span._replace(kind="unbroken", rupture=None)
-        if span.rupture and any(later.rupture == span.rupture for later in spans[index + 1 :])
-        else span
-        for index, span in enumerate(spans)
-    ]

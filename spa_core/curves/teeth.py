@@ -10,10 +10,11 @@ from ..errors import InputError
 from ..trace import Trace
 from .chain import PROTEIN_PERSISTENCE, WormLikeChain, fit_chain
 from .contact import find_contact
+from .edited_spans import edit_spans
 from .edits import CurveEdits, TimeRange
 from .retract import baseline_as_it_stands
 from .series import block_means, line
-from .spans import Span, ToothKind, edit_spans, find_spans
+from .spans import Span, ToothKind, find_spans
 from .survey import Survey, survey
 
 _NO_EDITS = CurveEdits()
@@ -69,7 +70,7 @@ def find_teeth(
         found = Survey(step=math.inf, noise=math.inf, ruptures=[], free=None)
         spans = [Span(0, len(trace), "unbroken")]
     else:
-        found = survey(trace.stage, trace.force)
+        found = survey(trace.stage, trace.force, trace.spring_constant)
         free_from = _free_from(trace, found)
         spans = find_spans(trace, found, free_from=free_from)
         if trace.baseline is None and free_from is not None:

@@ -16,7 +16,7 @@ from ..arrays import Floats, floats, kernel
 from .series import block_means, scatter
 
 # Fringes repeat about every half wavelength, and keep their phase for about this far, nm.
-_FRINGE = 340.0
+_FRINGE = 300.0
 _COHERENCE = 100.0
 # Drift and vibration come with the wander. They are not followed, and forbid bold extrapolation.
 _ROUGH_SHARE = 0.04
@@ -61,7 +61,9 @@ class Blocks(NamedTuple):
     variance: float
 
 
-def in_blocks(stage: Floats, force: Floats, *, noise: float) -> Blocks:
+def in_blocks(stage: Floats, force: Floats, *, noise: float | None = None) -> Blocks:
+    if noise is None:
+        noise = scatter(force, 1) + 1e-6
     travel = abs(float(stage[-1] - stage[0]))
     count = int(min(max(travel / _BLOCK, _FEWEST_BLOCKS), _MOST_BLOCKS, stage.size))
     # Four times as many blocks give the noise a steadier estimate, from which wander is absent.

@@ -1,0 +1,79 @@
+"""Scanning a retract for falls of force that noise cannot explain.
+
+A loaded molecule's force only rises. Means before and after each sample are compared over widths
+from one sample to a few nanometres, each against the noise that the curve shows at that width.
+"""
+
+import numpy as np
+
+from ..arrays import Floats, Ints, kernel
+from .series import crossing, robust_sd
+
+# Densely sampled curves are first averaged, down to this many blocks in the widest comparison.
+_FINEST_SHARE = 64
+_VIBRATION_SHARE = 0.7
+
+
+@kernel
+def find_falls(force: Floats, reach: int, noise: float, noise_from: int) -> tuple[Ints, Ints]:
+    """The middle of each significant fall, and the width at which it is largest."""
+    grain = max(1, reach // _FINEST_SHARE)
+    blocks = force.size // grain
+    totals = np.zeros(blocks + 1)
+    for block in range(blocks):
+        totals[block + 1] = totals[block] + force[block * grain : (block + 1) * grain].mean()
+
+    found = [(0.0, 0, 0, 0.0) for _ in range(0)]
+    width = 1
+    while width * grain <= reach and 6 * width < blocks:
+        gap, every = width // 3, max(1, width // 4)
+        span = 2 * width + gap
+        falls = np.empty((blocks - span) // every + 1)
+        for j in range(falls.size):
+            i = j * every
+            before, after = (
+                totals[i + width] - totals[i],
+                totals[i + span] - totals[i + span - width],
+            )
+            falls[j] = (before - after) / width
+        trials = blocks / width
+        usual = _usual_fall(falls[noise_from // grain // every :], (width + gap) // every)
+        usual = max(usual, noise * np.sqrt(1 / (width * grain)) / 4)
+        # The second term allows for the error of `usual` in a short curve.
+        limit = max(usual * (np.sqrt(2 * np.log(trials)) + 0.6 + 12 / trials), 1.5 * noise)
+        for j in range(falls.size):
+            if falls[j] > limit and _stands_alone(falls, j, 3 * span // every):
+                i = j * every
+                halfway = (totals[i + width] - totals[i]) / width - falls[j] / 2
+                found.append((-falls[j], i * grain, span * grain, halfway))
+        width = width + 1 if width < 4 else width * 3 // 2
+
+    found.sort()
+    taken = np.zeros(blocks + 1, np.int64)
+    middles = np.zeros(blocks + 1, np.int64)
+    for _, start, span, halfway in found:
+        if not taken[start // grain : (start + span) // grain + 1].any():
+            middle = max(crossing(force, start, start + span, halfway, 0.0), 1)
+            taken[middle // grain], middles[middle // grain] = max(span // 2, 1), middle
+    return middles[taken > 0], taken[taken > 0]
+
+
+@kernel
+def _usual_fall(falls: Floats, lag: int) -> float:
+    """The sd that noise alone gives these differences; two upper bounds, as teeth inflate both."""
+    if falls.size < 2 * lag + 4:
+        return np.inf
+    every = 1 + falls.size // 2000
+    plain = robust_sd(falls[::every].copy())
+    detrended = robust_sd(falls[lag::every] - falls[:-lag:every]) / np.sqrt(2.5)
+    return min(plain, detrended)
+
+
+@kernel
+def _stands_alone(falls: Floats, index: int, around: int) -> bool:
+    """A local maximum, and not one swing of a vibration, which rises as fast on either side."""
+    fall = falls[index]
+    if fall < falls[max(index - 2, 0) : index + 3].max():
+        return False
+    before, after = falls[max(index - around, 0) : index + 1], falls[index : index + around]
+    return min(-before.min(), -after.min()) < _VIBRATION_SHARE * fall
