@@ -127,7 +127,8 @@ class _OverAllowance(InputError):
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _CLUTTER
+    backup = name.startswith("#") and name.endswith("#")  # GROMACS keeps overwritten files so
+    return backup or name.startswith((".", "~$")) or name.lower() in _CLUTTER
 
 
 def _walk(location: Location) -> Iterator[File]:

@@ -91,7 +91,7 @@ def build_trace(pull: Pull, given: Constants, source: Source) -> Trace:
         notes=pull.notes + _unused(pull, given, known),
     )
     if pull.needs_zero and not simulated:
-        return prepare_retract(
+        trace = prepare_retract(
             time,
             stage,
             force,
@@ -101,6 +101,12 @@ def build_trace(pull: Pull, given: Constants, source: Source) -> Trace:
             source=source,
             approach=_approach(pull, given),
         )
+        if trace.baseline is None:
+            note = (
+                "No free baseline was found, so the force keeps the zero that it has in the file."
+            )
+            return replace(trace, source=replace(source, notes=(*source.notes, note)))
+        return trace
     return Trace(
         time=time,
         stage=stage,
@@ -127,7 +133,9 @@ def _merged(stated: Constants, given: Constants) -> Constants:
 def check_length(name: str, samples: int) -> None:
     check_limit(name, samples, MAX_SAMPLES, "samples")
     if samples < _FEWEST_SAMPLES:
-        raise InputError(f"{name}: it has only {samples} samples. Use a complete recording.")
+        raise InputError(
+            f"{name}: it has only {samples} of the {_FEWEST_SAMPLES} samples needed. Use a complete recording."
+        )
 
 
 def _check_signals(pull: Pull, stage: Floats, force: Floats) -> None:
@@ -155,16 +163,23 @@ def _time(pull: Pull, stage: Floats, given: Constants) -> Floats:
     if not rate:
         speed = given.speed or pull.stated.speed
         assert speed
-        rate = speed / _distance_per_sample(stage, exact=pull.simulated)
+        rate = speed / _distance_per_sample(pull, stage)
     return np.arange(stage.size) / rate
 
 
-def _distance_per_sample(stage: Floats, *, exact: bool) -> float:
-    if exact:  # a simulated target may stop before the run does
-        steps = np.abs(np.diff(stage))
-        return float(steps[steps > 0].mean())
+def _distance_per_sample(pull: Pull, stage: Floats) -> float:
+    if pull.simulated:  # the target is exact, but may stop before the run does
+        moves = np.flatnonzero(np.diff(stage))
+        return float(abs(stage[moves[-1] + 1] - stage[moves[0]]) / (moves[-1] + 1 - moves[0]))
     index = np.arange(stage.size) - (stage.size - 1) / 2
-    return float(abs(index @ stage) / (index @ index))
+    slope = index @ stage / (index @ index)
+    if np.std(stage - slope * index) > 0.15 * np.std(stage):
+        raise MissingValue(
+            f"{pull.name}: the stage does not move at one speed, so a speed cannot time its rows. "
+            "Give sample_rate (Hz).",
+            ("sample_rate",),
+        )
+    return float(abs(slope))
 
 
 def _unused(pull: Pull, given: Constants, known: Constants) -> tuple[str, ...]:

@@ -54,6 +54,14 @@ def _is_rounded(steps: Floats, deviation: float) -> bool:
     )
 
 
+def new_starts(time: Floats) -> list[int]:
+    """The rows at which the clock starts again from the beginning."""
+    first_step = 1.5 * max(time[1] - time[0], 0) if time.size > 1 else 0
+    return (
+        np.flatnonzero((time[1:] < time[:-1]) & (time[1:] <= time[0] + first_step)) + 1
+    ).tolist()
+
+
 def surviving_rows(time: Floats) -> Bools:
     """A restarted simulation goes back to its checkpoint: the rows written last are kept."""
     earliest_later = np.minimum.accumulate(time[::-1])[::-1]

@@ -123,7 +123,7 @@ def _by_mapping(
         role: name
         for role, wanted in roles.items()
         for name, values in zip(series.names, series.columns, strict=True)
-        if np.allclose(values, wanted, rtol=1e-6, atol=0)
+        if np.allclose(values, wanted, rtol=0, atol=1e-4 * np.ptp(wanted))
     }
     table = series_table(file, series, kelvin)
     return read_tables(

@@ -9,10 +9,13 @@ from charset_normalizer import from_bytes
 
 from ..errors import InputError
 from .limits import MAX_FILE_BYTES, check_limit
+from .questions import UnknownFormat
 
 HEAD_BYTES = 32_768
 # Left to choose among all code pages, the detector turns a lone µ or Å into another letter.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+# Every run of an engine writes these, so only the folder tells them apart.
+_DEFAULT_NAMES = {"colvar", "dist_vs_t", "smd"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class InputFile:
     def load(self) -> "InputFile":
         check_limit(self.name, len(self.data), MAX_FILE_BYTES, "bytes")
         if not self.data:
-            raise InputError(f"{self.name}: the file is empty. Save or copy it again.")
+            raise UnknownFormat(f"{self.name}: the file is empty. Save or copy it again.")
         return self
 
 
@@ -93,6 +96,7 @@ class Head:
 def decode(data: bytes) -> str:
     """The text of a file, with every line ending in LF or CR LF."""
     text = str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best() or "")
+    text = text.replace("\u00a0", " ")
     start = text[:HEAD_BYTES]
     if "\r\r\n" in start:
         return text.replace("\r\r\n", "\n")
@@ -105,6 +109,7 @@ def base_name(name: str) -> str:
 
 def stem(name: str) -> str:
     """A short name. A numeric extension stays, since Nanoscope counts its curves there."""
-    base = base_name(name)
+    *folders, base = name.replace("\\", "/").split("/")
     start, _, extension = base.rpartition(".")
-    return start if start and not extension.isdigit() else base
+    short = start if start and not extension.isdigit() else base
+    return f"{folders[-1]} {short}" if folders and short.lower() in _DEFAULT_NAMES else short

@@ -86,7 +86,9 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
             refusals.append(refusal)
     if not springs:
         raise refusals[0] if refusals else _lacks_forces(file)
-    steered = moving(file, springs, run_name(file) or stem(file))
+    steered = moving(
+        file, springs, run_name(file) or base_name(str(files[0].folder)).strip(".") or "pull"
+    )
     notes = output.series.notes
     if refusals or len(steered) < len(springs):
         notes += ("Pull coordinates that are not moving distance springs were left out.",)
@@ -138,7 +140,7 @@ def _spring(
         spring = _from_forces(file, time, candidates, force, stiffness)
     elif position is not None and target is not None:
         spring = Spring(stage=target, extension=position, stiffness=stiffness)
-    elif rate is None or (position is None and not stiffness):
+    elif rate is None or (position is None and not stiffness) or _disagree(settings, key):
         raise _lacks_forces(file) if positions else _lacks_positions(file)
     else:
         stage = (number(settings, "mdp", key + "init") or 0) + rate * time
@@ -152,6 +154,17 @@ def _spring(
             position = stage - force / stiffness
         spring = Spring(stage=stage, extension=position, stiffness=stiffness)
     return spring
+
+
+def _disagree(settings: Settings, key: str) -> bool:
+    """Whether the .mdp files at hand start the target in different places."""
+    files = [{"mdp": [text]} for text in settings["mdp"]]
+    pulling = [one for one in files if setting(one, "mdp", key + "rate")]
+    starts = {
+        (number(one, "mdp", key + "init") or 0, setting(one, "mdp", key + "start") == "yes")
+        for one in pulling
+    }
+    return len(starts) > 1
 
 
 def _from_forces(

@@ -50,6 +50,8 @@ def outline(name: str, text: str) -> Outline:
     first = next(
         (i for i, line in enumerate(lines) if _is_row(line, separator, usual)), len(lines) - 1
     )
+    while first and _is_flawed_row(lines[first - 1], separator, width):
+        first -= 1
     headings = _headings(lines[:first], separator, width)
     width = max(width, len(headings))
     return Outline(
@@ -91,8 +93,20 @@ def _is_row(line: str, separator: str, usual: int) -> bool:
     if line.lstrip().startswith(tuple(_COMMENT_MARKS)):
         return False
     cells = _split(line, separator)
-    numbered_header = cells == [str(index) for index in range(len(cells))]
-    return _count(cells) >= usual and not numbered_header and len(cells) < 2 * usual + 8
+    return _count(cells) >= usual and not _is_numbered_header(cells) and len(cells) < 2 * usual + 8
+
+
+def _is_flawed_row(line: str, separator: str, width: int) -> bool:
+    """A row with a bad cell must be reported as one, not taken for a heading."""
+    cells = _split(line, separator)
+    if len(cells) != width or not _count(cells) or _is_numbered_header(cells):
+        return False
+    words = [cell for cell in cells if re.search(r"[^\W\d]{3}", cell)]
+    return len(words) <= 1 and not line.startswith(("# ", "@")) and not any(map(is_unit, cells))
+
+
+def _is_numbered_header(cells: list[str]) -> bool:
+    return cells == [str(index) for index in range(len(cells))]
 
 
 def _decimal_mark(name: str, rows: list[list[str]]) -> str:
@@ -142,5 +156,5 @@ def _heading_cells(line: str, separator: str, width: int) -> list[str]:
         named = any(parse_heading(cell).role for cell in cells[:50])
         return cells if named or len(cells) == width else []
     ways = [_split(line, mark) for mark in _SEPARATORS]
-    ways += [re.split(r"\s{2,}", line.strip()), re.split(r"\s+(?![\s(\[])", line.strip())]
+    ways += [re.split(r"\s{2,}", line.strip()), re.split(r"(?<=\S)\s++(?![(\[])", line.strip())]
     return next((cells for cells in ways if len(cells) == width), [])

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from .build import check_length
-from .clock import surviving_rows
+from .clock import new_starts, surviving_rows
 from .files import stem
 from .pull import Constants
 from .rows import Layout, parse_rows
@@ -66,7 +66,7 @@ def join_parts(name: str, parts: Sequence[Series]) -> Series:
         raise InputError(f"{name}: the parts of this run differ in their columns. Open each alone.")
     columns = np.concatenate([part.columns for part in parts], axis=1)
     time = columns[0]
-    if ((time[1:] <= time[0]) & (time[:-1] > time[0])).any():
+    if new_starts(time):
         raise InputError(
             f"{name}: its clock starts again from the beginning, so it holds several runs. "
             "Keep each run in a file of its own."

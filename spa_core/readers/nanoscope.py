@@ -21,6 +21,7 @@ from .pull import (
 )
 
 _NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
+_LONGEST_HEADER = 1_000_000
 _NANOMETRES = {"nm": 1.0, "~m": 1e3, "um": 1e3, "µm": 1e3, "pm": 1e-3}
 
 
@@ -39,7 +40,7 @@ class Section:
 
     def number(self, key: str) -> float:
         """The value that ends the line, or NaN."""
-        found = re.search(rf"({_NUMBER})\s*[^\d\s]*$", self[key])
+        found = re.search(rf"({_NUMBER})\s*[^\d\s]*$", self[key][-100:])
         return float(found[1]) if found else np.nan
 
 
@@ -89,7 +90,7 @@ class Header:
 
 def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
     (file,) = files
-    end = file.data.find(b"\\*File list end")
+    end = file.data.find(b"\\*File list end", 0, _LONGEST_HEADER)
     if end < 0:
         raise InputError(f"{file.name}: the Nanoscope header is cut short. Copy the file again.")
     header = Header(file.name, file.data[:end].decode("latin-1"))

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _BLOCK_CHARACTERS = 4_000_000
 # Spreadsheets start their error values with "#" too.
 _COMMENT = re.compile(r"[#@](?!N/A|[A-Z/0]+[!?])[^\n]*")
-GROUP_MARKS = "'’ \u00a0\u202f"
+GROUP_MARKS = "'’ \u202f"
 _NO_VALUE = r"(?i)[-+]?(nan|inf\w*|n/?a|null|none|#.*|\*+)"
 
 
@@ -53,6 +53,8 @@ def parse_rows(name: str, text: str, layout: Layout, start: int = 0, lines_befor
     line, rows = lines_before + text.count("\n", 0, start), 0
     capacity = text.count("\n", start, end) + 1
     check_shape(name, capacity - 1, layout.width)
+    if capacity * layout.width > 10 * len(text) + 1_000_000:
+        raise InputError(f"{name}: nearly all of its cells are empty. Remove the empty rows.")
     columns = np.empty((layout.width, capacity))
     skipped = [np.zeros(line, np.int64)]
     for block in _blocks(text, start, end):

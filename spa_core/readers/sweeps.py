@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Floats
+from .clock import new_starts
 
 # A reversal counts once the stage has gone back by this share of its whole range.
 _REVERSAL = 0.1
@@ -26,7 +27,7 @@ def find_sweeps(stage: Floats, time: Floats | None) -> list[slice]:
     steps = np.diff(stage)
     breaks = np.abs(steps, out=steps) > max(0.5, 20 / stage.size) * np.ptp(stage)
     if time is not None:
-        breaks |= (time[1:] < time[:-1]) & (time[1:] <= time[0])
+        breaks[np.array(new_starts(time), int) - 1] = True
     edges = [0, *(np.flatnonzero(breaks) + 1), stage.size]
     if len(edges) > stage.size / 16:  # not a stage at all, or a clock that stands still
         edges = [0, stage.size]

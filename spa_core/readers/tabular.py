@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
 from .build import calibrate, check_length
-from .clock import is_simulation_step, surviving_rows
+from .clock import is_simulation_step, new_starts, surviving_rows
 from .mapping import Plan, plan_columns
 from .orientation import orient
 from .pull import Options, Pull, numbered, positive
 from .quantities import VOLTS
 from .questions import MappingNeeded
 from .row_order import check_order, clean_rows, past_time_jumps, take
-from .sweeps import turns_with_force
+from .sweeps import noise_of, turns_with_force
 from .table import Table
 
 
@@ -49,7 +50,8 @@ def _pulls(plan: Plan) -> list[Pull]:
     if pull.time is None:
         check_order(plan.table.file, pull, bend)
     if _is_simulation(pull, stage, known.sample_rate, known.speed):
-        return [_simulated(plan, pull, stage, force, roles)]
+        _check_steered(plan, stage, force, roles)
+        return _runs(pull)
     found = orient(plan, stage, bend, pull.time, roles)
     pull = _turned(pull, roles[0], found.stage_sign)
     pull = _turned(pull, roles[1], found.force_sign)
@@ -136,17 +138,27 @@ def _is_simulation(pull: Pull, stage: Floats, rate: float | None, speed: float |
     return is_simulation_step(1 / rate if rate else np.ptp(stage) / stage.size / (speed or 1))
 
 
-def _simulated(
-    plan: Plan, pull: Pull, stage: Floats, force: Floats, roles: tuple[str, str]
-) -> Pull:
-    """A steered run is used whole and as it is, in either direction."""
+def _check_steered(plan: Plan, stage: Floats, force: Floats, roles: tuple[str, str]) -> None:
     if not np.ptp(stage):
         raise InputError(f"{plan.table.file}: the target never moves. Use a steered run.")
-    if roles[0] == "stage" and np.abs(np.diff(stage)).sum() > 20 * np.ptp(stage):
+    if (
+        roles[0] == "stage"
+        and np.abs(np.diff(stage)).sum() > 20 * np.ptp(stage)
+        and noise_of(stage) > np.ptp(stage) / stage.size
+    ):
         raise plan.question("the column taken as the stage jitters, which a steered target cannot.")
     unsigned = (
         plan.choices.keys() - {"time"} == {"stage", "force"} and not plan.choices["force"].sign
     )
     if unsigned and force.mean() < 0 and stage[-1] > stage[0]:
         raise plan.question("it is not clear whether tension is positive (sign 1).", force=-1)
-    return pull if pull.time is None else take(pull, surviving_rows(pull.time))
+
+
+def _runs(pull: Pull) -> list[Pull]:
+    """Each steered run whole and as it is, in either direction, with its restarts joined."""
+    if (time := pull.time) is None:
+        return [pull]
+    edges = [0, *new_starts(time), time.size]
+    return numbered(
+        [take(pull, a + np.flatnonzero(surviving_rows(time[a:b]))) for a, b in pairwise(edges)]
+    )

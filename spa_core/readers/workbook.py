@@ -15,12 +15,15 @@ from .table import Table, text_table
 from .tabular import read_tables
 
 _EXCEL_ROWS = 1_048_576
+_MAX_CELLS = 30_000_000
 
 
 def _text(file: str, sheet: Any) -> str:
     sheet.reset_dimensions()  # some writers misstate them
-    lines = []
+    lines, count = [], 0
     for row in sheet.iter_rows(values_only=True):
+        count += len(row)
+        check_limit(file, count, _MAX_CELLS, "cells")
         cells = (
             "" if cell is None else re.sub(r'[\t\r\n"]', " ", str(cell))
             for cell in row[:MAX_COLUMNS]

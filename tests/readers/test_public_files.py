@@ -1,0 +1,151 @@
+"""Real files, against the values listed with them and against other readers."""
+
+import csv
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import spa_core as spa
+
+# File: what reading it alone raises, a word of the reason, and the answer that opens it.
+QUESTIONS = {
+    "Bruker_extracted_file1.txt": (
+        spa.MappingNeeded,
+        "which columns",
+        {"columns": {"stage": 0, "force": 1, "reverse": True}, "spring_constant": 60, "speed": 500},
+    ),
+    "fmt-jpk-fd_single-modified_2023.jpk-force": (
+        spa.MissingValue,
+        "spring",
+        {"spring_constant": 9},
+    ),
+    "34_2013_05_19_02_34_37.tdms": (spa.MappingNeeded, "Untitled 11", None),
+    "ubq_ww_pcf.log": (spa.InputError, "constant-force", None),
+    "constraint_pullf.xvg": (spa.InputError, "forces only", None),
+    "plumed_no_kappa.colvar": (spa.MissingValue, "spring", {"spring_constant": 166.054}),
+    "test.colvars.traj": (
+        spa.MappingNeeded,
+        "unit",
+        {"spring_constant": 2.779, "sample_rate": 1e15},
+    ),
+}
+
+
+def listed(path):
+    with path.open() as stream:
+        return list(csv.DictReader(stream, delimiter="\t"))
+
+
+def work_in_kt(trace):
+    return trace.work[-1] / trace.thermal_energy
+
+
+def test_every_public_file_opens_as_listed_or_says_what_it_lacks(shared_data):
+    for row in listed(shared_data / "public/FILES.tsv"):
+        path, answer = shared_data / "public" / row["file"], {}
+        if path.name in QUESTIONS:
+            kind, reason, answer = QUESTIONS[path.name]
+            with pytest.raises(kind, match=reason):
+                spa.read(path)
+            if answer is None:
+                continue
+        trace = spa.read(path, temperature=310 if "ubq" in path.name else 300, **answer)[0]
+        assert len(trace) == int(row["samples"] or len(trace)), path
+        found = {
+            "rate_Hz": trace.sample_rate,
+            "k_pN_per_nm": trace.spring_constant,
+            "speed_nm_per_s": trace.speed,
+            "work_kT": work_in_kt(trace),
+        }
+        for column in filter(row.get, found):
+            # The listed speed is a fitted slope; a trace's is from end to end.
+            tolerance = 0.015 if column.startswith("speed") else 0.01
+            assert found[column] == pytest.approx(float(row[column]), rel=tolerance), path
+
+
+def test_jpk_binary_agrees_with_the_vendors_export(shared_data):
+    binary, text = (
+        spa.read(shared_data / f"public/jpk/force-save-0446.{end}")[0]
+        for end in ("jpk-force", "txt")
+    )
+    assert_allclose(binary.force, text.force, atol=0.01)
+    assert_allclose(binary.stage, text.stage, atol=0.001)
+
+
+def test_a_jpk_map_gives_each_of_its_curves(shared_data, unzeroed):
+    traces = spa.read(shared_data / "public/jpk/fmt-jpk-fd_map2x2_extracted.jpk-force-map")
+    assert [trace.name[-2:] for trace in traces] == ["#1", "#2", "#3", "#4"]
+
+
+def test_nanoscope_9_agrees_with_pyfmreader(shared_data, unzeroed):
+    """From pyfmreader 0.1.3: the retract's vDeflection × defl_sens_nmbyV × spring_const_Nbym,
+    negated and reversed. It puts the last sample at zero."""
+    (trace,) = spa.read(shared_data / "public/nanoscope/20200904_Egel4-Z1.0_00025.spm")
+    expected = [-5635.33, -5019.671, -3942.952, -3340.975, -2398.333, -269.522]
+    assert_allclose(trace.force[[0, 10, 50, 100, 200, 500]] - trace.force[-1], expected, atol=1e-3)
+    assert trace.stage[-1] == pytest.approx(2997.0705)
+    assert trace.time_step == pytest.approx(4.8e-4, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("original", "converted"),
+    [
+        ("nanoscope/20071120a_i27_t33.199", "i27_picoforce_199"),
+        ("jpk/force-save-0446.jpk-force", "unfolding_jpk_0446"),
+        ("igor/feather_example.pxp", "polyprotein_feather_50kHz"),
+    ],
+)
+def test_binary_files_agree_with_their_converted_tables(shared_data, unzeroed, original, converted):
+    (trace,) = spa.read(shared_data / "public" / original)
+    path = shared_data / f"public/tables/{converted}.csv"
+    _, stage, force = np.loadtxt(path, delimiter=",", skiprows=2, unpack=True)
+    assert np.ptp(trace.stage - stage) < 0.002
+    assert np.ptp(trace.force - force) < 0.01
+
+
+def test_every_gromacs_run_has_its_listed_work(shared_data):
+    root = shared_data / "md/gromacs"
+    expected = {(r["set"], r["run"]): float(r["work_kT_300K"]) for r in listed(root / "WORK.tsv")}
+    found = {
+        (folder, trace.name): work_in_kt(trace)
+        for folder in {folder for folder, _ in expected}
+        for trace in spa.read(root / folder)
+    }
+    assert found == pytest.approx(expected, rel=0.01)
+
+
+def test_gromacs_variants_are_one_trajectory(shared_data):
+    folder = shared_data / "md/gromacs/variants"
+    with_mdp, without = spa.read(folder), spa.read(sorted(folder.glob("*.xvg")))
+    names = ["averaged", "components", "no_header", "ref_value", "restart", "two_coords"]
+    assert [trace.name for trace in with_mdp] == [trace.name for trace in without] == names
+    for trace, bare in zip(with_mdp, without, strict=True):
+        assert trace.source.averaged == bare.source.averaged == (trace.name == "averaged")
+        assert (trace.source.assumed, bare.source.assumed) == (set(), {"temperature"})
+        recorded = np.loadtxt(folder / f"{trace.name}_pullf.xvg", comments=("#", "@"))[1:, 1]
+        assert len(trace) == 4001
+        assert_allclose(bare.force[1 : recorded.size + 1], recorded * 1.660539, atol=0.1)
+        assert_allclose(bare.force, trace.force, atol=0.1)
+
+
+@pytest.mark.parametrize(
+    ("folder", "works"), [("plumed", [44.5, 44.5]), ("colvars", [44.5]), ("amber", [56.4, 57.2])]
+)
+def test_other_engines_give_the_work_that_they_report(shared_data, folder, works):
+    traces = spa.read(shared_data / "md" / folder)
+    assert list(map(work_in_kt, traces)) == pytest.approx(works, abs=0.05)
+    assert not any(trace.source.assumed for trace in traces)
+
+
+def test_lammps_output_opens_through_a_mapping(shared_data):
+    path = shared_data / "md/lammps/smd_couple.dat"
+    mapping = {
+        "time": {"column": 0, "unit": "fs"},
+        "stage": {"column": 5, "unit": "Å"},
+        "extension": {"column": 6, "unit": "Å"},
+    }
+    (trace,) = spa.read(path, columns=mapping, spring_constant=7.2 * 694.77)
+    reported = -np.loadtxt(path)[:, 4] * 69.477
+    assert trace.time_step == pytest.approx(50e-15, rel=1e-6, abs=0)
+    assert_allclose(trace.force, reported, atol=1)
