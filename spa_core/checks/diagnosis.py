@@ -7,7 +7,6 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Bools, Floats
-from ..fitting.likelihood import NOISE
 from ..fitting.model import Model
 from ..fitting.windows import FEWEST_SAMPLES, lagged_products, linear_trends, max_windows
 from .findings import Cause, Finding, Remedy
@@ -132,9 +131,9 @@ def _inertia(model: Model, rejected: Bools, strides: StrideScan | None) -> Itera
     """Motion that is smoother than diffusion asks for a negative noise variance."""
     if strides is None:
         return
-    likelihood = model.default.estimate.likelihood
-    z = likelihood.score[:, NOISE].sum() / np.sqrt(likelihood.information[:, NOISE, NOISE].sum())
-    too_smooth = z < special.ndtri(_EVIDENCE) and rejected.mean() > 0.25
+    too_smooth = (
+        model.default.estimate.noise_z < special.ndtri(_EVIDENCE) and rejected.mean() > 0.25
+    )
     if strides.level and not too_smooth:
         return
     message = "The motion is inertial at this time step. " if too_smooth else ""

@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..trace import Baseline, Trace
 from .default import solve
+from .equipartition import low_frequency_amplitude
 from .resolution import diffusion_curve, friction_error
 from .solution import Solution
 from .windows import Pull, moving_part
@@ -68,16 +69,15 @@ def measure_baseline(free: Trace, *, zero_error: float) -> Baseline:
 def _calibration(
     solution: Solution,
 ) -> tuple[float, Literal["ok", "suspect", "averaged", "unknown"]]:
-    estimate = solution.estimate
-    if not estimate.freedom.amplitude:
-        estimate = solution.refit(amplitude=True).estimate
-    ratio = float(np.exp(estimate.dynamics.log_amplitude))
-    rate = np.median(estimate.dynamics.fluctuations(solution.path, solution.windows).rate)
-    precise = estimate.amplitude_error < _LARGEST_AMPLITUDE_ERROR and rate < _FASTEST_CHECKED_RATE
     if solution.anomaly in ("quiet", "fast"):
         return np.nan, "averaged"
     if solution.anomaly == "amplitude":
-        if ratio < 1 and rate >= _FASTEST_CHECKED_RATE:
-            return np.nan, "averaged"
-        return ratio, "suspect"
-    return (ratio, "ok") if precise else (np.nan, "unknown")
+        return float(np.exp(solution.dynamics.log_amplitude)), "suspect"
+    if solution.scheme == "filtered":
+        amplitude, error = low_frequency_amplitude(solution)
+    else:
+        amplitude, error = solution.refit(amplitude=True).estimate.amplitude
+    rate = np.median(solution.fluctuations.rate)
+    if solution.anomaly or error > _LARGEST_AMPLITUDE_ERROR or rate > _FASTEST_CHECKED_RATE:
+        return np.nan, "unknown"
+    return float(np.exp(amplitude)), "ok"

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import special
 
 from . import low_pass
-from .dynamics import Dynamics, Estimate, Freedom, fit_dynamics
+from .dynamics import Dynamics, Freedom, fit_dynamics
+from .equipartition import low_frequency_amplitude
 from .guess import Guess, first_guesses
 from .likelihood import NOISE
 from .mean_path import Fluctuations, deviation_from, fit_mean_path
@@ -18,6 +19,8 @@ from .windows import Partition, Pull, lagged_products
 _QUIET = 0.3
 # Halfway, on a log scale, between a right spring constant and one that is wrong twofold.
 _AMPLITUDE_TOLERANCE = float(np.log(2) / 2)
+# A steep filter inflates the estimate by up to a quarter.
+_FILTERED_AMPLITUDE_TOLERANCE = 0.42
 # A simulation's spring is exact, and its slow hidden motions add to the variance.
 _SIMULATION_AMPLITUDE_TOLERANCE = float(np.log(4))
 _AMPLITUDE_Z = 3.0
@@ -25,6 +28,8 @@ _FEWEST_RELAXATIONS = 8.0
 _NEAR_SAMPLING_LIMIT = 1.0
 # The log likelihood by which slow thermal motion under noise must beat fast thermal motion.
 _SLOW_MOTION_MARGIN = 4.0
+# What it gains from an instrument's ordinary drift alone.
+_DRIFT_GAIN_PER_SAMPLE = 0.01
 _NOISE_SPREAD_WITH_BASELINE = 0.15
 # The p-value at which the default leaves one white noise for a richer model.
 _EVIDENCE = 1e-3
@@ -57,8 +62,9 @@ def solve(pull: Pull, windows: Partition, *, level: bool = False) -> Solution:
     if solution.hides_thermal_motion:
         solution = _with_fast_motion_if_it_fits(solution, plain)
     solution, weights = _reweighted(solution, weights)
-    solution = _with_filter_if_seen(_with_noise_as_seen(_with_averaging_if_seen(solution)))
-    return _reweighted(_with_anomaly(solution), weights)[0]
+    solution = _with_noise_as_seen(solution)
+    solution = _with_filter_if_seen(solution, _with_amplitude_if_wrong(solution))
+    return _reweighted(_within_sampling_limits(solution), weights)[0]
 
 
 def _inherited_anomaly(pull: Pull) -> Anomaly:
@@ -92,10 +98,11 @@ def _shared_with_baseline(pull: Pull, start: Dynamics, plain: Guess) -> tuple[Dy
 def _with_fast_motion_if_it_fits(slow: Solution, guess: Guess) -> Solution:
     start = replace(guess.dynamics(slow.path), low_pass=slow.dynamics.low_pass)
     plain = slow.refit(start, noise=0, amplitude=True)
-    if plain.estimate.log_likelihood < slow.estimate.log_likelihood - _SLOW_MOTION_MARGIN:
+    margin = _SLOW_MOTION_MARGIN + _DRIFT_GAIN_PER_SAMPLE * slow.deviation.size
+    if plain.estimate.log_likelihood < slow.estimate.log_likelihood - margin:
         return slow
     excess = np.expm1(plain.dynamics.log_amplitude)
-    if slow.anomaly or (excess < 0 and _breaks_equipartition(plain.estimate)):
+    if slow.anomaly or (excess < 0 and _is_off(*plain.estimate.amplitude)):
         return replace(plain, anomaly=slow.anomaly or "quiet")
     noise = max(excess, 0) * guess.compliance
     tied = replace(plain.dynamics, log_amplitude=0.0, noise=np.full(len(slow.windows), noise))
@@ -119,24 +126,11 @@ def _reweighted(solution: Solution, weights: Fluctuations) -> tuple[Solution, Fl
     return solution, weights
 
 
-def _with_averaging_if_seen(solution: Solution) -> Solution:
-    """Near the sampling limit, missing variance would be mistaken for slower relaxation."""
-    if solution.anomaly or solution.estimate.amplitude_z > -_AMPLITUDE_Z:
-        return solution
-    if np.median(solution.fluctuations.rate) < _NEAR_SAMPLING_LIMIT / 2:
-        return solution
-    start = replace(solution.dynamics, noise=np.zeros(len(solution.windows)))
-    plain = solution.refit(start, noise=0, amplitude=True)
-    fast = np.median(plain.fluctuations.rate) > _NEAR_SAMPLING_LIMIT
-    averaged = fast and _breaks_equipartition(plain.estimate, tolerance=0.0)
-    return replace(plain, anomaly="quiet") if averaged else solution
-
-
 def _with_noise_as_seen(solution: Solution) -> Solution:
     """Free a noise variance that was held at zero, or one for each window, if the scores ask."""
     likelihood = solution.estimate.likelihood
     score, information = likelihood.score[:, NOISE], likelihood.information[:, NOISE, NOISE]
-    common = score.sum() / np.sqrt(information.sum())
+    common = solution.estimate.noise_z
     if not solution.freedom.noise:
         return solution.refit(noise=1) if special.ndtr(-common) < _EVIDENCE else solution
     scatter = max((score**2 / information).sum() - common**2, 0)
@@ -145,7 +139,26 @@ def _with_noise_as_seen(solution: Solution) -> Solution:
     return solution
 
 
-def _with_filter_if_seen(white: Solution) -> Solution:
+def _with_amplitude_if_wrong(tied: Solution) -> Solution:
+    """The thermal variance stays tied to kT unless the data deny it."""
+    if tied.anomaly or abs(tied.estimate.amplitude_z) < _AMPLITUDE_Z:
+        return tied
+    if tied.estimate.amplitude_z < 0 and _median_rate(tied) > _NEAR_SAMPLING_LIMIT / 3:
+        # Near the sampling limit any missing variance is mistaken for slower relaxation.
+        start = replace(tied.dynamics, noise=np.zeros(len(tied.windows)))
+        plain = tied.refit(start, noise=0, amplitude=True)
+        if _median_rate(plain) > _NEAR_SAMPLING_LIMIT and _is_off(*plain.estimate.amplitude, 0.0):
+            return replace(plain, anomaly="quiet")
+    free = tied.refit(amplitude=True)
+    simulated = tied.pull.trace.kind == "smd"
+    tolerance = _SIMULATION_AMPLITUDE_TOLERANCE if simulated else _AMPLITUDE_TOLERANCE
+    return (
+        replace(free, anomaly="amplitude") if _is_off(*free.estimate.amplitude, tolerance) else tied
+    )
+
+
+def _with_filter_if_seen(tied: Solution, white: Solution) -> Solution:
+    """`white` is the best fit without a filter; `tied` is it before any change of amplitude."""
     trace = white.pull.trace
     if trace.source.averaged:
         return with_filter(white)
@@ -154,38 +167,41 @@ def _with_filter_if_seen(white: Solution) -> Solution:
         return white
     products = lagged_products(white.estimate.likelihood.series[0], _COLOUR_LAGS)
     colour = len(trace) * ((products[1:] / products[0]) ** 2).sum()
-    if not special.chdtrc(_COLOUR_LAGS - 1, colour) < _EVIDENCE:
+    # Motion smoother than any white noise allows asks for a negative noise variance.
+    surprise = min(special.chdtrc(_COLOUR_LAGS - 1, colour), special.ndtr(white.estimate.noise_z))
+    if not surprise < _EVIDENCE:
         return white
-    filtered = with_filter(white)
+    filtered = with_filter(white if white.anomaly == "quiet" else tied)
     coefficients = filtered.dynamics.low_pass
     gained = 2 * (filtered.estimate.log_likelihood - white.estimate.log_likelihood)
     convincing = special.chdtrc(coefficients.size, max(gained, 0)) < _EVIDENCE
     gain = low_pass.power_gain(coefficients, _FILTER_CHECK_BAND).mean()
-    return filtered if convincing and gain < _FILTER_LARGEST_GAIN else white
+    if not (convincing and gain < _FILTER_LARGEST_GAIN):
+        return white
+    if filtered.anomaly:
+        return filtered
+    amplitude, error = low_frequency_amplitude(filtered)
+    if not _is_off(amplitude, error, _FILTERED_AMPLITUDE_TOLERANCE):
+        return filtered
+    start = replace(filtered.dynamics, log_amplitude=amplitude)
+    return replace(filtered.refit(start), anomaly="amplitude")
 
 
-def _breaks_equipartition(estimate: Estimate, tolerance: float = _AMPLITUDE_TOLERANCE) -> bool:
-    excess = abs(estimate.dynamics.log_amplitude)
-    return bool(excess > max(tolerance, _AMPLITUDE_Z * estimate.amplitude_error))
+def _is_off(log_amplitude: float, error: float, tolerance: float = _AMPLITUDE_TOLERANCE) -> bool:
+    return bool(abs(log_amplitude) > max(tolerance, _AMPLITUDE_Z * error))
 
 
-def _with_anomaly(solution: Solution) -> Solution:
-    """The thermal variance stays tied to kT unless the data deny it."""
+def _median_rate(solution: Solution) -> float:
+    return float(np.median(solution.fluctuations.rate))
+
+
+def _within_sampling_limits(solution: Solution) -> Solution:
     if solution.anomaly:
         return solution
-    if (
-        solution.scheme == "filtered"
-        and np.median(solution.fluctuations.rate) > _NEAR_SAMPLING_LIMIT
-    ):
+    if solution.scheme == "filtered" and _median_rate(solution) > _NEAR_SAMPLING_LIMIT:
         return replace(solution, anomaly="fast")
-    simulated = solution.pull.trace.kind == "smd"
-    if abs(solution.estimate.amplitude_z) > _AMPLITUDE_Z:
-        free = solution.refit(amplitude=True)
-        tolerance = _SIMULATION_AMPLITUDE_TOLERANCE if simulated else _AMPLITUDE_TOLERANCE
-        if _breaks_equipartition(free.estimate, tolerance):
-            return replace(free, anomaly="amplitude")
     # Without noise, a simulation's steps give σ² however slow the relaxation.
-    unsure = solution.hides_thermal_motion or not simulated
+    unsure = solution.pull.trace.kind == "afm" or solution.hides_thermal_motion
     if unsure and solution.fluctuations.rate @ solution.windows.lengths < _FEWEST_RELAXATIONS:
         return replace(solution, anomaly="slow")
     return solution

@@ -94,6 +94,17 @@ class Estimate:
     """The last pass, with its innovations."""
     log_likelihood: float
 
+    @property
+    def amplitude(self) -> tuple[float, float]:
+        """Its logarithm and that one's error."""
+        return self.dynamics.log_amplitude, self.amplitude_error
+
+    @property
+    def noise_z(self) -> float:
+        """How strongly the data ask for more noise; near 0 unless the noise is held or at 0."""
+        score, information = self.likelihood.score, self.likelihood.information
+        return float(score[:, NOISE].sum() / np.sqrt(information[:, NOISE, NOISE].sum()))
+
 
 def relaxation_rate(log_diffusion: Floats, compliance: Floats) -> Floats:
     return (np.exp(log_diffusion) / compliance).clip(SLOWEST_RATE, FASTEST_RATE)

@@ -19,7 +19,7 @@ from .windows import Partition, linear_trends, remove_trends
 
 # Prior sds about the whole-pull fit: of ln σ², of its change over half a window, and of the
 # noise variance as a share of the variance of one step.
-_PRIOR_SD = np.array([1.0, 0.1, 0.2])
+_PRIOR_SD = np.array([1.0, 0.1, 0.1])
 _CONVERGED = 0.1
 _MOST_PASSES = 8
 

@@ -13,7 +13,7 @@ from .spline import GRID, basis, pointwise_variance
 # Past this κΔt a sample keeps under 14% of the one before, which any drift can mimic.
 _FASTEST_RESOLVED_RATE = 2.0
 # The most that the 95% limits may differ by, for the estimate between them to be printed.
-_WIDEST_RATIO = 12.0
+_WIDEST_RATIO = 15.0
 _COMFORTABLE_RATE = 0.7
 
 

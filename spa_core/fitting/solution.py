@@ -17,9 +17,9 @@ from .windows import Partition, Pull
 Anomaly = Literal["quiet", "amplitude", "slow", "fast"] | None
 
 # "Mostly noise, and thermal motion too slow to see" fits any near-white signal, and implies an
-# absurd drag. It is believed only once the thermal motion has relaxed this many times.
-_RELAXATIONS_TO_SEE = 40.0
-_MOSTLY_NOISE = 0.6
+# absurd drag. It is believed only once the thermal motion has relaxed often enough. These are
+# pairs of the noise as a share of the thermal variance, and the relaxations needed above it.
+_RELAXATIONS_TO_SEE = ((0.6, 40.0), (0.1, 10.0))
 TIGHT_NOISE_SPREAD = 0.1
 
 
@@ -68,8 +68,9 @@ class Solution:
 
 
 def hides_thermal_motion(found: Fluctuations, windows: Partition, passed: float = 1.0) -> bool:
-    noisy = passed * found.noise.sum() > _MOSTLY_NOISE * found.variance.sum()
-    return bool(noisy and found.rate @ windows.lengths < _RELAXATIONS_TO_SEE)
+    noise = passed * found.noise.sum() / found.variance.sum()
+    relaxations = found.rate @ windows.lengths
+    return any(noise > share and relaxations < needed for share, needed in _RELAXATIONS_TO_SEE)
 
 
 def with_filter(white: Solution) -> Solution:

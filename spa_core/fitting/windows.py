@@ -35,7 +35,7 @@ def max_stride(trace: Trace) -> int:
 
 def automatic_windows(samples: int) -> int:
     """Balances the noise of short windows against the curvature within long ones."""
-    return int(np.clip(round(0.7 * samples ** (1 / 3)), 6, 100).clip(1, max(samples // 25, 1)))
+    return int(np.clip(round(0.7 * samples ** (1 / 3)), 4, 100).clip(1, max(samples // 30, 1)))
 
 
 def require_count(name: str, value: object, most: int, trace: Trace) -> int:
