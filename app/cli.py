@@ -1,0 +1,48 @@
+"""The `spa` command."""
+
+import argparse
+import errno
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from . import batch
+
+DEFAULT_PORT = 5006
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="spa", description="Open the SPA Lab dashboard.")
+    parser.add_argument("--version", action="version", version=f"SPA Lab {version('spa-lab')}")
+    parser.add_argument(
+        "--port", type=_port, help=f"default: {DEFAULT_PORT}, or a free port if that is taken"
+    )
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.set_defaults(run=_dashboard)
+    commands = parser.add_subparsers(title="commands")
+    analyze = commands.add_parser("analyze", help="fit files without a browser")
+    batch.add_arguments(analyze)
+    analyze.set_defaults(run=batch.run)
+    options = parser.parse_args(arguments)
+    return int(options.run(options))
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 2**16):
+        raise argparse.ArgumentTypeError("give a number from 0 to 65535")
+    return int(text)
+
+
+def _dashboard(options: argparse.Namespace) -> int:
+    from .server import make_server, serve  # Panel takes seconds to import
+
+    for port in (DEFAULT_PORT, 0) if options.port is None else (options.port,):
+        try:
+            server = make_server(port)
+        except OSError as error:
+            cause = "is in use" if error.errno == errno.EADDRINUSE else f"is refused ({error})"
+        else:
+            serve(server, open_browser=not options.no_browser)
+            return 0
+    print(f"spa: port {port} {cause}. Choose another with --port.", file=sys.stderr)
+    return 1

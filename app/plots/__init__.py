@@ -1,0 +1,1 @@
+"""What the figures show, as plain arrays in display units. Nothing here imports Bokeh."""

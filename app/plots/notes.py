@@ -1,0 +1,72 @@
+"""The sentences that go with a fit."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import spa_core as spa
+
+from ..analysis import Analysis, Result
+
+# These qualify a result; the other causes explain a rejection.
+_CAVEATS = {"probe", "unresolved"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Note:
+    text: str
+    tone: Literal["good", "info", "warning", "error"] = "info"
+    action: str = ""
+    """The label of its button, if it has one."""
+
+
+def verdict(analysis: Analysis) -> Note:
+    if not analysis.result:
+        return Note(text=analysis.problem, tone="warning")
+    assessment = analysis.result.assessment
+    sound = assessment.passed and all(found.cause in _CAVEATS for found in assessment.findings)
+    return Note(text=assessment.verdict, tone="good" if sound else "warning")
+
+
+def caveats(result: Result) -> dict[str, str]:
+    """What has to stand on the figures of σ² and of work, lest they be read at face value."""
+    scan = result.assessment.stride_scan
+    if not result.model.resolution.resolved:
+        return {
+            "diffusion": "Unresolved: Findings says why.",
+            "work": "σ² is unresolved, so this spread is an upper limit.",
+        }
+    if scan and not scan.level:
+        return {
+            "diffusion": "Holds for this stride only.",
+            "work": "This spread holds for this stride only.",
+        }
+    return {}
+
+
+def findings(analysis: Analysis) -> list[tuple[Note, spa.Remedy | None]]:
+    """What the reader should know before quoting a number, most urgent first."""
+    notes: list[tuple[Note, spa.Remedy | None]] = []
+    for finding in analysis.result.assessment.findings if analysis.result else ():
+        note = Note(
+            text=finding.message,
+            tone="info" if finding.cause in _CAVEATS else "warning",
+            action=finding.remedy.label if finding.remedy else "",
+        )
+        notes.append((note, finding.remedy))
+    return notes + [(Note(text=text), None) for text in _circumstances(analysis) if text]
+
+
+def _circumstances(analysis: Analysis) -> list[str]:
+    curve, settings = analysis.curve, analysis.settings
+    texts = []
+    if analysis.result:
+        model = analysis.result.model
+        if settings.noise == "auto" and model.noise == "filtered":
+            texts.append("The recording is low-pass filtered, so the fit allows for the filter.")
+        if settings.stride > model.stride:
+            texts.append(f"This selection is too short for a stride above {model.stride}.")
+    if curve.status == "irregular":
+        texts.append(curve.summary)
+    if assumed := ", ".join(sorted(curve.trace.source.assumed)).replace("_", " "):
+        texts.append(f"Assumed, since the file does not say: {assumed}. See Calibration.")
+    return [*texts, *curve.trace.source.notes, curve.demo]

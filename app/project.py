@@ -1,0 +1,176 @@
+"""Everything that the user has done, as frozen plain data. All else is computed from it."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from spa_core import Trace
+from spa_core.curves import CurveEdits
+from spa_core.fitting.noise import NoiseScheme
+from spa_core.readers import InputFile
+
+from .display import Units, units_for
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What changes the numbers. `windows` and `stride` stop at the most that a tooth allows."""
+
+    windows: int | None = None
+    noise: NoiseScheme = "auto"
+    stride: int = 1
+    alpha: float = 0.05
+    lag: int = 1
+    paths: int = 2500
+    seed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Display:
+    """What changes only how the numbers are shown."""
+
+    md_length: str = "nm"
+    energy: str = "auto"
+    normal_lines: bool = False
+    """Also draw the Q-test's N(0, 1) lines."""
+    chain: bool = True
+    """Overlay the worm-like chain on the force."""
+
+    def units(self, trace: Trace) -> Units:
+        return units_for(trace, md_length=self.md_length, energy=self.energy)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """The keywords of `spa_core.read`."""
+
+    spring_constant: float | None = None
+    temperature: float | None = None
+    speed: float | None = None
+    sample_rate: float | None = None
+    sensitivity: float | None = None
+    columns: Mapping[str, Any] | None = None
+
+    @property
+    def timing(self) -> tuple[object, ...]:
+        return self.speed, self.sample_rate, self.columns
+
+
+@dataclass(frozen=True, kw_only=True)
+class Upload:
+    """Files that are read together: one curve, one map, or the parts of one MD run."""
+
+    files: tuple[InputFile, ...] = field(repr=False)
+    checksums: tuple[str, ...]
+    options: ReadOptions = ReadOptions()
+    demo: str = ""
+    """For built-in data, a sentence on what it is; empty for the user's own."""
+
+    @classmethod
+    def of(cls, files: tuple[InputFile, ...], **fields: Any) -> "Upload":
+        checksums = tuple(hashlib.sha256(file.data).hexdigest() for file in files)
+        return cls(files=files, checksums=checksums, **fields)
+
+    @cached_property
+    def key(self) -> str:
+        """The same for the same names and contents, on any machine."""
+        identity = sorted(zip((file.name for file in self.files), self.checksums, strict=True))
+        return hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]
+
+    @property
+    def name(self) -> str:
+        return self.files[0].name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """A curve, and in it a tooth or a range of time; with neither, its default tooth."""
+
+    curve: str = ""
+    """A `curve_key`, or the key of an upload that gave no curve."""
+    tooth_at: float | None = None
+    """A time within the tooth. Unlike its number, this survives the editing of other teeth."""
+    time_range: tuple[float, float] | None = None
+
+
+def curve_key(upload_key: str, index: int) -> str:
+    return f"{upload_key}/{index}"
+
+
+def upload_key(key: str) -> str:
+    return key.partition("/")[0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    uploads: tuple[Upload, ...] = ()
+    edits: Mapping[str, CurveEdits] = field(default_factory=dict)
+    """By `curve_key`."""
+    selection: Selection = Selection()
+    settings: Settings = Settings()
+    display: Display = Display()
+
+    def without(self, keys: set[str]) -> "Project":
+        """Drop the uploads with these keys, and their edits."""
+        return replace(
+            self,
+            uploads=tuple(upload for upload in self.uploads if upload.key not in keys),
+            edits={key: edits for key, edits in self.edits.items() if upload_key(key) not in keys},
+        )
+
+    def with_options(self, options: Mapping[str, ReadOptions]) -> "Project":
+        """New read options, by upload key. Edits made on another clock no longer apply."""
+        uploads = tuple(
+            replace(upload, options=options[upload.key]) if upload.key in options else upload
+            for upload in self.uploads
+        )
+        retimed = {
+            old.key
+            for old, new in zip(self.uploads, uploads, strict=True)
+            if old.options.timing != new.options.timing
+        }
+        selection = self.selection
+        if upload_key(selection.curve) in retimed:
+            selection = Selection(curve=selection.curve)
+        return replace(self.without(retimed), uploads=uploads, selection=selection)
+
+    def to_json(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """A description that `json.dumps` takes, and the files' contents by checksum."""
+        uploads = []
+        contents: dict[str, bytes] = {}
+        for upload in self.uploads:
+            uploads.append(
+                {
+                    "names": [file.name for file in upload.files],
+                    "checksums": list(upload.checksums),
+                    "options": asdict(upload.options),
+                    "demo": upload.demo,
+                }
+            )
+            contents.update(zip(upload.checksums, (f.data for f in upload.files), strict=True))
+        return asdict(replace(self, uploads=())) | {"uploads": uploads}, contents
+
+    @classmethod
+    def from_json(cls, description: Mapping[str, Any], contents: Mapping[str, bytes]) -> "Project":
+        uploads = tuple(
+            Upload.of(
+                tuple(
+                    InputFile(name, contents[checksum])
+                    for name, checksum in zip(upload["names"], upload["checksums"], strict=True)
+                ),
+                options=ReadOptions(**upload["options"]),
+                demo=upload["demo"],
+            )
+            for upload in description["uploads"]
+        )
+        selection = Selection(**description["selection"])
+        time_range = selection.time_range and (selection.time_range[0], selection.time_range[1])
+        return cls(
+            uploads=uploads,
+            edits={key: CurveEdits.from_dict(edits) for key, edits in description["edits"].items()},
+            selection=replace(selection, time_range=time_range),
+            settings=Settings(**description["settings"]),
+            display=Display(**description["display"]),
+        )

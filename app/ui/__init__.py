@@ -1,0 +1,1 @@
+"""Building blocks of the page. They know nothing of the state."""

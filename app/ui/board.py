@@ -1,0 +1,68 @@
+"""A grid of captioned cards: the frame of every tab."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import param
+from panel.custom import Children, JSComponent
+
+from .text import script, style
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend."""
+
+    label: str
+    colour: str
+    shape: Literal["line", "dash", "dot", "band"] = "line"
+
+
+@dataclass(frozen=True)
+class Card:
+    """Anything Panel can show, under a title. Without a title it has no frame either."""
+
+    content: Any
+    title: str = ""
+    help: str = ""
+    legend: tuple[Key, ...] = ()
+    scrolls: bool = False
+
+
+class Board(JSComponent):
+    """Cards placed by a CSS `grid-template` whose area names are the keys of `cards`.
+
+    A card that the template does not name is hidden.
+    Titles, legends and remarks are HTML around the figure: they never cover data, and changing
+    them makes Bokeh lay out nothing.
+    """
+
+    contents = Children()
+    cards = param.List()
+    template = param.String()
+    remarks = param.Dict(default={}, doc="By area: a sentence shown over the card's content.")
+    hidden_keys = param.List(doc="Legend labels that have nothing to explain just now.")
+    stale = param.Boolean(doc="Whether a newer result is on its way; the cards fade meanwhile.")
+
+    _esm = script("board")
+    _stylesheets = style("board")
+
+    def __init__(self, template: str, cards: Mapping[str, Card], **params: Any) -> None:
+        super().__init__(
+            template=template,
+            contents=[card.content for card in cards.values()],
+            cards=[
+                {
+                    "area": area,
+                    "title": card.title,
+                    "help": card.help,
+                    "legend": [asdict(key) for key in card.legend],
+                    "scrolls": card.scrolls,
+                }
+                for area, card in cards.items()
+            ],
+            sizing_mode="stretch_both",
+            margin=0,
+            **params,
+        )

@@ -1,0 +1,52 @@
+"""Upload of files and whole folders, dropped anywhere on the page."""
+
+from collections.abc import Callable
+from typing import Any
+
+import param
+from panel.custom import JSComponent
+
+from .text import script, style
+
+
+class DropZone(JSComponent):
+    """Calls `on_files` with the (path, bytes) of one drop, or `on_refusal` with a sentence.
+
+    Panel's own inputs lose a dropped folder's paths, show no progress and skip empty files.
+    """
+
+    max_file_bytes = param.Integer()
+    max_total_bytes = param.Integer()
+    max_files = param.Integer()
+    activity = param.String(doc="What the server is doing with the files, or empty.")
+    fraction = param.Number(default=None, doc="How far it has got; None if that is unknown.")
+
+    _esm = script("drop_zone")
+    _stylesheets = style("drop_zone")
+
+    def __init__(
+        self,
+        on_files: Callable[[list[tuple[str, bytes]]], None],
+        on_refusal: Callable[[str], None],
+        **params: Any,
+    ) -> None:
+        super().__init__(**params)
+        self._on_files, self._on_refusal = on_files, on_refusal
+        self._files: list[tuple[str, bytes]] = []
+        self._pieces: list[bytes] = []
+
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        if "refusal" in message:
+            self._on_refusal(message["refusal"])
+            return
+        if message["first"]:
+            self._files, self._pieces = [], []
+        for piece in message["pieces"]:
+            self._pieces.append(bytes(piece["data"]))
+            if piece["ends_file"]:
+                self._files.append((piece["name"], b"".join(self._pieces)))
+                self._pieces = []
+        if message["last"]:
+            files, self._files = self._files, []
+            self._on_files(files)
+        self._send_msg("received")

@@ -1,0 +1,103 @@
+"""Components that show text. They set `textContent` only, so a name from a file stays text.
+
+Use these, never a Markdown or HTML pane, for anything that can hold a file's or a column's name.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from importlib.resources import files
+from typing import Any
+
+import param
+from panel.custom import JSComponent
+
+from ..plots.notes import Note
+from ..plots.readouts import Readout
+
+_WEB = files("spa_lab") / "web"
+
+
+def script(name: str) -> str:
+    return "\n".join((_WEB / f"{part}.js").read_text("utf-8") for part in ("dom", name))
+
+
+def style(name: str) -> list[str]:
+    return ["\n".join((_WEB / f"{part}.css").read_text("utf-8") for part in ("base", name))]
+
+
+class Notes(JSComponent):
+    """Sentences, each with a tone and perhaps a button. `on_action` gets the note's index."""
+
+    items = param.List()
+    look = param.Selector[str](objects=["list", "banner", "notice", "toast"])
+
+    _esm = script("notes")
+    _stylesheets = style("notes")
+
+    def __init__(self, on_action: Callable[[int], None] | None = None, **params: Any) -> None:
+        super().__init__(**{"margin": 0, "sizing_mode": "stretch_width", **params})
+        self._on_action = on_action
+
+    def put(self, notes: Sequence[Note]) -> None:
+        self.items = [asdict(note) for note in notes]
+
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        # The notes can change while a click is on its way.
+        if self._on_action and message["note"] in self.items:
+            self._on_action(self.items.index(message["note"]))
+
+
+class Readouts(JSComponent):
+    """Labelled numbers, one under the other."""
+
+    items = param.List()
+
+    _esm = script("readouts")
+    _stylesheets = style("readouts")
+
+    def __init__(self, **params: Any) -> None:
+        super().__init__(margin=0, sizing_mode="stretch_width", **params)
+
+    def put(self, readouts: Sequence[Readout]) -> None:
+        self.items = [asdict(readout) for readout in readouts]
+
+
+class TextTable(JSComponent):
+    """A small table of text. `on_pick` gets the index of a clicked row."""
+
+    header = param.List()
+    rows = param.List()
+    selected = param.Integer(default=-1)
+
+    _esm = script("table")
+    _stylesheets = style("table")
+
+    def __init__(self, on_pick: Callable[[int], None] | None = None, **params: Any) -> None:
+        super().__init__(margin=0, sizing_mode="stretch_width", **params)
+        self._on_pick = on_pick
+
+    def _handle_msg(self, row: int) -> None:
+        if self._on_pick and row in range(len(self.rows)):
+            self._on_pick(row)
+
+
+class CurveList(JSComponent):
+    """A searchable list that draws only the rows in sight. A row is [key, name, status, detail]."""
+
+    rows = param.List()
+    selected = param.String()
+
+    _esm = script("curve_list")
+    _stylesheets = style("curve_list")
+
+    def __init__(
+        self, on_pick: Callable[[str], None], on_remove: Callable[[list[str]], None], **params: Any
+    ) -> None:
+        super().__init__(**params)
+        self._on_pick, self._on_remove = on_pick, on_remove
+
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        if "pick" in message:
+            self._on_pick(message["pick"])
+        else:
+            self._on_remove(message["remove"])

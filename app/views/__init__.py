@@ -1,0 +1,1 @@
+"""One file for each tab or panel, each drawn from the state."""

@@ -1,0 +1,193 @@
+"""The import panel: it asks for what a file does not settle, or says why the file was refused."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+import panel as pn
+import panel_material_ui as pmui
+
+from spa_core import InputError
+from spa_core.readers import MappingNeeded, MissingValue, Preview
+
+from .. import theme
+from ..display import count
+from ..library import Entry
+from ..plots.notes import Note
+from ..plots.tables import span
+from ..project import ReadOptions
+from ..state import State
+from ..ui.board import Board, Card
+from ..ui.plot import Plot, Sources
+from ..ui.text import Notes, TextTable
+from ..ui.widgets import button, field, row
+from .base import View
+from .import_form import ColumnForm, ConstantForm, column_label
+
+_WITH_PREVIEW = """
+    "question question" auto "form preview" minmax(200px, 1fr) "form rows" 15em
+    / minmax(30em, 40em) minmax(20em, 1fr)
+"""
+_FORM_ONLY = '"question question" auto "form ." minmax(0, 27em) / minmax(30em, 40em) 1fr'
+_SHOWN_ROWS, _SHOWN_COLUMNS = 6, 30
+
+
+def shape_of(entry: Entry) -> object:
+    """Equal for files that one answer fits."""
+    if isinstance(entry.error, MappingNeeded):
+        return entry.error.shape_key
+    if isinstance(entry.error, MissingValue):
+        suffix = PurePosixPath(entry.upload.name).suffix.lower().rstrip("0123456789")
+        return entry.error.names, suffix, repr(entry.upload.options)
+    return entry.upload.key
+
+
+class ImportView(View[None]):
+    title = "Import"
+    watches = ("entry", "library")
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._entry: Entry | None = None
+        self._preview: Preview | None = None
+        self._missing: set[str] = set()
+        # The questions behind earlier answers: a refused answer is corrected in the same form.
+        self._previews: dict[str, Preview] = {}
+        self._answers: dict[object, ReadOptions] = {}
+        self._question, self._rows = Notes(look="notice"), TextTable()
+        self._columns, self._constants = ColumnForm(self._show_choice), ConstantForm()
+        self._to_all = field(pmui.Checkbox, "", "They lack the same things.", value=True)
+        self._open = button(
+            "Open", "Read the file with these answers.", self._answer, variant="contained"
+        )
+        remove = button("Remove file", "Take it off the list.", self._remove, variant="text")
+        self._sources = Sources("import")
+        self._plot = Plot(self._sources, "preview")
+        self._plot.line("preview", "x", "y", theme.MODEL, 1)
+        form = pn.Column(
+            self._columns.panel,
+            self._constants.panel,
+            row(self._open, remove, self._to_all),
+            sizing_mode="stretch_width",
+            margin=(0, 6),
+        )
+        cards = {
+            "question": Card(self._question),
+            "form": Card(form, "Import", scrolls=True),
+            "preview": Card(
+                self._plot.pane,
+                "Preview",
+                "The chosen columns as they stand. A retract should run to the right, teeth up.",
+            ),
+            "rows": Card(self._rows, "First rows", scrolls=True),
+        }
+        self.board = Board(_WITH_PREVIEW, cards)
+
+    def job(self) -> Callable[[], None]:
+        return lambda: None
+
+    def draw(self, data: None) -> None:
+        entry = self.state.entry
+        if not (entry and entry.error):
+            return
+        if entry is not self._entry:
+            self._ask(entry)
+        others = len(self._alike(entry)) - 1
+        self._to_all.param.update(
+            visible=others > 0, label=f"Also the {count(others, 'other file')} of this shape"
+        )
+
+    def _ask(self, entry: Entry) -> None:
+        self._entry, error, options = entry, entry.error, entry.upload.options
+        answered = options != ReadOptions()
+        if not answered:
+            # An earlier answer for this shape is offered, but never used unasked.
+            options = self._answers.get(shape_of(entry), options)
+        mapping: Any = options.columns
+        self._preview = self._previews.get(entry.upload.key) if mapping else None
+        self._missing = set(error.names) if isinstance(error, MissingValue) else set()
+        if isinstance(error, MappingNeeded):
+            self._preview, self._missing = error.preview, set(error.missing)
+            mapping = error.suggestion if answered or not mapping else mapping
+        asks = entry.status == "needs input"
+        self._question.put([Note(text=_plainly(entry), tone="info" if asks else "error")])
+        self._constants.fill(options)
+        self._constants.panel.visible = self._open.visible = asks or answered
+        self._columns.panel.visible = self._preview is not None
+        self.board.template = _WITH_PREVIEW if self._preview else _FORM_ONLY
+        if preview := self._preview:
+            self._columns.fill(preview.names, mapping)
+            shown = range(min(len(preview.names), _SHOWN_COLUMNS))
+            self._rows.param.update(
+                header=[column_label(preview.names, index) for index in shown],
+                rows=[[f"{cells[i]:.6g}" for i in shown] for cells in preview.first[:_SHOWN_ROWS]],
+            )
+        self._show_choice()
+
+    def _show_choice(self) -> None:
+        """Plot the chosen columns, and ask for the constants that they leave open."""
+        if not (preview := self._preview):
+            self._constants.ask_for(self._missing)
+            return
+        mapping = self._columns.mapping()
+        lacks = {
+            "speed": not mapping["time"],
+            "sensitivity": (mapping["deflection"] or {}).get("unit") in ("V", "mV"),
+            "spring_constant": True,
+        }
+        self._constants.ask_for({name for name, lacking in lacks.items() if lacking})
+        x_label, x = _column(preview, mapping, ("stage", "extension", "time"))
+        y_roles = ("force", "deflection", *(["extension"] if mapping["stage"] else []))
+        y_label, y = _column(preview, mapping, y_roles)
+        self._sources.show({"preview": {"x": x, "y": y}})
+        self._plot.label(x_label, y_label)
+        self._plot.x.follow(span(x), reset=True)
+        self._plot.y.follow(span(y), reset=True)
+
+    def _alike(self, entry: Entry) -> list[Entry]:
+        shape = shape_of(entry)
+        return [other for other in self.state.library.entries.values() if shape_of(other) == shape]
+
+    def _answer(self) -> None:
+        if not (entry := self._entry):
+            return
+        try:
+            options = replace(entry.upload.options, **self._constants.constants())
+            if self._preview:
+                options = replace(options, columns=self._columns.answer())
+            if options == entry.upload.options:
+                raise InputError("Nothing has changed. Fill in what the message above asks for.")
+        except InputError as error:
+            self.state.tell(str(error))
+            return
+        keys = [e.upload.key for e in (self._alike(entry) if self._to_all.value else [entry])]
+        self._answers[shape_of(entry)] = options
+        if self._preview:
+            self._previews[entry.upload.key] = self._preview
+        self.state.messages = ()
+        self.state.set_options(dict.fromkeys(keys, options))
+
+    def _remove(self) -> None:
+        if self._entry:
+            self.state.remove([self._entry.upload.key])
+
+
+def _plainly(entry: Entry) -> str:
+    """A question ends with what to pass in Python; here the form takes that sentence's place."""
+    text = str(entry.error)
+    if isinstance(entry.error, MappingNeeded):
+        return text.partition(" Its columns are:")[0]
+    if isinstance(entry.error, MissingValue):
+        return f"{text.rpartition(' Give ')[0] or text} Enter what is missing below."
+    return text
+
+
+def _column(preview: Preview, mapping: dict[str, Any], roles: tuple[str, ...]) -> tuple[str, Any]:
+    """The label and values of the first of `roles` that has a column, or else the row numbers."""
+    for role in roles:
+        if choice := mapping[role]:
+            values = preview.values[:, preview.names.index(choice["column"])]
+            return f"{role.capitalize()} ({choice['unit'] or '?'})", values * (choice["sign"] or 1)
+    return "Row", np.linspace(1, preview.rows, len(preview.values))

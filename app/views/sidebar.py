@@ -1,0 +1,75 @@
+"""The sidebar: upload, the list of curves, and the controls."""
+
+from typing import Any
+
+import panel as pn
+
+from spa_core.readers import InputFile, limits
+
+from ..display import count
+from ..library import Entry, Library
+from ..state import State
+from ..ui.drop_zone import DropZone
+from ..ui.text import CurveList
+from .calibration import Calibration
+from .controls import Controls
+
+
+def sidebar(state: State) -> pn.Column:
+    drop_zone = DropZone(
+        lambda files: state.add_files([InputFile(name, data) for name, data in files]),
+        state.tell,
+        max_file_bytes=limits.MAX_FILE_BYTES,
+        max_total_bytes=limits.MAX_UNPACKED_BYTES,
+        max_files=limits.MAX_FILES,
+        sizing_mode="stretch_width",
+        margin=(10, 12, 8, 12),
+    )
+    curves = CurveList(
+        state.select,
+        state.remove,
+        sizing_mode="stretch_both",
+        min_height=125,
+        margin=(0, 12, 10, 12),
+    )
+
+    def show_activity(*events: Any) -> None:
+        drop_zone.activity, drop_zone.fraction = state.activity
+
+    def show_curves(*events: Any) -> None:
+        curves.rows = list_rows(state.library)
+
+    def show_selection(*events: Any) -> None:
+        curves.selected = state.project.selection.curve
+
+    for show, names in (
+        (show_activity, ["activity"]),
+        (show_curves, ["library"]),
+        (show_selection, ["project", "entry", "library"]),
+    ):
+        state.param.watch(show, names)
+        show()
+    controls = Controls(state)
+    return pn.Column(
+        drop_zone,
+        curves,
+        *controls.sliders,
+        Calibration(state).panel,
+        controls.more,
+        sizing_mode="stretch_both",
+    )
+
+
+def list_rows(library: Library) -> list[list[str]]:
+    return [row for entry in library.entries.values() for row in _entry_rows(entry)]
+
+
+def _entry_rows(entry: Entry) -> list[list[str]]:
+    if entry.error:
+        return [[entry.upload.key, entry.upload.name, entry.status, entry.status]]
+    rows = []
+    for curve in entry.curves:
+        status = "MD pull" if curve.trace.kind == "smd" else curve.status
+        detail = count(len(curve.teeth), "peak") if status == "sawtooth" else status
+        rows.append([curve.key, curve.trace.name, status, "demo" if curve.demo else detail])
+    return rows

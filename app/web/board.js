@@ -1,0 +1,49 @@
+function caption(card, keys) {
+  const legend = card.legend.map(({label, colour, shape}) => {
+    const swatch = element("i", {className: shape})
+    swatch.style.color = colour
+    const key = element("span", {className: "key"}, swatch, label)
+    keys.push([label, key])
+    return key
+  })
+  const help = element(
+    "span", {className: "help", tabIndex: 0, hidden: !card.help}, "?",
+    element("span", {role: "tooltip"}, card.help),
+  )
+  return element(
+    "header", {}, element("h2", {}, card.title), help,
+    element("span", {className: "legend"}, ...legend),
+  )
+}
+
+export function render({model}) {
+  const board = element("div", {className: "grid"})
+  const contents = model.get_child("contents")
+  const keys = []
+  const remarks = model.cards.map((card, index) => {
+    const remark = element("p", {className: "remark"})
+    const body = element("div", {className: card.scrolls ? "body scrolls" : "body"})
+    body.append(contents[index], remark)
+    const section = element("section", {className: card.title ? "card" : ""}, body)
+    if (card.title) section.prepend(caption(card, keys))
+    section.style.gridArea = section.dataset.area = card.area
+    board.append(section)
+    return [card.area, remark]
+  })
+  follow(model, ["template"], () => {
+    board.style.gridTemplate = model.template
+    const areas = model.template.split(/[\s"]+/)
+    for (const section of board.children) section.hidden = !areas.includes(section.dataset.area)
+  })
+  follow(model, ["remarks"], () => {
+    for (const [area, remark] of remarks) {
+      remark.textContent = model.remarks[area] ?? ""
+      remark.hidden = !remark.textContent
+    }
+  })
+  follow(model, ["hidden_keys"], () => {
+    for (const [label, key] of keys) key.hidden = model.hidden_keys.includes(label)
+  })
+  follow(model, ["stale"], () => { board.ariaBusy = String(model.stale) })
+  return board
+}

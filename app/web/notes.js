@@ -1,0 +1,17 @@
+const SIGNS = {good: "✓", info: "i", warning: "!", error: "!"}
+
+export function render({model}) {
+  const list = element("div", {className: model.look, role: model.look == "toast" ? "alert" : "status"})
+  follow(model, ["items"], () => {
+    list.replaceChildren(...model.items.map((note) => {
+      const text = element("p", {title: model.look == "banner" ? note.text : ""}, note.text)
+      const body = element("div", {}, text)
+      if (note.action) {
+        body.append(element("button", {onclick: () => model.send_msg({note})}, note.action))
+      }
+      const sign = element("span", {className: "sign", ariaHidden: "true"}, SIGNS[note.tone])
+      return element("div", {className: `note ${note.tone}`}, sign, body)
+    }))
+  })
+  return list
+}

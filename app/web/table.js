@@ -1,0 +1,18 @@
+export function render({model}) {
+  const table = element("table")
+  follow(model, ["header", "rows", "selected"], () => {
+    const focused = [...table.querySelectorAll("tbody tr")].indexOf(table.getRootNode().activeElement)
+    const rows = model.rows.map((cells, index) => {
+      const pick = () => model.send_msg(index)
+      const onkeydown = (event) => { if (event.key == "Enter") pick() }
+      return element(
+        "tr", {tabIndex: 0, ariaSelected: String(index == model.selected), onclick: pick, onkeydown},
+        ...cells.map((cell) => element("td", {}, cell)),
+      )
+    })
+    const header = element("tr", {}, ...model.header.map((name) => element("th", {}, name)))
+    table.replaceChildren(element("thead", {}, header), element("tbody", {}, ...rows))
+    rows[focused]?.focus()
+  })
+  return table
+}
