@@ -11,7 +11,7 @@ from ..trace import Source, Trace
 from ..units import ROOM_TEMPERATURE
 from .clock import even_time, is_simulation_step
 from .limits import MAX_SAMPLES, check_limit
-from .pull import Constants, Pull
+from .pull import Constants, Pull, refuse_blank_stretch
 from .questions import MissingValue
 
 SIMULATION_TEMPERATURE = 300.0
@@ -134,7 +134,8 @@ def check_length(name: str, samples: int) -> None:
     check_limit(name, samples, MAX_SAMPLES, "samples")
     if samples < _FEWEST_SAMPLES:
         raise InputError(
-            f"{name}: it has only {samples} of the {_FEWEST_SAMPLES} samples needed. Use a complete recording."
+            f"{name}: it has only {samples} of the {_FEWEST_SAMPLES} samples needed. "
+            "Use a complete recording."
         )
 
 
@@ -153,6 +154,8 @@ def _check_signals(pull: Pull, stage: Floats, force: Floats) -> None:
                 f"{pull.name}: the {what} never changes, so this is not a pull. "
                 "Use a recording in which the stage moves and the force is measured."
             )
+    if not pull.simulated:
+        refuse_blank_stretch(pull.name, force)
 
 
 def _time(pull: Pull, stage: Floats, given: Constants) -> Floats:

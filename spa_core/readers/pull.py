@@ -11,6 +11,8 @@ from ..arrays import Floats
 from ..errors import InputError
 from .files import Head, InputFile
 
+_LONGEST_REPEAT = 24
+
 
 @dataclass(frozen=True, kw_only=True)
 class Constants:
@@ -31,6 +33,8 @@ class Options:
     columns: Mapping[str, Any] | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.columns, Mapping | None):
+            raise InputError('Give the columns by role, as in {"stage": 0, "force": 1}.')
         for name, value in vars(self.given).items():
             if value is None:
                 continue
@@ -139,9 +143,13 @@ def with_deflection(pull: Pull, values: Floats, unit: str) -> Pull:
 
 def refuse_blank_stretch(name: str, values: np.ndarray) -> None:
     """An interrupted copy or capture leaves zeros, which no live sensor gives for long."""
-    live = np.flatnonzero(values)
-    if np.diff(live, prepend=-1, append=values.size).max() > min(256, values.size // 2):
+    if values.size - np.count_nonzero(values) < _LONGEST_REPEAT:
+        return
+    longest = np.diff(np.flatnonzero(values), prepend=-1, append=values.size).max()
+    # A coarse or oversampled signal repeats every value, not zero alone.
+    usual = values.size / (1 + np.count_nonzero(values[1:] != values[:-1]))
+    if longest > min(_LONGEST_REPEAT * usual, values.size / 2):
         raise InputError(
-            f"{name}: a stretch of its data is all zeros, so the file is damaged or the capture "
-            "was interrupted. Copy or record it again."
+            f"{name}: a stretch of its data is all zeros, so the file is damaged, padded or "
+            "unfinished. Copy or record it again."
         )

@@ -298,7 +298,14 @@ def colvars():
 def amber_jar():
     _, target, position = steered()
     force = 100 / 4.184 * (target - position)
-    return rows(10 * target, 10 * position, force, np.cumsum(force) * 0.02, separator="  ")
+    return rows(
+        10 * target,
+        10 * position,
+        force,
+        np.cumsum(force) * 0.02,
+        separator="  ",
+        number="{:12.5f}",
+    )
 
 
 def amber_smd():

@@ -4,10 +4,11 @@ from functools import cache
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import spa_core as spa
+from spa_core.readers.tables import hdf5
 from tests.readers import samples
 
 KINDS = [*samples.AFM, *samples.MD]
@@ -32,27 +33,38 @@ def read_damaged(kind, damage):
     return traces
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@given(place=PLACES)
-def test_truncation(kind, place):
-    for trace in read_damaged(kind, lambda data: data[: int(place * len(data))]):
-        # What is left is the start of the same pull; only its zero may have moved.
-        steps, whole = np.diff(trace.force), np.diff(intact(kind).force)
-        np.testing.assert_allclose(steps, whole[: steps.size], atol=1)
+def examples(kind):
+    """Each HDF5 file costs the start of a process."""
+    return settings(max_examples=6 if kind == "hdf5" else 30)
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@given(
-    changes=st.lists(st.tuples(PLACES, st.binary(min_size=1, max_size=4)), min_size=1, max_size=3)
-)
-def test_corruption(kind, changes):
-    def corrupt(data):
-        for place, junk in changes:
-            at = int(place * len(data))
-            data = data[:at] + junk + data[at + len(junk) :]
-        return data
+def test_truncation(kind):
+    @examples(kind)
+    @given(PLACES)
+    def check(place):
+        for trace in read_damaged(kind, lambda data: data[: int(place * len(data))]):
+            # What is left is the start of the same pull; only its zero may have moved.
+            steps, whole = np.diff(trace.force), np.diff(intact(kind).force)
+            np.testing.assert_allclose(steps, whole[: steps.size], atol=1)
 
-    read_damaged(kind, corrupt)
+    check()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_corruption(kind):
+    @examples(kind)
+    @given(st.lists(st.tuples(PLACES, st.binary(min_size=1, max_size=4)), min_size=1, max_size=3))
+    def check(changes):
+        def corrupt(data):
+            for place, junk in changes:
+                at = int(place * len(data))
+                data = data[:at] + junk + data[at + len(junk) :]
+            return data
+
+        read_damaged(kind, corrupt)
+
+    check()
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -60,3 +72,17 @@ def test_corruption(kind, changes):
 def test_an_interrupted_copy_that_left_zeros(kind, kept):
     zeroed = read_damaged(kind, lambda data: data[: int(kept * len(data))].ljust(len(data), b"\0"))
     assert not zeroed
+
+
+@pytest.mark.parametrize(
+    ("landmark", "offset", "value"),
+    [(b"GCOL", 24, 0), (b"units\0", 9, 255)],
+    ids=["endless heap", "impossible string type"],
+)
+def test_hdf5_damage_that_hangs_or_crashes_its_library(monkeypatch, landmark, offset, value):
+    monkeypatch.setattr(hdf5, "_PATIENCE", 0.5)
+    data = bytearray(samples.hdf5())
+    data[data.index(landmark) + offset] = value
+    with pytest.raises(spa.InputError, match="damaged") as refusal:
+        spa.read(samples.upload(bytes(data)))
+    assert refusal.value.__cause__.returncode != 0

@@ -44,6 +44,7 @@ VARIANTS = {
     "CR": lambda: upload(clean_text().replace("\n", "\r")),
     "no last newline": lambda: upload(clean_text().rstrip()),
     "title": lambda: upload("Titin, day 2, 12.5 mM\n2024,7\n\n" + clean_text()),
+    "a title like a setting": lambda: upload("structure 1TIT\n" + clean_text()),
     "blank rows": lambda: upload(clean_text().replace("5\n", "5\n\n,,\n")),
     "upper case": lambda: upload(clean_text().upper()),
     "trailing separator": lambda: upload(clean_text().replace("\n", ",\n")),

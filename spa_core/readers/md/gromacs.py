@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import InputError
-from ..units import KJ_PER_MOL, PICOSECOND
-from .build import check_length
-from .files import Head, InputFile, base_name, decode, stem
-from .md_rows import Series, join_parts, parse_series
-from .md_settings import number, setting, thermostat
-from .pull import Constants, Format, Options, Pull, Settings, positive
+from ...arrays import Floats
+from ...errors import InputError
+from ...units import KJ_PER_MOL, PICOSECOND
+from ..build import check_length
+from ..files import Head, InputFile, base_name, decode, stem
+from ..pull import Constants, Format, Options, Pull, Settings, positive
+from .series import Series, join_parts, parse_series
+from .settings import number, setting, thermostat
 from .springs import Spring, fit_spring, moving
 
 _TITLE = r'(?im)^@\s*title\s+"Pull (Average )?(COM|force)'

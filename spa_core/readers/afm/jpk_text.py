@@ -3,11 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from ..errors import InputError
-from .files import InputFile, decode, stem
-from .jpk import HEIGHTS, NOMINAL_HEIGHT_NOTE
-from .layout import outline
-from .pull import (
+from ...errors import InputError
+from ..files import InputFile, decode, stem
+from ..pull import (
     Constants,
     Format,
     Options,
@@ -18,8 +16,10 @@ from .pull import (
     positive,
     with_deflection,
 )
-from .row_order import clean_rows
-from .rows import parse_rows
+from ..row_order import clean_rows
+from ..tables.layout import outline
+from ..tables.rows import parse_rows
+from .jpk import HEIGHTS, NOMINAL_HEIGHT_NOTE
 
 _SEGMENT = r"(?im)^#\s*segment:\s*(\w+)"
 _DEFLECTION_UNITS = {"n": (1e12, "pN"), "m": (1e9, "nm"), "v": (1.0, "V")}

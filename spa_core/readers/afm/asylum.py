@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import InputError
-from .pull import Constants, Pull, numbered, positive, refuse_blank_stretch
-from .row_order import clean_rows, take
-from .table import Table
+from ...arrays import Floats
+from ...errors import InputError
+from ..pull import Constants, Pull, numbered, positive
+from ..row_order import clean_rows, take
+from ..tables.table import Table
 
 _SENSORS = ("ZSnsr", "LVDT", "Raw")
 
@@ -61,7 +61,6 @@ def force_curve_pulls(table: Table) -> list[Pull]:
         if direction == 1:
             approach = take(whole, span)
         elif direction == -1:
-            refuse_blank_stretch(table.file, bend[span])
             retract = clean_rows(table.file, take(whole, span), reverse=False)
             pulls.append(replace(retract, approach=approach))
     return numbered(pulls)

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import InputError
-from ..units import ANGSTROM, FEMTOSECOND, KCAL_PER_MOL
-from .files import InputFile, decode, stem
-from .md_rows import Series, join_parts, parse_series
-from .pull import Constants, Format, Options, Pull, Settings, positive
-from .springs import fit_spring, moving
+from ...errors import InputError
+from ...units import ANGSTROM, FEMTOSECOND, KCAL_PER_MOL
+from ..files import InputFile, decode, stem
+from ..pull import Constants, Format, Options, Pull, Settings, positive
+from ..tables.rows import refuse_zero_bytes
+from .series import Series, join_parts, parse_series
+from .springs import Spring, fit_spring, moving
 
 _THERMOSTAT = r"(?:LANGEVIN|(?:STOCHASTIC |VELOCITY )?RESCAL\w+|COUPLING|LOWE-ANDERSEN) TEMPERATURE"
 _TEMPERATURE_COLUMN = 11
@@ -46,6 +47,7 @@ def temperature(log: str) -> tuple[float | None, tuple[str, ...]]:
 
 def _series(name: str, text: str) -> Series:
     # Other lines are emptied, not removed, so that line numbers stay true.
+    refuse_zero_bytes(name, text)
     lines = text.split("\n")
     rows = "\n".join(line[4:] if line[:4].upper() in ("SMD ", "SMD\t") else "" for line in lines)
     if not rows.strip():
@@ -60,20 +62,22 @@ def _series(name: str, text: str) -> Series:
     return series
 
 
-def _direction(text: str, position: Floats, force: Floats) -> Floats:
-    direction = np.array(_info(text, "SMD DIRECTION"))
-    if direction.size != 3:  # the lines alone: the force lies along the pull
-        direction = np.linalg.eigh(force @ force.T)[1][:, -1]
-        direction *= np.sign(direction @ (position[:, -1] - position[:, 0]))
-    return direction / np.linalg.norm(direction)
+def _spring(text: str, series: Series) -> Spring | None:
+    steps, position, force = series.columns[0], ANGSTROM * series.columns[1:4], series.columns[4:]
+    stated = np.array(_info(text, "SMD DIRECTION"))
+    # With the SMD lines alone, the force shows the axis and the target's motion its sense.
+    direction = stated if stated.size == 3 else np.linalg.eigh(force @ force.T)[1][:, -1]
+    direction = direction / np.linalg.norm(direction)
+    spring = fit_spring(steps, direction @ position, direction @ force)
+    if spring and stated.size != 3 and spring.stage[-1] < spring.stage[0]:
+        return replace(spring, stage=-spring.stage, extension=-spring.extension)
+    return spring
 
 
 def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
     file, texts = files[0].name, [decode(part.data) for part in files]
     series = join_parts(file, [_series(f.name, text) for f, text in zip(files, texts, strict=True)])
-    steps, position, force = series.columns[0], series.columns[1:4], series.columns[4:]
-    direction = _direction(texts[0], position, force)
-    spring = fit_spring(steps, ANGSTROM * direction @ position, direction @ force)
+    steps, spring = series.columns[0], _spring(texts[0], series)
     if not spring or not spring.stiffness:
         raise InputError(
             f"{file}: its forces are not those of one spring moving at one speed. "

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import InputError
-from ..units import ANGSTROM, KCAL_PER_MOL, PICOSECOND
-from .files import Head, InputFile, decode, stem
-from .md_rows import Series, join_parts, parse_series
-from .md_settings import number, setting, thermostat
-from .pull import Constants, Format, Options, Pull, Settings, positive
-from .row_order import take
+from ...errors import InputError
+from ...units import ANGSTROM, KCAL_PER_MOL, PICOSECOND
+from ..files import Head, InputFile, decode, stem
+from ..pull import Constants, Format, Options, Pull, Settings, positive
+from ..row_order import take
+from .series import Series, join_parts, parse_series
+from .settings import number, setting, thermostat
 from .springs import Spring, at_steady_stiffness, exact_ratio, moving, not_a_distance
 
 _STIFFNESS = KCAL_PER_MOL / ANGSTROM**2
@@ -25,6 +25,9 @@ def _series(file: InputFile) -> Series:
 def _is_jar(head: Head) -> bool:
     """There is no header, but the third column is k × (first − second) and the fourth its work."""
     lines = [line for line in head.text.split("\n")[:-1] if line.strip()][:200]
+    # Only AMBER's own five decimals vouch for its units; another such table gets asked about.
+    if not all(re.fullmatch(r"(\s*-?\d*\.\d{5}){4}\s*", line) for line in lines[:5]):
+        return False
     try:
         target, actual, force, work = np.array([line.split() for line in lines], float).T
     except ValueError:

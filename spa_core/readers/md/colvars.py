@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import InputError
-from ..units import ANGSTROM, FEMTOSECOND, KCAL_PER_MOL, KJ_PER_MOL, PICOSECOND
+from ...arrays import Floats
+from ...errors import InputError
+from ...units import ANGSTROM, FEMTOSECOND, KCAL_PER_MOL, KJ_PER_MOL, PICOSECOND
+from ..files import Head, InputFile, decode, stem
+from ..pull import Constants, Format, Options, Pull, Settings, positive
+from ..tables.tabular import read_tables
 from . import namd
-from .files import Head, InputFile, decode, stem
-from .md_rows import Series, join_parts, named_series, series_table
-from .md_settings import agreed, number, setting, thermostat
-from .pull import Constants, Format, Options, Pull, Settings, positive
+from .series import Series, join_parts, named_series, series_table
+from .settings import agreed, number, setting, thermostat
 from .springs import Spring, exact_ratio, moving, not_a_distance
-from .tabular import read_tables
 
 _HEADER = r"(?im)^#[ \t]*(step[ \t].*)"
 # Length and energy, under the names that Colvars gives to its unit systems.
@@ -125,10 +125,14 @@ def _by_mapping(
         for name, values in zip(series.names, series.columns, strict=True)
         if np.allclose(values, wanted, rtol=0, atol=1e-4 * np.ptp(wanted))
     }
-    table = series_table(file, series, kelvin)
-    return read_tables(
-        [replace(table, name=table.name.removesuffix(".colvars"), known=known)], options
+    table = replace(
+        series_table(file, series, kelvin),
+        name=stem(file).removesuffix(".colvars"),
+        known=known,
+        remedy="Open it together with the run's .mdp or NAMD files, or give a column mapping in "
+        "which the time's scale is the length of one step.",
     )
+    return read_tables([table], options)
 
 
 FORMAT = Format(

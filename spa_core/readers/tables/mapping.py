@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import InputError
+from ...arrays import Floats
+from ...errors import InputError
+from ..pull import Options
+from ..questions import MappingNeeded
 from .headings import parse_heading
-from .pull import Options
 from .quantities import ROLES, UNITS, standard_unit
-from .questions import MappingNeeded
 from .table import Table
 
 _SWITCHES = {"zero": True, "reverse": False}
@@ -65,7 +65,7 @@ class Plan:
         }
         shown = ", ".join(name[:40] for name in table.names[:12])
         return MappingNeeded(
-            f"{table.file}: {cause} Its columns are: {shown}. Give a column mapping.",
+            f"{table.file}: {cause} Its columns are: {shown}. {table.remedy}",
             table.preview(),
             table.shape_key,
             suggestion,
@@ -119,7 +119,7 @@ def _from_headings(table: Table) -> dict[str, Choice]:
 
 def _apply(plan: Plan, mapping: Mapping[str, Any]) -> Plan:
     """A mapping that names enough columns replaces the headings; a smaller one amends them."""
-    if not isinstance(mapping, Mapping) or mapping.keys() - {*ROLES, *_SWITCHES}:
+    if mapping.keys() - {*ROLES, *_SWITCHES}:
         raise InputError(
             f"{plan.table.file}: the column mapping is not understood. "
             f"Its keys may be {', '.join([*ROLES, *_SWITCHES])}."

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ...arrays import Floats
+from ..pull import Constants
+from ..questions import Preview
 from .layout import Outline, outline
-from .pull import Constants
 from .quantities import stated_constants
-from .questions import Preview
 from .rows import parse_rows
 
 
@@ -30,6 +30,7 @@ class Table:
     """Any text that came with the numbers."""
     known: Mapping[str, Any] | None = None
     """A mapping that the format implies, in place of what the headings say."""
+    remedy: str = "Give a column mapping."
     notes: tuple[str, ...] = ()
     place: Callable[[int], str] = field(default=lambda row: f"row {row + 1}")
 

@@ -1,18 +1,21 @@
 """LabVIEW's TDMS."""
 
 import io
+import logging
 from collections.abc import Sequence
 
-from ..errors import InputError
+from ...errors import InputError
+from ..files import InputFile
+from ..pull import Format, Options, Pull, Settings, positive
 from .channels import Channel, channel_tables, describe
-from .files import InputFile
-from .pull import Format, Options, Pull, Settings, positive
 from .tabular import read_tables
 
 
 def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
     from nptdms import TdmsFile
+    from nptdms.log import log_manager
 
+    log_manager.set_level(logging.ERROR)  # it would print pages of a damaged file's bytes
     (file,) = files
     outline = TdmsFile.read_metadata(io.BytesIO(file.data))
     claimed = sum(len(channel) for group in outline.groups() for channel in group.channels())

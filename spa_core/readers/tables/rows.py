@@ -1,23 +1,28 @@
 """Rows of numbers in text, parsed by pandas a block at a time."""
 
 import io
+import os
 import re
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from itertools import pairwise
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..errors import InputError
-from .limits import check_shape
+from ...arrays import Bools, Floats, Ints
+from ...errors import InputError
+from ..limits import check_shape
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
 # Small enough that a stray word sends little of a large file down the slow path.
-_BLOCK_CHARACTERS = 4_000_000
+_BLOCK_CHARACTERS = 1_500_000
 # Spreadsheets start their error values with "#" too.
 _COMMENT = re.compile(r"[#@](?!N/A|[A-Z/0]+[!?])[^\n]*")
 GROUP_MARKS = "'’ \u202f"
@@ -46,20 +51,20 @@ class Rows:
 
 def parse_rows(name: str, text: str, layout: Layout, start: int = 0, lines_before: int = 0) -> Rows:
     """The rows from offset `start`. Blank lines, comments and lines of words are passed over."""
-    if (damage := text.find("\0", start)) >= 0:
-        line = lines_before + text.count("\n", 0, damage) + 1
-        raise InputError(f"{name}: line {line} holds zero bytes: it is damaged. Copy it again.")
+    refuse_zero_bytes(name, text, lines_before)
     end, notes = _end_of_whole_rows(text, layout)
-    line, rows = lines_before + text.count("\n", 0, start), 0
+    rows = 0
     capacity = text.count("\n", start, end) + 1
     check_shape(name, capacity - 1, layout.width)
     if capacity * layout.width > 10 * len(text) + 1_000_000:
         raise InputError(f"{name}: nearly all of its cells are empty. Remove the empty rows.")
     columns = np.empty((layout.width, capacity))
-    skipped = [np.zeros(line, np.int64)]
-    for block in _blocks(text, start, end):
-        values, empty = _parse_block(name, block, layout, line)
-        line += empty.size
+    skipped = [np.zeros(lines_before + text.count("\n", 0, start), np.int64)]
+
+    def parse(span: tuple[int, int]) -> tuple[list[Floats], Bools]:
+        return _parse_block(name, text, span, layout, lines_before)
+
+    for values, empty in _in_parallel(parse, _spans(text, start, end)):
         gaps = np.flatnonzero(empty)
         skipped.append(rows + gaps - np.arange(gaps.size))
         count = empty.size - gaps.size
@@ -69,53 +74,74 @@ def parse_rows(name: str, text: str, layout: Layout, start: int = 0, lines_befor
     return Rows(columns=columns[:, :rows], skipped=np.concatenate(skipped), notes=notes)
 
 
-def _blocks(text: str, start: int, end: int) -> Iterator[str]:
-    while start < end:
-        stop = text.find("\n", start + _BLOCK_CHARACTERS, end) + 1 or end
-        block = text[start:stop]
-        yield _COMMENT.sub("", block) if "#" in block or "@" in block else block
-        start = stop
+def refuse_zero_bytes(name: str, text: str, lines_before: int = 0) -> None:
+    if (damage := text.find("\0")) >= 0:
+        line = lines_before + text.count("\n", 0, damage) + 1
+        raise InputError(f"{name}: line {line} holds zero bytes: it is damaged. Copy it again.")
+
+
+def _spans(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    edges = [start]
+    while edges[-1] < end:
+        edges.append(text.find("\n", edges[-1] + _BLOCK_CHARACTERS, end) + 1 or end)
+    return list(pairwise(edges))
+
+
+def _in_parallel(job: Callable[[_Task], _Result], tasks: list[_Task]) -> Iterator[_Result]:
+    if len(tasks) < 2:
+        yield from map(job, tasks)
+        return
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        yield from pool.map(job, tasks)
 
 
 def _end_of_whole_rows(text: str, layout: Layout) -> tuple[int, tuple[str, ...]]:
     """Leave out a last line that stops inside a number: -2.3 may be the start of -2.3e-11."""
     *before, last = text[-20_000:].split("\n")[-12:]
 
-    def shape(line: str) -> tuple[int, int]:
-        cells = line.strip().split(layout.separator.strip() or None) or [""]
+    def shape(line: str) -> tuple[int, int, int, bool]:
+        """The cells; and of the last one its decimals, its digits and whether it has a power."""
+        cells = line.strip().split(layout.separator.strip() or None)
         tail = re.search(r"[.,eE].*", cells[-1])
-        return len(cells), len(tail[0]) if tail else 0
+        digits = re.sub(r"\D", "", cells[-1]).lstrip("0")
+        return len(cells), len(tail[0]) if tail else 0, len(digits), "e" in cells[-1].lower()
 
     shapes = [shape(line) for line in before if re.match(r"\s*[-+]?\d", line)]
-    if not shapes or not re.match(r"\s*[-+\d]", last):
+    if len(shapes) < 3 or not re.match(r"\s*[-+\d]", last):
         return len(text), ()
-    widths, tails = zip(*shapes, strict=True)
-    width, tail = shape(last)
-    lost_exponent = "e" not in last[-6:].lower() and all("e" in x[-7:].lower() for x in before)
-    if width < min(widths) or tail < min(tails) == max(tails) or lost_exponent:
+    widths, tails, digits, powers = zip(*shapes, strict=True)
+    width, tail, digit_count, power = shape(last)
+    shorter = tail < tails[0] if min(tails) == max(tails) else digit_count < min(digits) - 1
+    if width < min(widths) or shorter or (all(powers) and not power):
         return len(text) - len(last), ("The last line is cut short and was left out.",)
     return len(text), ()
 
 
-def _parse_block(name: str, block: str, layout: Layout, line: int) -> tuple[list[Floats], Bools]:
+def _parse_block(
+    name: str, text: str, span: tuple[int, int], layout: Layout, lines_before: int
+) -> tuple[list[Floats], Bools]:
     import pandas as pd
 
+    block = text[slice(*span)]
+    if "#" in block or "@" in block:
+        block = _COMMENT.sub("", block)
     # A first row of full width fixes the number of columns, with one spare to catch overflow.
     ruler = layout.separator.join("0" * (layout.width + 1)) + "\n"
     try:
-        with warnings.catch_warnings(action="ignore"):
-            frame = pd.read_csv(
-                io.BytesIO((ruler + block).encode(errors="replace")),
-                sep=r"\s+" if layout.separator == " " else layout.separator,
-                decimal=layout.decimal,
-                header=None,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                keep_default_na=False,
-                na_values=[""],
-            ).iloc[1:]
+        frame = pd.read_csv(
+            io.BytesIO((ruler + block).encode(errors="replace")),
+            sep=r"\s+" if layout.separator == " " else layout.separator,
+            decimal=layout.decimal,
+            header=None,
+            low_memory=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            keep_default_na=False,
+            na_values=[""],
+        ).iloc[1:]
     except pd.errors.ParserError as error:
         found = re.search(r"(?:line|row) (\d+)", str(error))
+        line = lines_before + text.count("\n", 0, span[0])
         where = f"line {line + int(found[1]) - 1}" if found else "a line"
         raise InputError(
             f"{name}: {where} does not split into {layout.width} columns like the others. "

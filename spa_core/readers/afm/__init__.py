@@ -1,0 +1,1 @@
+"""The instruments' own files and exports."""
