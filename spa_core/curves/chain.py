@@ -12,7 +12,8 @@ from .series import block_means
 PROTEIN_PERSISTENCE = 0.4  # nm
 _BLOCKS = 24
 _FEWEST_SAMPLES = 6
-# A chain that misses the tooth by more than this share of its peak does not describe it.
+# A chain that misses the tooth by more than this share of its peak, or twice
+# the share of its rise, does not describe it.
 _WORST_MISFIT = 0.12
 _WORST_ERROR = 0.1
 
@@ -41,6 +42,11 @@ class WormLikeChain:
         return scale * _steepness(_stretch(force / scale, 0.0, 1.0, 0.0)) / self.contour_length
 
 
+def protein_length(extension: float, force: float, thermal_energy: float) -> float:
+    """The contour length of the unfolded protein that pulls with `force` at this extension."""
+    return extension / _stretch(force * PROTEIN_PERSISTENCE / thermal_energy, 0.0, 1.0, 0.5)
+
+
 def fit_chain(
     trace: Trace, *, persistence_length: float = PROTEIN_PERSISTENCE
 ) -> WormLikeChain | None:
@@ -63,7 +69,10 @@ def fit_chain(
     error = np.sqrt(scatter * max(1, 2 * scatter / max(noise, 1e-300) - 1) / max(leverage, 1e-300))
     misfit = np.sqrt(max(scatter - noise, 0))
     peak = float(force[-3:].max())
-    described = misfit < _WORST_MISFIT * peak and peak > max(2 * np.sqrt(noise), scale)
+    rise = float(np.ptp(force))
+    described = misfit < _WORST_MISFIT * min(peak, 2 * rise) and peak > max(
+        2 * np.sqrt(noise), scale
+    )
     if not (described and error < _WORST_ERROR * length):
         return None
     return WormLikeChain(

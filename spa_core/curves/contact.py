@@ -20,15 +20,17 @@ class Contact(NamedTuple):
 
 
 def find_contact(
-    stage: Floats, force: Floats, *, spring_constant: float, noise: float
+    stage: Floats, force: Floats, *, spring_constant: float, noise: float, zero_error: float = 0.0
 ) -> Contact | None:
     """Continues the last of the rise out of compression to zero force. `force` must be zeroed.
 
     Only the last part counts, because a soft layer bends the contact line, and the crossing
     itself is not used, because without adhesion the force only flattens into the noise there.
     """
-    stop = int(np.argmax(force > -1.5 * noise))
-    if stop == 0 or force[:stop].min() > -5 * noise:
+    # With the zero too high, a slack tooth would pass for the end of the contact line.
+    doubt = min(2 * zero_error, -0.3 * min(float(force[0]), 0.0))
+    stop = int(np.argmax(force > -1.5 * noise - doubt))
+    if stop == 0 or force[:stop].min() > -5 * noise - doubt:
         return None
     travel = float(stage[stop] - stage[0])
     if (
@@ -36,7 +38,7 @@ def find_contact(
         < min(steepest_baseline(spring_constant), 0.05 * spring_constant) * travel
     ):
         return None
-    start = max(0, min(int(np.argmax(force > -10 * noise)), stop - _FEWEST_SAMPLES))
+    start = max(0, min(int(np.argmax(force > -10 * noise - doubt)), stop - _FEWEST_SAMPLES))
     count = stop - start
     step = line(stage, start, stop + 1)[1]
     slope = spring_constant

@@ -7,11 +7,12 @@ from one sample to a few nanometres, each against the noise that the curve shows
 import numpy as np
 
 from ..arrays import Floats, Ints, kernel
-from .series import crossing, robust_sd
+from .series import crossing, robust_sd, scatter
 
 # Densely sampled curves are first averaged, down to this many blocks in the widest comparison.
 _FINEST_SHARE = 64
-_VIBRATION_SHARE = 0.7
+_FEWEST_FOR_END = 140
+_VIBRATION_SHARE = 0.8
 
 
 @kernel
@@ -23,10 +24,12 @@ def find_falls(force: Floats, reach: int, noise: float, noise_from: int) -> tupl
     for block in range(blocks):
         totals[block + 1] = totals[block] + force[block * grain : (block + 1) * grain].mean()
 
+    # How much more slowly than white noise this noise averages away.
+    memory = max(noise / max(scatter(force[noise_from:], 1), 1e-9), 1.0)
     found = [(0.0, 0, 0, 0.0) for _ in range(0)]
     width = 1
     while width * grain <= reach and 6 * width < blocks:
-        gap, every = width // 3, max(1, width // 4)
+        gap, every = (width - 1) // 4, max(1, width // 4)
         span = 2 * width + gap
         falls = np.empty((blocks - span) // every + 1)
         for j in range(falls.size):
@@ -38,11 +41,15 @@ def find_falls(force: Floats, reach: int, noise: float, noise_from: int) -> tupl
             falls[j] = (before - after) / width
         trials = blocks / width
         usual = _usual_fall(falls[noise_from // grain // every :], (width + gap) // every)
-        usual = max(usual, noise * np.sqrt(1 / (width * grain)) / 4)
+        white = noise * np.sqrt(2 / (width * grain))
+        # Teeth of a few samples swamp both bounds; the curve's end is usually free of them.
+        at_end = robust_sd(falls[-falls.size // 4 :: 1 + falls.size // 4000].copy())
+        at_end = 1.1 * at_end if falls.size > _FEWEST_FOR_END else np.inf
+        usual = max(min(usual, max(white * min(memory, np.sqrt(width * grain)), at_end)), white / 4)
         # The second term allows for the error of `usual` in a short curve.
-        limit = max(usual * (np.sqrt(2 * np.log(trials)) + 0.6 + 12 / trials), 1.5 * noise)
+        limit = max(usual * (np.sqrt(2 * np.log(trials)) + 0.1 + 12 / trials), 1.5 * noise)
         for j in range(falls.size):
-            if falls[j] > limit and _stands_alone(falls, j, 3 * span // every):
+            if falls[j] > limit and _stands_alone(falls, j, 3 * span // every, limit):
                 i = j * every
                 halfway = (totals[i + width] - totals[i]) / width - falls[j] / 2
                 found.append((-falls[j], i * grain, span * grain, halfway))
@@ -70,10 +77,10 @@ def _usual_fall(falls: Floats, lag: int) -> float:
 
 
 @kernel
-def _stands_alone(falls: Floats, index: int, around: int) -> bool:
+def _stands_alone(falls: Floats, index: int, around: int, limit: float) -> bool:
     """A local maximum, and not one swing of a vibration, which rises as fast on either side."""
     fall = falls[index]
     if fall < falls[max(index - 2, 0) : index + 3].max():
         return False
     before, after = falls[max(index - around, 0) : index + 1], falls[index : index + around]
-    return min(-before.min(), -after.min()) < _VIBRATION_SHARE * fall
+    return min(-before.min(), -after.min()) < max(_VIBRATION_SHARE * fall, 1.5 * limit)

@@ -12,10 +12,14 @@ from .approach import free_approach
 from .contact import find_contact
 from .stage import denoise_stage
 from .survey import Survey, survey
-from .zero import Zero, fit_zero, in_blocks
+from .zero import Blocks, Zero, below_troughs, fit_zero, in_blocks
 
 # A zero within this many standard errors of where it already is stays there.
 _SAME_ZERO = 2.5
+# How far the zero at the surface may be from that of the free part, pN.
+_ROUGH_ZERO = 40.0
+# What a tether that has just gained a domain's length pulls with, at the least, pN.
+_TROUGH_FORCE = 10.0
 _NOT_ZEROED = "No free baseline was found, so the force and the extension keep the file's zeros."
 _APPROACH_ONLY = "The retract has no free baseline, so the zero of force comes from the approach."
 _NO_SOURCE = Source()
@@ -73,9 +77,8 @@ def prepare_retract(
         return replace(raw, source=_noted(source, _NOT_ZEROED))
 
     force = force - zero.at(stage)
-    contact = find_contact(stage, force, spring_constant=k, noise=found.noise)
-    surface = contact.stage if contact else stage[0]
-    error = zero.error_between(surface, stage[free.start]) if free else np.nan
+    error = zero.error_between(zero.stage[0], stage[free.start if free else -1])
+    contact = find_contact(stage, force, spring_constant=k, noise=found.noise, zero_error=error)
     if contact and abs(contact.stage) > _SAME_ZERO * contact.error:
         stage, zero = stage - contact.stage, replace(zero, stage=zero.stage - contact.stage)
     trace = Retract(
@@ -125,12 +128,23 @@ def _zero_from_retract(raw: Trace, found: Survey, approach: Trace | None) -> Zer
         return None
     stage, force, k = raw.stage, raw.force, raw.spring_constant
     free = in_blocks(stage[found.free], force[found.free], noise=found.noise)
-    contact = find_contact(stage, force - free.force[0], spring_constant=k, noise=found.noise)
+    contact = find_contact(
+        stage, force - free.force[0], spring_constant=k, noise=found.noise, zero_error=_ROUGH_ZERO
+    )
     # A level stretch that follows neither a rupture nor a contact may be a molecule's plateau.
     if contact is None and not found.ruptures:
         return None
     before = in_blocks(approach.stage, approach.force) if approach else None
-    zero = fit_zero(free, before, start=contact.stage if contact else stage[0], stop=stage[-1])
+    surface = float(np.clip(contact.stage, stage[0], free.stage[0])) if contact else stage[0]
+    zero = fit_zero(free, before, start=surface, stop=stage[-1])
+    earlier = found.ruptures[:-1]
+    troughs = Blocks(
+        stage[[rupture.middle for rupture in earlier]],
+        np.array([rupture.force - rupture.drop - _TROUGH_FORCE for rupture in earlier]),
+        np.full(len(earlier), _TROUGH_FORCE**2 + found.noise**2 / 4),
+    )
+    if lowered := below_troughs(free, zero, troughs):
+        zero = fit_zero(lowered, before, start=surface, stop=stage[-1])
     if (np.abs(zero.force) <= _SAME_ZERO * zero.error).all():
         return replace(zero, force=np.zeros_like(zero.force))
     return zero

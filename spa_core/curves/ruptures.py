@@ -11,6 +11,9 @@ from .series import crossing, line
 
 # Smaller falls are left inside their tooth, for the search for transitions.
 _SMALLEST_DROP = 3.7  # noise sd
+# Between lines three times as long a fall must still show this size, and this share of itself.
+_LASTING_DROP, _LASTING_SHARE = 2.2, 0.35
+_SURE_DROP = 6.0  # noise sd
 # The recoil is over when this much is left of it.
 _SETTLED = 0.2  # noise sd
 _REACH = 4.0  # nm
@@ -23,6 +26,8 @@ _ONSET, _MIDDLE, _TAIL_END, _TAIL_FOLDS, _FORCE, _DROP, _MARGIN = range(7)
 class Rupture(NamedTuple):
     stop: int
     """The samples before this one are untouched by the fall."""
+    onset: int
+    """The first sample of the fall, as nearly as can be told."""
     middle: int
     """The first sample that is more than half way down."""
     settled: int
@@ -40,11 +45,15 @@ def find_ruptures(force: Floats, *, step: float, noise: float, noise_from: int) 
         table = _measure(force, middles, widths, reach, noise)
         margins = table[:, _MARGIN]
         if (margins >= 0).all():
-            return _joined(_with_recoil(table, force.size, noise), shortest=max(reach // 3, 3))
+            break
         # A false fall spoils its neighbours' measurements, so only the worst of a run goes.
         padded = np.concatenate(([np.inf], margins, [np.inf]))
         keep = (margins >= 0) | (margins > padded[:-2]) | (margins > padded[2:])
         middles, widths = middles[keep], widths[keep]
+    ruptures = _joined(_with_recoil(table, force.size, noise), shortest=max(reach // 3, 2))
+    while ruptures and _is_chance(force, ruptures[-1], reach, noise):
+        ruptures.pop()
+    return ruptures
 
 
 def rupture_near(force: Floats, index: int, *, step: float, noise: float) -> Rupture | None:
@@ -62,6 +71,15 @@ def _reach(step: float, samples: int) -> int:
     return int(max(_FEWEST_IN_REACH, min(_REACH / step, samples / 12)))
 
 
+def _is_chance(force: Floats, rupture: Rupture, reach: int, noise: float) -> bool:
+    """A swing of the free cantilever: a little way off, the force is alike on both sides."""
+    start = rupture.stop - 4 * reach
+    if start < 0 or rupture.drop > _SURE_DROP * noise:
+        return False
+    before = force[start : rupture.stop - reach // 2].mean()
+    return abs(before - force[rupture.middle : rupture.settled + 4 * reach].mean()) < 1.5 * noise
+
+
 def _with_recoil(table: Floats, samples: int, noise: float) -> list[Rupture]:
     """The recoil is followed into the noise, and from there by the cantilever's relaxation time."""
     rows = table.tolist()
@@ -73,8 +91,9 @@ def _with_recoil(table: Floats, samples: int, noise: float) -> list[Rupture]:
         hidden = max(math.log(drop / 2 / (_SETTLED * noise)) - folds, 0.0)
         settled = min(round(tail_end + relaxation * hidden) + 1, samples)
         # The onset is seen only once the fall has left the noise, which is a little late.
-        stop = min(onset, middle - round(0.7 * relaxation)) - round(0.4 * relaxation)
-        ruptures.append(Rupture(int(max(stop, 1)), int(middle), settled, force, drop))
+        onset = max(int(min(onset, middle - round(0.7 * relaxation))), 1)
+        stop = max(onset - 1 - round(0.5 * relaxation), 1)
+        ruptures.append(Rupture(stop, onset, int(middle), settled, force, drop))
     return ruptures
 
 
@@ -102,14 +121,20 @@ def _measure(force: Floats, middles: Ints, widths: Ints, reach: int, noise: floa
         if middle - earliest < 3 or latest - middle < 3:
             table[row, _MARGIN] = -np.inf
             continue
-        lead = min(widths[row] // 4, (middle - earliest) // 3)
-        onset, rest = middle - lead, middle + min(lead, (latest - middle) // 3)
+        # A tooth is straight enough for a line over a third of its length, or its first half.
+        before = min(reach, max((middle - earliest) // 3, 4))
+        after = min(2 * reach, max((latest - middle) // 2, 4))
+        onset = middle - min(widths[row], before) // 5
+        rest = middle + min(widths[row], after) // 5
         # The lines on either side and the extent of the fall between them refine each other.
         for _ in range(3):
-            first = max(earliest, onset - reach)
+            first = max(earliest, onset - before)
             level, slope = line(force, first, onset)
-            peak = level + slope * (onset - 1 - first)
-            last = max(min(latest - (middle - onset), rest + 2 * reach), rest + 1)
+            peak = level + slope * (onset - 0.5 - first)
+            if first - earliest >= before:
+                # A line under a rising curve ends too low, by a twelfth of the change in slope.
+                peak += max(slope - line(force, first - before, first)[1], 0.0) * before / 12
+            last = max(min(latest - (middle - onset), rest + after), rest + 1)
             floor, rise = line(force, rest, last)
             if rise < 0:
                 floor, rise = force[rest:last].mean(), 0.0
@@ -125,9 +150,22 @@ def _measure(force: Floats, middles: Ints, widths: Ints, reach: int, noise: floa
             onset = crossing(force, start, middle, height, slope)
             hidden = min(max(1.5 * noise, drop / 50), drop / 6)
             tail_end = crossing(force, middle, last, floor + hidden, rise)
-            rest = min(tail_end + (tail_end - middle) // 2, (middle + latest) // 2)
+            rest = min(tail_end + (tail_end - middle) // 2, (2 * middle + latest) // 3)
             table[row, _ONSET], table[row, _MIDDLE] = onset, middle
             table[row, _TAIL_END], table[row, _TAIL_FOLDS] = tail_end, np.log(drop / 2 / hidden)
+        if drop > 0:
+            first, last = max(earliest, onset - 3 * reach), min(latest, rest + 3 * reach)
+            lasting = _step(force, first, onset, rest, last)
+            lasting -= max(_LASTING_DROP * noise, _LASTING_SHARE * drop)
+            table[row, _MARGIN] = min(table[row, _MARGIN], lasting)
         if table[row, _MARGIN] >= 0:
             earliest = rest
     return table
+
+
+@kernel
+def _step(force: Floats, first: int, onset: int, rest: int, last: int) -> float:
+    """How far the line after a fall lies below the line before it. A swing of noise leaves none."""
+    level, slope = line(force, first, onset)
+    floor, rise = line(force, rest, last)
+    return level + slope * (onset - first) - floor + rise * (rest - onset)

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..trace import Trace
-from .chain import fit_chain
-from .contact import find_contact
+from .chain import fit_chain, protein_length
+from .contact import Contact, find_contact
 from .ruptures import Rupture
 from .series import block_means
 from .survey import Survey
@@ -23,7 +24,8 @@ _CLEAR_RISE = 6.0  # noise sd
 # A stuck tip seems to move by up to this share of its deflection when the sensitivity is off.
 _SENSITIVITY_ERROR = 0.4
 # Shares of the curve's usual spacing and drop.
-_MINOR_SPACING, _MINOR_DROP = 0.45, 0.65
+_MINOR_SPACING, _MINOR_DROP = 0.6, 0.65
+_LARGEST_MINOR = 8.0  # noise sd
 _LOWEST_PEAK = 2.5  # noise sd
 FEWEST_SAMPLES = 3
 
@@ -40,15 +42,14 @@ class Span(NamedTuple):
 
 def find_spans(trace: Trace, found: Survey, *, free_from: int | None) -> list[Span]:
     """One span up to each rupture, and one after the last if the molecule still pulls there."""
-    force, k = trace.force, trace.spring_constant
-    contact = find_contact(trace.stage, force, spring_constant=k, noise=found.noise)
+    contact = contact_of(trace, found)
     start = contact.sample if contact else 0
     ruptures = [
         rupture
         for rupture in found.ruptures
         if rupture.stop > start and rupture.force > _LOWEST_PEAK * found.noise
     ]
-    minor = _minor(ruptures)
+    minor = _minor(trace, ruptures, found.noise)
     spans: list[Span] = []
     for index, rupture in enumerate(ruptures):
         if rupture in minor:
@@ -67,7 +68,9 @@ def find_spans(trace: Trace, found: Survey, *, free_from: int | None) -> list[Sp
     if free_from is not None:
         if spans and spans[-1].kind == "unfolding":
             spans[-1] = spans[-1]._replace(kind="detachment")
-    elif len(trace) - start >= (16 if spans else 2) and _pulls(trace, start, found.noise):
+    elif len(trace) - start >= (16 if spans else 2) and _pulls(
+        trace.force[start:], found.noise, alone=start == 0
+    ):
         spans.append(Span(start, len(trace), "unbroken"))
     spans = [span for span in spans if span.stop - span.start >= 2]
     if contact is None or free_from is None or not spans:
@@ -75,9 +78,19 @@ def find_spans(trace: Trace, found: Survey, *, free_from: int | None) -> list[Sp
     return _beyond_the_surface(trace, spans, ruptures, found.noise)
 
 
+def contact_of(trace: Trace, found: Survey) -> Contact | None:
+    return find_contact(
+        trace.stage,
+        trace.force,
+        spring_constant=trace.spring_constant,
+        noise=found.noise,
+        zero_error=trace.baseline.zero_error if trace.baseline else 0.0,
+    )
+
+
 def _reach(trace: Trace, rupture: Rupture) -> float:
     """The extension at which it happens."""
-    return float(trace.stage[rupture.stop - 1] - rupture.force / trace.spring_constant)
+    return float(trace.stage[rupture.onset - 1] - rupture.force / trace.spring_constant)
 
 
 def _sticks(trace: Trace, rupture: Rupture, adhesion: list[Span], *, touched: bool) -> bool:
@@ -124,22 +137,31 @@ def _is_stretched(trace: Trace, span: Span, noise: float, *, chain_only: bool = 
     return chain is not None and chain.misfit < 0.05 * means[-1]
 
 
-def _minor(ruptures: list[Rupture]) -> set[Rupture]:
-    """Falls that are both small for this curve and crowded against a larger one."""
+def _minor(trace: Trace, ruptures: list[Rupture], noise: float) -> set[Rupture]:
+    """Unspecific falls near the surface: small for this curve, and crowded against a larger one."""
     if len(ruptures) < 4:
         return set()
-    spacings = sorted(later.middle - earlier.middle for earlier, later in pairwise(ruptures))
-    drops = sorted(rupture.drop for rupture in ruptures)
-    near = _MINOR_SPACING * spacings[2 * len(spacings) // 3]
-    small = _MINOR_DROP * drops[2 * len(drops) // 3]
-    return {
+    # Spacing is judged in contour length, in which like domains are even whatever their strength.
+    lengths = [protein_length(_reach(trace, r), r.force, trace.thermal_energy) for r in ruptures]
+    spacings = [later - earlier for earlier, later in pairwise(lengths)]
+    near = _MINOR_SPACING * sorted(spacings)[2 * len(spacings) // 3]
+    small = _MINOR_DROP * sorted(rupture.drop for rupture in ruptures)[2 * len(ruptures) // 3]
+    crowded = (
         min(pair, key=lambda rupture: rupture.drop)
-        for pair in pairwise(ruptures)
-        if pair[1].middle - pair[0].middle < near and min(pair[0].drop, pair[1].drop) < small
-    } - {ruptures[-1]}
+        for pair, spacing in zip(pairwise(ruptures), spacings, strict=True)
+        if spacing < near
+    )
+    minor = {
+        r
+        for r in crowded
+        if r.drop < min(small, _LARGEST_MINOR * noise) and _reach(trace, r) < _SURFACE_RANGE
+    }
+    return minor - {ruptures[-1]}
 
 
-def _pulls(trace: Trace, start: int, noise: float) -> bool:
-    rest = trace.force[start:]
-    quarters = np.array_split(rest, min(4, rest.size))
-    return max(abs(float(part.mean())) for part in quarters) > noise
+def _pulls(rest: Floats, noise: float, *, alone: bool) -> bool:
+    """Whether there is tension. A recording that holds nothing else need only differ from zero."""
+    means = block_means(rest, min(12, rest.size))
+    if alone and means.size > 2:
+        noise = min(noise, 3 * float(np.diff(means).std()))
+    return float(np.abs(block_means(means, min(3, means.size))).max()) > noise

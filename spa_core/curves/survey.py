@@ -12,6 +12,7 @@ from .series import block_means, line, scatter
 _MEMORY = 1.5
 _FEWEST_SAMPLES = 16
 _FEWEST_FOR_NOISE = 256
+_FILTERED_GROWTH = 1.6
 _BLOCK = 10.0  # nm
 _MOST_BLOCKS = 64
 # A protein tether can rise as gently as a tilted baseline, but not for longer than this, nm.
@@ -36,9 +37,7 @@ def survey(stage: Floats, force: Floats, spring_constant: float) -> Survey:
     # Pressed on the surface the cantilever is quieter than anywhere that matters.
     lifted = int(np.argmax(force >= force[-force.size // 4 :].min()))
     quiet = max(0, min(lifted, force.size - _FEWEST_FOR_NOISE))
-    lag = int(max(2, min(_MEMORY / step, (force.size - quiet) / 20)))
-    # The floor gives a noiseless curve a scale.
-    noise = max(scatter(force[quiet:], lag), 1e-4 * float(np.ptp(force[quiet:])), 1e-6)
+    noise = _noise(force[quiet:], step)
     ruptures = find_ruptures(force, step=step, noise=noise, noise_from=quiet)
     start = max(ruptures[-1].settled if ruptures else 0, lifted)
     free = _free_part(force, start, ruptures, step, noise, spring_constant)
@@ -65,6 +64,21 @@ def level_run(force: Floats, *, step: float, noise: float, spring_constant: floa
     return slice(first * force.size // blocks, max(first, last) * force.size // blocks)
 
 
+def _noise(force: Floats, step: float) -> float:
+    longest = force.size / 16
+    lag = int(max(2, min(_MEMORY / step, longest)))
+    noise, finer = scatter(force, lag), scatter(force, lag // 2)
+    # Noise that grows faster than a random walk is filtered, and has not reached its size yet.
+    for _ in range(3):
+        if noise > _FILTERED_GROWTH * finer and 2 * lag <= longest:
+            lag *= 2
+            noise, finer = scatter(force, lag), noise
+    # A short curve's noise is poorly known, and too low a value would invent ruptures.
+    noise *= 1 + 4 * lag / force.size
+    # The floor gives a noiseless curve a scale.
+    return max(noise, 1e-4 * float(np.ptp(force)), 1e-6)
+
+
 def _free_part(
     force: Floats,
     start: int,
@@ -85,7 +99,8 @@ def _free_part(
     slope = line(tail, run.start, run.stop)[1] / step
     doubt = 2 * noise * np.sqrt(12 * max(step, _MEMORY / 3) / travel) / travel
     steepest = steepest_baseline(spring_constant)
-    if slope + doubt < steepest and (travel > _SLACK_TRAVEL or slope < max(doubt, steepest / 4)):
+    is_flat = travel > _BLOCK and slope < max(doubt, steepest / 4)
+    if slope + doubt < steepest and (travel > _SLACK_TRAVEL or is_flat):
         is_free = True
     else:
         is_free = slope < max(steepest, doubt) and _is_lowest(level, ruptures, noise)
@@ -95,4 +110,4 @@ def _free_part(
 def _is_lowest(level: float, ruptures: list[Rupture], noise: float) -> bool:
     """Settles a stretch whose slope leaves a doubt: a tether always pulls a little."""
     troughs = [rupture.force - rupture.drop for rupture in ruptures[:-1]]
-    return abs(level) < noise or (bool(troughs) and level < min(troughs))
+    return abs(level) < noise / 3 or (bool(troughs) and level < min(troughs))

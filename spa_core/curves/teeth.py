@@ -9,12 +9,11 @@ import numpy as np
 from ..errors import InputError
 from ..trace import Trace
 from .chain import PROTEIN_PERSISTENCE, WormLikeChain, fit_chain
-from .contact import find_contact
 from .edited_spans import edit_spans
 from .edits import CurveEdits, TimeRange
 from .retract import baseline_as_it_stands
 from .series import block_means, line
-from .spans import Span, ToothKind, find_spans
+from .spans import Span, ToothKind, contact_of, find_spans
 from .survey import Survey, survey
 
 _NO_EDITS = CurveEdits()
@@ -106,9 +105,7 @@ def _free_from(trace: Trace, found: Survey) -> int | None:
         return int(np.searchsorted(trace.time, trace.baseline.start_time))
     if found.free is None or trace.baseline:
         return None
-    k = trace.spring_constant
-    touched = find_contact(trace.stage, trace.force, spring_constant=k, noise=found.noise)
-    return found.free.start if found.ruptures or touched else None
+    return found.free.start if found.ruptures or contact_of(trace, found) else None
 
 
 def _is_next(span: Span, following: Span, automatic: list[Span]) -> bool:
@@ -154,7 +151,7 @@ def _tooth(curve: Trace, span: Span, persistence_length: float) -> Tooth:
     held = min(rate / (k * speed), 1.0) if rate > 0 and speed > 0 else 0.0
     return replace(
         tooth,
-        rupture_time=float(curve.time[rupture.stop - 1]),
+        rupture_time=float(curve.time[rupture.onset - 1]) + curve.time_step / 2,
         rupture_force=rupture.force + held * (trace.baseline.drag if trace.baseline else 0.0),
         loading_rate=rate,
     )

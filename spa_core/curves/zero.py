@@ -29,9 +29,9 @@ _MOST_KNOTS = 400
 # Each hypothesis: the sd of the tilt (pN/nm), of the wander (pN), and its prior weight.
 _HYPOTHESES = np.array(
     [
-        (tilt, wander, tilt_weight * wander_weight)
-        for tilt, tilt_weight in [(0, 6), (0.03, 1), (0.3, 1)]
-        for wander, wander_weight in [(0, 8), (2, 1), (6, 1), (15, 1), (40, 1)]
+        (tilt, wander, tilt_weight * (1 if wander else 3) * (1 if tilt or wander else 8))
+        for tilt, tilt_weight in [(0, 3), (0.03, 1), (0.1, 0.5), (0.5, 0.2)]
+        for wander in (0, 2, 6, 15, 40)
     ]
 )
 
@@ -58,7 +58,7 @@ class Blocks(NamedTuple):
 
     stage: Floats
     force: Floats
-    variance: float
+    variance: Floats
 
 
 def in_blocks(stage: Floats, force: Floats, *, noise: float | None = None) -> Blocks:
@@ -71,24 +71,37 @@ def in_blocks(stage: Floats, force: Floats, *, noise: float | None = None) -> Bl
     variance = scatter(block_means(force, count * split), min(split, 2)) ** 2 / split
     # Neighbouring blocks share a little of their noise, and none is quieter than white noise.
     variance = max(1.2 * variance, noise**2 * count / stage.size)
-    return Blocks(block_means(stage, count), block_means(force, count), variance)
+    return Blocks(block_means(stage, count), block_means(force, count), np.full(count, variance))
 
 
 def fit_zero(free: Blocks, approach: Blocks | None, *, start: float, stop: float) -> Zero:
     """The zero from `start` to `stop`. An approach shows the same wander, at another offset."""
     parts = [free] if approach is None else [free, approach]
-    sizes = [part.stage.size for part in parts]
     knots = np.linspace(start, stop, int(min((stop - start) / _KNOT_SPACING + 2, _MOST_KNOTS)))
     centre, level = free.stage.mean(), free.force.mean()
     force, variance = _posterior(
         np.concatenate([part.stage - centre for part in parts]),
         np.concatenate([part.force - part.force.mean() for part in parts]),
-        np.repeat([part.variance for part in parts], sizes),
-        sizes[0],
+        np.concatenate([part.variance for part in parts]),
+        free.stage.size,
         knots - centre,
         _HYPOTHESES,
     )
     return Zero(stage=knots, force=force + level, error=np.sqrt(variance))
+
+
+def below_troughs(free: Blocks, zero: Zero, troughs: Blocks) -> Blocks | None:
+    """A molecule cannot push, so the zero is no higher than the force after any rupture.
+
+    Gives the blocks with the troughs that say so added, or None if `zero` already obeys.
+    """
+    excess = zero.at(troughs.stage) - troughs.force
+    error = np.interp(troughs.stage, zero.stage, zero.error)
+    # Far outside the zero's error, a low force is the surface's doing.
+    telling = (excess > np.sqrt(troughs.variance)) & (excess < 4 * error)
+    if not telling.any():
+        return None
+    return Blocks(*(np.append(a, b[telling]) for a, b in zip(free, troughs, strict=True)))
 
 
 @kernel
@@ -100,7 +113,7 @@ def _posterior(
     among, across = _fringes(stage, stage), _fringes(stage, knots)
     among += _ROUGH_SHARE * np.exp(-np.abs(stage.reshape(-1, 1) - stage) / _ROUGH_RANGE)
     # Blocks wider than a fringe have averaged it away, and hold no news of it.
-    if abs(stage[1] - stage[0]) > _FRINGE / 4:
+    if max(stage[1] - stage[0], stage[-1] - stage[-2] if retract < count else 0.0) > _FRINGE / 4:
         among[:], across[:] = 0.0, 0.0
     offset = 1e4 + 1e4 * noise.max()
     # How far approach and retract may part, pN: not at all, a little, or beyond use.

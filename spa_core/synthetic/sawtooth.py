@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Ints, floats
 from ..trace import Source, Trace
 from ..units import BOLTZMANN, ROOM_TEMPERATURE
-from .molecule import Molecule, extension_at, tabulate
+from .molecule import Molecule, extension_at, tabulate, tension
 from .recorder import STUCK, LowPass, Pull, record, require_positive
 
 # A domain that survived its neighbour's rupture is loaded at least this much further, nm.
@@ -165,7 +165,9 @@ class Sawtooth:
         k = self.spring_constant
         stages = [self.adhesion / k]
         for length, force in zip(lengths, forces, strict=True):
-            stage = extension_at(self._molecule, length, force) + force / k
+            x = extension_at(self._molecule, length, force)
+            gradient = tension(self._molecule, length, x)[1]
+            stage = x + (force + self.drag * k / (k + gradient)) / k
             stages.append(max(stage, stages[-1] + _LEAST_TRAVEL))
         return floats(stages)
 

@@ -1,0 +1,181 @@
+"""Accuracy and speed of curve preparation on simulated sawtooths with known truth.
+
+Run `python benchmarks/teeth.py [--curves N] [--seed S]`. It prints Markdown tables.
+"""
+
+import argparse
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from unittest import mock
+
+import numpy as np
+
+import spa_core as spa
+from spa_core.curves import removed_zero
+from spa_core.synthetic import LowPass, Sawtooth, SawtoothRecording
+
+RATES = (1e3, 5e3, 20e3, 100e3, 500e3)
+SMALLEST_DROP = 5.0  # noise sd
+# A found rupture matches a true one within this much stage travel, nm, or two samples.
+MATCH = 2.0
+
+SCENES = {
+    "titin, 400 nm/s": Sawtooth(speed=400, adhesion=150),
+    "titin, 2,000 nm/s": Sawtooth(speed=2000, adhesion=150),
+    "noisy detector": Sawtooth(speed=400, noise_sd=0.5, detachment_force=200),
+    "weak domains": Sawtooth(
+        speed=400, unfolding_force=115, unfolding_force_sd=10, detachment_force=110
+    ),
+    "soft cantilever": Sawtooth(
+        speed=400, spring_constant=10, diffusion=2000, noise_sd=0.8, unfolding_force=120
+    ),
+    "filtered, wandering": Sawtooth(speed=400, noise_sd=1.0, wander=30, stage_noise_sd=0.45),
+}
+ZEROS = {
+    "flat": Sawtooth(),
+    "tilted, 0.1 pN/nm": Sawtooth(tilt=0.1),
+    "wander of 10 pN": Sawtooth(wander=10),
+    "wander of 30 pN": Sawtooth(wander=30, wander_period=270),
+}
+
+
+def prepare(recording: SawtoothRecording, *, approach_seed: int | None = None) -> spa.Trace:
+    settings = recording.settings
+    approach = None
+    if approach_seed is not None:
+        noise = np.random.default_rng([1, approach_seed]).normal(0, 20, recording.time.size)
+        pressed = settings.spring_constant * np.minimum(recording.true_stage, 0)
+        approach = recording.stage, recording.true_zero - settings.drag + pressed + noise
+    return spa.prepare_retract(
+        recording.time,
+        recording.stage,
+        recording.force,
+        spring_constant=settings.spring_constant,
+        approach=approach,
+    )
+
+
+def true_drops(recording: SawtoothRecording) -> np.ndarray:
+    """Each rupture's fall in equilibrium force, in units of the free cantilever's force sd."""
+    settings, k = recording.settings, recording.settings.spring_constant
+    stages = settings.speed * recording.rupture_times - settings.indentation
+    after = np.zeros(stages.size)
+    for tooth, stage in enumerate(stages[:-1]):
+        x = np.linspace(0, stage, 2000)
+        force = settings.force(x, tooth=tooth + 1)
+        after[tooth] = np.interp(stage, x + force / k, force)
+    free = recording.true_stage > stages[-1] + 10
+    return (recording.rupture_forces - after) / np.std(
+        (recording.force - recording.true_zero)[free]
+    )
+
+
+def score(recording: SawtoothRecording) -> tuple[int, np.ndarray, np.ndarray]:
+    """How many found ruptures are false, and for each true one its drop and if it was found."""
+    teeth = spa.find_teeth(prepare(recording))
+    found = np.array([t.rupture_time for t in teeth if t.kind in ("unfolding", "detachment")])
+    settings = recording.settings
+    tolerance = max(MATCH / settings.speed, 2 / settings.sample_rate)
+    close = np.abs(found[:, None] - recording.rupture_times) <= tolerance
+    hit = close.any(axis=0)
+    return found.size - int(hit.sum()), true_drops(recording), hit
+
+
+def detection(seeds: range) -> Iterator[str]:
+    yield "| Scene | Rate (kHz) | Drops of 5 sd or more | Precision | Recall | Recall, 5 to 6 sd |"
+    yield "|---|---|---|---|---|---|"
+    for name, scene in SCENES.items():
+        for rate in RATES:
+            low_pass = LowPass(cutoff=rate / 5, oversampling=4) if "filtered" in name else None
+            settings = replace(scene, sample_rate=rate, low_pass=low_pass)
+            wrong, drops, hits = zip(*(score(settings.simulate(s)) for s in seeds), strict=True)
+            drop, hit = np.concatenate(drops), np.concatenate(hits)
+            large = drop >= SMALLEST_DROP
+            edge = hit[large & (drop < SMALLEST_DROP + 1)]
+            yield (
+                f"| {name} | {rate / 1e3:g} | {large.sum()} "
+                f"| {hit.sum() / (hit.sum() + sum(wrong)):.3f} | {hit[large].mean():.3f} "
+                f"| {edge.sum()} of {edge.size} |"
+            )
+
+
+def zeros(seeds: range) -> Iterator[str]:
+    yield "| Baseline | Approach | RMS error (pN) | Stated error (pN) | Within 2 stated errors |"
+    yield "|---|---|---|---|---|"
+    for name, scene in ZEROS.items():
+        for with_approach in (False, True):
+            errors, stated = [], []
+            for seed in seeds:
+                recording = replace(scene, force_offset=500).simulate(seed)
+                trace = prepare(recording, approach_seed=seed if with_approach else None)
+                miss = removed_zero(trace) - recording.true_zero - scene.drag
+                errors.append([miss[t.start : t.stop].mean() for t in spa.find_teeth(trace)])
+                stated.append([trace.baseline.zero_error] * len(errors[-1]))
+            error, claim = np.concatenate(errors), np.concatenate(stated)
+            yield (
+                f"| {name} | {'yes' if with_approach else 'no'} | {np.sqrt(np.mean(error**2)):.1f} "
+                f"| {np.sqrt(np.mean(claim**2)):.1f} | {np.mean(np.abs(error) < 2 * claim):.0%} |"
+            )
+
+
+def chains(seeds: range) -> Iterator[str]:
+    yield "| Speed (nm/s) | Contour length (nm) | Increment (nm) | Rupture force (pN) |"
+    yield "|---|---|---|---|"
+    for speed in (400, 2000):
+        rows = []
+        for seed in seeds:
+            recording = Sawtooth(speed=speed, stage_offset=70, stage_noise_sd=0.45).simulate(seed)
+            teeth = spa.find_teeth(prepare(recording))
+            truth = zip(teeth, recording.contour_lengths, recording.rupture_forces, strict=True)
+            rows += [
+                (
+                    tooth.contour_length - length,
+                    tooth.contour_increment - 28.4,
+                    tooth.rupture_force - force,
+                )
+                for tooth, length, force in truth
+            ]
+        errors = zip(np.nanmean(rows, axis=0), np.nanstd(rows, axis=0), strict=True)
+        yield f"| {speed} | " + " | ".join(f"{m:+.2f} ± {s:.2f}" for m, s in errors) + " |"
+
+
+def quickest(work: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return 1e3 * min(times)
+
+
+def timing(seeds: range) -> Iterator[str]:
+    yield "| Samples | Preparation and teeth (ms) | With the free cantilever's fit (ms) |"
+    yield "|---|---|---|"
+    scene = Sawtooth(speed=2000, stage_noise_sd=0.45, wander=15)
+    duration = scene.simulate(seeds[0]).time[-1]
+    for samples in (2048, 200_000, 2_000_000, 20_000_000):
+        recording = replace(scene, sample_rate=samples / duration).simulate(seeds[0])
+        work = partial(lambda raw: spa.find_teeth(prepare(raw)), recording)
+        repeats = max(2, 100_000 // samples)
+        whole, baseline = quickest(work, repeats), prepare(recording).baseline
+        with mock.patch("spa_core.fitting.baseline.measure_baseline", return_value=baseline):
+            yield f"| {samples:,} | {quickest(work, repeats):.1f} | {whole:.1f} |"
+
+
+def main() -> None:
+    studies = {study.__name__: study for study in (detection, zeros, chains, timing)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--curves", type=int, default=50, help="for each row")
+    parser.add_argument("--seed", type=int, default=0, help="of the first curve")
+    parser.add_argument("--only", choices=studies)
+    options = parser.parse_args()
+    for name in [options.only] if options.only else studies:
+        for row in studies[name](range(options.seed, options.seed + options.curves)):
+            print(row, flush=True)
+        print()
+
+
+if __name__ == "__main__":
+    main()
