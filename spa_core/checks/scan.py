@@ -57,7 +57,7 @@ def scan(values: Floats, error: Floats, *, order: int, bumps: bool, alpha: float
         # An unfolding changes the slope as well, and a real hump is seldom symmetric.
         kept += [shapes[:, best], shapes[:, best] * distance[:, best]]
         explained = np.linalg.qr(np.column_stack(kept))[0]
-        problem = tuple(  # type: ignore[assignment]
+        problem = tuple(
             part - explained @ (explained.T @ part) for part in (design, observed, shapes)
         )
     return found

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, floats
 from . import low_pass
 from .likelihood import LEVEL, NODES, NOISE, SCALE, SLOPE, Likelihood, evaluate
 from .mean_path import Fluctuations, MeanPath
@@ -240,7 +240,7 @@ class _Problem:
         self, dynamics: Dynamics, score: Floats, information: Floats, free: Ints
     ) -> tuple[Floats, tuple[Floats, Floats, Floats]]:
         cross = information[free, :_SIZE]
-        inverse = np.linalg.inv(information[free[:, None], free])
+        inverse = floats(np.linalg.inv(information[free[:, None], free]))
         coupling = inverse @ cross
         profiled = information[:_SIZE, :_SIZE] - cross.T @ coupling
         moment = score[:_SIZE] - score[free] @ coupling + profiled @ dynamics.coefficients

@@ -7,6 +7,7 @@ its cutoff any filter acts, to second order, as a constant taken from the Lorent
 import numpy as np
 from scipy import fft
 
+from ..arrays import Floats
 from . import low_pass
 from .solution import Solution
 
@@ -59,6 +60,6 @@ def low_frequency_amplitude(solution: Solution) -> tuple[float, float]:
     return float(np.log(amplitude) + solution.dynamics.log_amplitude), float(error)
 
 
-def _lorentzian(rate: np.ndarray, frequency: np.ndarray) -> np.ndarray:
+def _lorentzian(rate: Floats | float, frequency: Floats) -> Floats:
     """The spectrum of a sampled Ornstein–Uhlenbeck process of unit variance."""
     return np.sinh(rate) / (np.cosh(rate) - np.cos(2 * np.pi * frequency))

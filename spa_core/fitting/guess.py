@@ -46,7 +46,9 @@ def first_guesses(pull: Pull, windows: Partition) -> tuple[Guess, Guess]:
     compliance = float(np.clip(1 - (windows.force[-1, 0] - windows.force[0, 0]) / moved, 0.05, 1))
     lags = 2 ** np.arange(min(int(np.log2(windows.lengths.min())), _MOST_LAGS))
     whole = windows.edges[[0, -1]]
-    observed: Floats = np.array([variogram(scatter, whole, lag)[0] for lag in lags]) + 1e-12
+    observed: Floats = (
+        np.array([variogram(scatter, whole, lag)[0] for lag in lags.tolist()]) + 1e-12
+    )
     thermal = -compliance * np.expm1(-_RATES * lags)
     noise = np.maximum(observed[0] - thermal[:, :1], 0)
     best = (np.log((thermal + noise) / observed) ** 2).sum(axis=1).argmin()

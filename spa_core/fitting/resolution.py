@@ -113,7 +113,7 @@ def _plateau_bound(solution: Solution, points: int) -> DiffusionCurve:
     everywhere = np.ones(points)
     return DiffusionCurve(
         log_value=np.log(value) * everywhere,
-        log_error=min(np.sqrt(0.01 + 8 / relaxations), 1.0) * everywhere,
+        log_error=np.minimum(np.sqrt(0.01 + 8 / relaxations), everywhere),
         rate=SLOWEST_RATE * everywhere,
         resolved=np.zeros(points, bool),
     )

@@ -1,0 +1,1 @@
+"""Timings and long studies. Each runs as `python -m benchmarks.NAME`."""

@@ -1,0 +1,1 @@
+"""The validation study: `python -m benchmarks.validation` rewrites docs/validation.md."""

@@ -1,0 +1,219 @@
+"""Run the study and write docs/validation.md with its figures."""
+
+import argparse
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import spa_core as spa
+from spa_core.fitting.windows import FEWEST_SAMPLES
+from spa_core.synthetic import CASES, Sawtooth
+
+from ..peers import sfi_diffusion
+from . import figures, measures
+
+ROOT = Path(__file__).resolve().parents[2]
+Traces = dict[str, list[spa.Trace]]
+
+
+def table(header: str, rows: Iterable[Iterable[object]]) -> str:
+    lines = [header, " | ".join("---" for _ in header.split("|"))]
+    lines += [" | ".join(map(str, row)) for row in rows]
+    return "\n".join(f"| {line} |" for line in lines)
+
+
+def percent(*shares: float) -> list[str]:
+    return [f"{100 * share:.1f}%" if np.isfinite(share) else "–" for share in shares]
+
+
+def accuracy_tables(traces: Traces) -> tuple[str, str]:
+    found = {name: measures.accuracy(CASES[name], map(spa.fit, traces[name])) for name in CASES}
+    errors = table(
+        "Case | Force bias (pN) | Force RMS error (pN) | σ² bias | σ² RMS error | σ² resolved",
+        (
+            [name, f"{a.force_bias:+.2f}", f"{a.force_rms:.2f}"]
+            + percent(a.diffusion_bias, a.diffusion_rms, a.resolved)
+            for name, a in found.items()
+        ),
+    )
+    coverage = table(
+        "Case | Force | Gradient | σ² | Instrument noise",
+        (
+            [
+                name,
+                *percent(
+                    a.force_coverage, a.gradient_coverage, a.diffusion_coverage, a.noise_coverage
+                ),
+            ]
+            for name, a in found.items()
+        ),
+    )
+    return errors, coverage
+
+
+def rejection_table(traces: Traces, seeds: Sequence[int]) -> str:
+    jobs = [(f"{name}, M = {m}", traces[name], m, "auto", 1) for name in "ABC" for m in (15, 40)]
+    jobs += [(f"A, M = 15, lag {lag}", traces["A"], 15, "auto", lag) for lag in (2, 5)]
+    jobs += [
+        (
+            f"Harmonic, 15 windows of {size:,}",
+            map(measures.harmonic(size).simulate, seeds),
+            15,
+            "auto",
+            1,
+        )
+        for size in (50, 200, 1000, 5000)
+    ]
+    jobs += [("E, M = 15", traces["E"], 15, "auto", 1)]
+    jobs += [("B with `none` (a wrong model)", traces["B"], 15, "none", 1)]
+    rows = []
+    for label, pulls, windows, noise, lag in jobs:
+        found = measures.rejections((spa.fit(pull, windows, noise) for pull in pulls), lag)
+        rows.append([label, *percent(*vars(found).values())])
+    header = "Data | Windows, α = 0.05 | Windows, α = 0.01 | Traces, α = 0.05 | Windows over N(0, 1)'s 5% line"
+    return table(header, rows)
+
+
+def transition_table(traces: Traces, seeds: Sequence[int]) -> str:
+    rows = [
+        [
+            f"Case {name}, no transition: any is reported",
+            *percent(measures.false_transitions(map(spa.fit, traces[name]))),
+        ]
+        for name in CASES
+    ]
+    rows.append(
+        [
+            "Case A, noise doubles at a random time: found",
+            *percent(measures.noise_step_found(seeds)),
+        ]
+    )
+    rows.append(
+        ["Case A, contour grows 3 nm at 130 pN: found", *percent(measures.jump_found(seeds))]
+    )
+    return table("Data | Share of traces", rows)
+
+
+def calibration_table(seeds: Sequence[int]) -> str:
+    plain = Sawtooth(speed=400, domains=2)
+    curves = {
+        f"as case {name}": replace(
+            plain, diffusion=case.diffusion, noise_sd=case.noise_sd, low_pass=case.low_pass
+        )
+        for name, case in CASES.items()
+        if name != "D"
+    }
+    return table(
+        "Probe and detector | k right | k doubled | k halved",
+        ([label, *percent(*measures.calibration_flagged(s, seeds))] for label, s in curves.items()),
+    )
+
+
+def peer_table(traces: Sequence[spa.Trace]) -> str:
+    x = measures.EXTENSION
+    estimators = {
+        "SPA Lab": lambda trace: spa.fit(trace).diffusion(x),
+        "StochasticForceInference": lambda trace: sfi_diffusion(trace, x),
+    }
+    rows = []
+    for name, estimate in estimators.items():
+        errors = [estimate(trace) / CASES["A"].diffusion_at(x) - 1 for trace in traces]
+        sizes = [measures.rms(error) for error in errors]
+        rows.append([name, *percent(np.mean(errors), np.mean(sizes), min(sizes), max(sizes))])
+    return table("Estimator | Bias | Mean RMS error | Best | Worst", rows)
+
+
+def md_runs(data: Path, folder: str) -> list[spa.Trace]:
+    return spa.read(data / "md" / "gromacs" / folder)
+
+
+def afm_teeth(data: Path, name: str) -> list[spa.Trace]:
+    teeth = spa.find_teeth(spa.read(data / "public" / name)[0])[1:]
+    return [tooth.trace for tooth in teeth if len(tooth.trace) >= FEWEST_SAMPLES]
+
+
+def afm_table(data: Path) -> str:
+    rows = []
+    for name in (
+        *(f"tables/i27_multimode_144{number}.csv" for number in (632, 252, 209)),
+        "tables/polyprotein_feather_50kHz.csv",
+        "tables/unfolding_jpk_0446.csv",
+        "nanoscope/20071120a_i27_t33.199",
+    ):
+        teeth = afm_teeth(data, name)
+        baseline = teeth[0].baseline
+        assert baseline
+        low, high = baseline.diffusion_interval
+        free = f"{baseline.diffusion:.0f} ({low:.0f}–{high:.0f})"
+        resolved = sum(spa.fit(tooth).resolution.resolved for tooth in teeth)
+        rows.append(
+            [
+                f"`{Path(name).name}`",
+                f"{teeth[0].sample_rate / 1e3:.1f}",
+                free if np.isfinite(baseline.diffusion) else f"above {low:.0f}",
+                baseline.calibration,
+                f"{resolved} of {len(teeth)}",
+            ]
+        )
+    return table("File | kHz | Free σ² (nm²/s) | Calibration | Teeth that resolve σ²", rows)
+
+
+def md_table(data: Path) -> str:
+    rows = []
+    for folder in ("forward", "forward_high_friction"):
+        models = [spa.fit(trace) for trace in md_runs(data, folder)]
+        causes = [{finding.cause for finding in spa.assess(model).findings} for model in models]
+        counts = [
+            f"{sum(cause in found for found in causes)} of {len(models)}"
+            for cause in ("inertia", "stride")
+        ]
+        rows.append([f"`{folder}`", *percent(measures.rejections(models).windows_at_5), *counts])
+    return table(
+        "GROMACS set | Windows rejected | Called inertial | Otherwise not level across strides",
+        rows,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=500)
+    parser.add_argument("--peer-seeds", type=int, default=10)
+    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
+    options = parser.parse_args()
+    seeds, data, docs = range(options.seeds), options.data, ROOT / "docs"
+    traces = {name: [case.simulate(seed) for seed in seeds] for name, case in CASES.items()}
+    (docs / "images").mkdir(exist_ok=True)
+    figures.scheme_bands(
+        {name: (CASES[name], traces[name]) for name in "AB"}, docs / "images" / "scheme-bands.png"
+    )
+    figures.scheme_statistics(
+        {
+            "MD, inertial (forward)": md_runs(data, "forward"),
+            "MD, overdamped (forward_high_friction)": md_runs(data, "forward_high_friction"),
+            "AFM, I27 teeth at 40 kHz": afm_teeth(data, "tables/i27_multimode_144632.csv"),
+            "Simulated, case B": traces["B"][:20],
+        },
+        docs / "images" / "scheme-statistics.png",
+    )
+    errors, coverage = accuracy_tables(traces)
+    template = Path(__file__).with_name("page.md").read_text(encoding="utf-8")
+    page = template.format(
+        seeds=options.seeds,
+        peer_seeds=options.peer_seeds,
+        errors=errors,
+        coverage=coverage,
+        sawtooth_bias=measures.sawtooth_force_bias(Sawtooth(speed=2000), seeds[:100]),
+        rejections=rejection_table(traces, seeds),
+        transitions=transition_table(traces, seeds),
+        calibration=calibration_table(seeds),
+        peer=peer_table(traces["A"][: options.peer_seeds]),
+        afm=afm_table(data),
+        md=md_table(data),
+    )
+    (docs / "validation.md").write_text(page, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,92 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import spa_core as spa
+from spa_core.curves import prepare_retract
+from spa_core.synthetic import CASES, Hump, Jump, Sawtooth
+
+
+def finding(model, cause):
+    (match,) = (found for found in spa.assess(model).findings if found.cause == cause)
+    return match
+
+
+@pytest.mark.parametrize(
+    ("case", "noise", "cause"),
+    [("E", "joint", "filtering"), ("B", "none", "noise"), ("A", "tsrv", "noise")],
+)
+def test_a_wrong_scheme_is_named_and_its_remedy_works(case, noise, cause):
+    trace = CASES[case].simulate(0)
+    wrong = spa.fit(trace, noise=noise)
+    assert spa.assess(wrong).verdict.startswith("The model fails")
+    assert spa.assess(spa.fit(trace, noise=finding(wrong, cause).remedy.noise), alpha=0.01).passed
+
+
+def test_the_default_says_that_it_switched():
+    assert finding(spa.fit(CASES["E"].simulate(0)), "filtering").remedy is None
+
+
+@pytest.mark.parametrize("windows", [4, 14, 15, 40])
+def test_a_jump_is_found_wherever_the_edges_fall_and_can_be_cut_away(windows):
+    case = replace(CASES["A"], jump=Jump())
+    trace = case.simulate(0)
+    model = spa.fit(trace, windows=windows)
+    jump = min(spa.find_transitions(model), key=lambda transition: transition.p_value)
+    assert (jump.kind, jump.duration) == ("force", 0)
+    assert jump.time == pytest.approx(case.jump_time, abs=0.005)
+    assert jump.size < -20
+    assert finding(model, "jump").remedy.time_range[1] < case.jump_time
+
+
+def test_a_hump_is_found():
+    model = spa.fit(replace(CASES["A"], hump=Hump(height=25)).simulate(0))
+    hump = min(spa.find_transitions(model), key=lambda transition: transition.p_value)
+    assert hump.extension == pytest.approx(42, abs=1)
+
+
+def test_spikes_are_called_outliers_and_can_be_cut_away():
+    trace = CASES["A"].simulate(0)
+    extension = trace.extension.copy()
+    extension[1000:1300:30] += 4
+    found = finding(spa.fit(replace(trace, extension=extension)), "outliers")
+    assert found.windows == (1,)
+    assert found.remedy.time_range[0] > trace.time[1300]
+
+
+def test_a_vibration_is_called_coloured():
+    trace = CASES["A"].simulate(0)
+    hum = 0.18 * np.sin(2 * np.pi * 7000 * trace.time)
+    assert (
+        "coloured"
+        in finding(spa.fit(replace(trace, extension=trace.extension + hum)), "unknown").message
+    )
+
+
+@pytest.mark.parametrize(("stated", "cause"), [(50.0, "probe"), (100.0, "calibration")])
+def test_a_tooth_is_compared_with_the_free_cantilever(stated, cause):
+    raw = Sawtooth(speed=400, domains=2).simulate(0)
+    trace = prepare_retract(
+        raw.time, raw.stage, raw.force, spring_constant=stated, temperature=298.0, name="x",
+        source=spa.Source(),
+    )  # fmt: skip
+    assert finding(spa.fit(spa.find_teeth(trace)[1].trace), cause)
+
+
+def read_run(shared_data, folder, run):
+    return spa.read(sorted((shared_data / "md/gromacs" / folder).glob(f"run{run:03}*")))[0]
+
+
+def test_inertial_md_is_named_and_never_thinned(shared_data):
+    for run in range(1, 6):
+        model = spa.fit(read_run(shared_data, "forward", run))
+        found = finding(model, "inertia")
+        assert (model.stride, model.noise, found.remedy) == (1, "joint", None)
+        assert "ranges from" in found.message
+
+
+def test_overdamped_md_passes(shared_data):
+    models = [spa.fit(read_run(shared_data, "forward_high_friction", run)) for run in range(1, 11)]
+    assert np.mean([spa.q_test(model).rejected().mean() for model in models]) < 0.2
+    assert all(f.cause != "inertia" for model in models for f in spa.assess(model).findings)

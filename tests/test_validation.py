@@ -1,0 +1,81 @@
+"""A quick slice of benchmarks.validation."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+import spa_core as spa
+from benchmarks.validation import measures
+from spa_core.synthetic import CASES, LowPass, Sawtooth
+
+SEEDS = range(100)
+
+
+@cache
+def traces(name):
+    return [CASES[name].simulate(seed) for seed in SEEDS]
+
+
+@cache
+def models(name):
+    return [spa.fit(trace) for trace in traces(name)]
+
+
+def margin(rate, count):
+    return 3 * np.sqrt(rate * (1 - rate) / count)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_accuracy_and_coverage(name):
+    found = measures.accuracy(CASES[name], models(name))
+    assert abs(found.force_bias) < (5 if name == "D" else 1)
+    if name != "D":
+        assert found.resolved == 1
+        assert abs(found.diffusion_bias) < 0.06
+    if name == "A":
+        assert found.force_rms <= 1.3
+        assert found.diffusion_rms <= 0.09
+    coverage = found.force_coverage, found.gradient_coverage, found.diffusion_coverage
+    assert min(coverage) >= (0.91 if name in "ABC" else 0.88)
+
+
+@pytest.mark.parametrize("name", "ABC")
+@pytest.mark.parametrize("windows", [15, 40])
+def test_correct_models_are_rejected_at_the_nominal_rate(name, windows):
+    found = measures.rejections(spa.fit(trace, windows) for trace in traces(name))
+    assert 0.03 <= found.windows_at_5 <= 0.07
+    assert 0.004 <= found.windows_at_1 <= 0.02
+    assert found.traces <= 0.05 + margin(0.05, len(SEEDS))
+
+
+def test_short_windows_are_rejected_at_the_nominal_rate():
+    pulls = map(measures.harmonic(50).simulate, SEEDS)
+    assert 0.03 <= measures.rejections(spa.fit(pull, 15) for pull in pulls).windows_at_5 <= 0.07
+
+
+def test_ignoring_noise_is_rejected():
+    assert measures.rejections(spa.fit(t, noise="none") for t in traces("B")[:20]).traces == 1
+
+
+def test_transitions_are_found_and_not_invented():
+    clean = [model for name in "ABC" for model in models(name)]
+    assert measures.false_transitions(clean) <= 0.08
+    assert measures.noise_step_found(SEEDS[:40]) >= 0.95
+    assert measures.jump_found(SEEDS[:40]) >= 0.7
+
+
+def test_a_wrong_spring_constant_is_flagged():
+    plain = Sawtooth(speed=400, domains=2)
+    right, doubled, halved = measures.calibration_flagged(plain, SEEDS[:20])
+    assert right <= 0.05
+    assert min(doubled, halved) >= 0.95
+    filtered = replace(plain, low_pass=LowPass(), diffusion=300.0, noise_sd=0.3)
+    assert measures.calibration_flagged(filtered, SEEDS[:20])[0] <= 0.05
+
+
+@pytest.mark.parametrize("diffusion", [200.0, 600.0])
+def test_a_zeroed_baseline_does_not_count_drag_twice(diffusion):
+    settings = Sawtooth(speed=2000, diffusion=diffusion, sample_rate=40_000)
+    assert abs(measures.sawtooth_force_bias(settings, SEEDS[:10])) < 4
