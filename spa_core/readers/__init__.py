@@ -1,9 +1,9 @@
 """Instrument files, MD output and tables, recognised by their content."""
 
 from .files import InputFile
+from .quantities import ROLES, UNITS
 from .questions import MappingNeeded, MissingValue, Preview, UnknownFormat
 from .reading import group_files, read
-from .tables.quantities import ROLES, UNITS
 
 __all__ = [
     "ROLES",

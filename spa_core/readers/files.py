@@ -92,6 +92,12 @@ class Head:
     def text(self) -> str:
         return decode(self.data)
 
+    @cached_property
+    def words(self) -> str:
+        """The text without its rows of numbers, which are most of it and slow to search."""
+        lines = self.text.split("\n")
+        return "\n".join(line for line in lines if line.lstrip()[:1] not in "0123456789+-") + "\n"
+
 
 def decode(data: bytes) -> str:
     """The text of a file, with every line ending in LF or CR LF."""

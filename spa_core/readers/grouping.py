@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from . import gromacs
 from .files import File, Head, base_name
-from .md import gromacs
 from .pull import Format
 from .registry import Known, identify
 from .restarts import chain_restarts

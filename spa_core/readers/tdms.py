@@ -4,10 +4,10 @@ import io
 import logging
 from collections.abc import Sequence
 
-from ...errors import InputError
-from ..files import InputFile
-from ..pull import Format, Options, Pull, Settings, positive
+from ..errors import InputError
 from .channels import Channel, channel_tables, describe
+from .files import InputFile
+from .pull import Format, Options, Pull, Settings, positive
 from .tabular import read_tables
 
 

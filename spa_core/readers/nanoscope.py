@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.constants import zero_Celsius
 
-from ...arrays import Floats
-from ...errors import InputError
-from ..files import InputFile, stem
-from ..pull import (
+from ..arrays import Floats
+from ..errors import InputError
+from .files import InputFile, stem
+from .pull import (
     Constants,
     Format,
     Options,

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import floats
-from ..files import stem
-from ..limits import check_shape
-from ..pull import positive
-from ..questions import UnknownFormat
+from ..arrays import floats
+from .files import stem
 from .headings import parse_heading
+from .limits import check_shape
+from .pull import positive
 from .quantities import stated_constants
+from .questions import UnknownFormat
 from .table import Table
 
 

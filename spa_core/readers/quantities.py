@@ -5,8 +5,8 @@ import unicodedata
 
 from scipy.constants import zero_Celsius
 
-from ...units import ANGSTROM, KCAL_PER_MOL, KJ_PER_MOL
-from ..pull import Constants, positive
+from ..units import ANGSTROM, KCAL_PER_MOL, KJ_PER_MOL
+from .pull import Constants, positive
 
 _TIME = {"s": 1.0, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9, "ps": 1e-12, "fs": 1e-15, "min": 60.0}
 _LENGTH = {"nm": 1.0, "µm": 1e3, "mm": 1e6, "m": 1e9, "Å": ANGSTROM, "pm": 1e-3}

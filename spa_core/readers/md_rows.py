@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Floats
-from ...errors import InputError
-from ..build import check_length
-from ..clock import new_starts, surviving_rows
-from ..files import stem
-from ..pull import Constants
-from ..tables.rows import Layout, parse_rows
-from ..tables.table import Table
+from ..arrays import Floats
+from ..errors import InputError
+from .build import check_length
+from .clock import new_starts, surviving_rows
+from .files import stem
+from .pull import Constants
+from .rows import Layout, parse_rows
+from .table import Table
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -6,17 +6,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import Floats
-from ...errors import InputError
-from ..build import calibrate, check_length
-from ..clock import is_simulation_step, new_starts, surviving_rows
-from ..pull import Options, Pull, numbered, positive
-from ..questions import MappingNeeded
-from ..row_order import check_order, clean_rows, past_time_jumps, take
-from ..sweeps import noise_of, turns_with_force
+from ..arrays import Floats
+from ..errors import InputError
+from .build import calibrate, check_length
+from .clock import is_simulation_step, new_starts, surviving_rows
 from .mapping import Plan, plan_columns
 from .orientation import orient
+from .pull import Options, Pull, numbered, positive
 from .quantities import VOLTS
+from .questions import MappingNeeded
+from .row_order import check_order, clean_rows, past_time_jumps, take
+from .sweeps import noise_of, turns_with_force
 from .table import Table
 
 

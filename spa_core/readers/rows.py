@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints
-from ...errors import InputError
-from ..limits import check_shape
+from ..arrays import Bools, Floats, Ints
+from ..errors import InputError
+from .limits import check_shape
 
 if TYPE_CHECKING:
     import pandas as pd

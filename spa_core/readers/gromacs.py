@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Floats
-from ...errors import InputError
-from ...units import KJ_PER_MOL, PICOSECOND
-from ..build import check_length
-from ..files import Head, InputFile, base_name, decode, stem
-from ..pull import Constants, Format, Options, Pull, Settings, positive
-from .series import Series, join_parts, parse_series
-from .settings import number, setting, thermostat
+from ..arrays import Floats
+from ..errors import InputError
+from ..units import KJ_PER_MOL, PICOSECOND
+from .build import check_length
+from .files import Head, InputFile, base_name, decode, stem
+from .md_rows import Series, join_parts, parse_series
+from .md_settings import number, setting, thermostat
+from .pull import Constants, Format, Options, Pull, Settings, positive
 from .springs import Spring, fit_spring, moving
 
 _TITLE = r'(?im)^@\s*title\s+"Pull (Average )?(COM|force)'
@@ -33,11 +33,11 @@ class _Output:
 
 def output_kind(head: Head) -> str | None:
     """ "x" or "f". With `-xvg none` there is no header, and only the name can tell."""
-    if title := re.search(_TITLE, head.text):
+    if title := re.search(_TITLE, head.words):
         return "x" if title[2].lower() == "com" else "f"
     named = re.search(_NAME, base_name(head.name))
     bare = not re.search(r"(?m)^[^#@\n]*[a-df-zA-DF-Z,;]", head.text[:2000])
-    return named[1].lower() if named and (bare or "@" in head.text) else None
+    return named[1].lower() if named and (bare or "@" in head.words) else None
 
 
 def run_name(name: str) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..afm.asylum import separation_pulls
-from ..files import InputFile, decode, stem
-from ..pull import Format, Options, Pull, Settings
+from .asylum import separation_pulls
+from .files import InputFile, decode, stem
+from .pull import Format, Options, Pull, Settings
 from .table import text_table
 from .tabular import read_tables
 

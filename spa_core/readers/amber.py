@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...errors import InputError
-from ...units import ANGSTROM, KCAL_PER_MOL, PICOSECOND
-from ..files import Head, InputFile, decode, stem
-from ..pull import Constants, Format, Options, Pull, Settings, positive
-from ..row_order import take
-from .series import Series, join_parts, parse_series
-from .settings import number, setting, thermostat
+from ..errors import InputError
+from ..units import ANGSTROM, KCAL_PER_MOL, PICOSECOND
+from .files import Head, InputFile, decode, stem
+from .md_rows import Series, join_parts, parse_series
+from .md_settings import number, setting, thermostat
+from .pull import Constants, Format, Options, Pull, Settings, positive
+from .row_order import take
 from .springs import Spring, at_steady_stiffness, exact_ratio, moving, not_a_distance
 
 _STIFFNESS = KCAL_PER_MOL / ANGSTROM**2
@@ -24,7 +24,7 @@ def _series(file: InputFile) -> Series:
 
 def _is_jar(head: Head) -> bool:
     """There is no header, but the third column is k × (first − second) and the fourth its work."""
-    lines = [line for line in head.text.split("\n")[:-1] if line.strip()][:200]
+    lines = [line for line in head.text.split("\n", 200)[:-1] if line.strip()]
     # Only AMBER's own five decimals vouch for its units; another such table gets asked about.
     if not all(re.fullmatch(r"(\s*-?\d*\.\d{5}){4}\s*", line) for line in lines[:5]):
         return False
@@ -112,7 +112,7 @@ def _read_smd(files: Sequence[InputFile], settings: Settings, options: Options) 
 JAR_FORMAT = Format(name="AMBER", recognise=_is_jar, read=_read_jar, settings_kinds=_SETTINGS)
 SMD_FORMAT = Format(
     name="AMBER",
-    recognise=lambda head: bool(re.search(r"(?i)#\s*MD time \(ps\), CV, handle", head.text)),
+    recognise=lambda head: bool(re.search(r"(?i)#\s*MD time \(ps\), CV, handle", head.words)),
     read=_read_smd,
     settings_kinds=_SETTINGS,
     restart_rows=lambda file: _series(file).columns,

@@ -6,23 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Floats
-from ...errors import InputError
-from ..files import Head, InputFile, decode, stem
-from ..pull import Constants, Format, Options, Pull, Settings, facing_out, outward, with_deflection
-from ..row_order import clean_rows, take
-from ..sweeps import surface_end
-from ..tables.quantities import UNITS, VOLTS, standard_unit
-from ..tables.table import Table, text_table
-from ..tables.tabular import read_tables
+from ..arrays import Floats
+from ..errors import InputError
+from .files import Head, InputFile, decode, stem
 from .nanoscope import Header
+from .pull import Constants, Format, Options, Pull, Settings, facing_out, outward, with_deflection
+from .quantities import UNITS, VOLTS, standard_unit
+from .row_order import clean_rows, take
+from .sweeps import surface_end
+from .table import Table, text_table
+from .tabular import read_tables
 
 _STAGES = (r"(\w+_)?(z|height)_?sensor", r"(calc_)?ramp")
 _DEFLECTION = r"defl(ection)?(_error)?"
 
 
 def _recognise(head: Head) -> bool:
-    return bool(re.search(r'(?im)^"\\.?Force file list|\bDefl\w*_(nm|V|[pn]N)_Rt\b', head.text))
+    return bool(re.search(r'(?im)^"\\.?Force file list|\bDefl\w*_(nm|V|[pn]N)_Rt\b', head.words))
 
 
 def _column(table: Table, name: str, role: str, way: str) -> tuple[Floats, str] | None:

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...errors import InputError
-from ...units import ANGSTROM, FEMTOSECOND, KCAL_PER_MOL
-from ..files import InputFile, decode, stem
-from ..pull import Constants, Format, Options, Pull, Settings, positive
-from ..tables.rows import refuse_zero_bytes
-from .series import Series, join_parts, parse_series
+from ..errors import InputError
+from ..units import ANGSTROM, FEMTOSECOND, KCAL_PER_MOL
+from .files import InputFile, decode, stem
+from .md_rows import Series, join_parts, parse_series
+from .pull import Constants, Format, Options, Pull, Settings, positive
+from .rows import refuse_zero_bytes
 from .springs import Spring, fit_spring, moving
 
 _THERMOSTAT = r"(?:LANGEVIN|(?:STOCHASTIC |VELOCITY )?RESCAL\w+|COUPLING|LOWE-ANDERSEN) TEMPERATURE"
@@ -109,7 +109,7 @@ FORMAT = Format(
     name="NAMD",
     recognise=lambda head: bool(
         re.search(
-            r"(?im)^(Info: NAMD |Charm\+\+[>:]|SMDTITLE:|SMD[ \t]+\d+([ \t]+\S+){6})", head.text
+            r"(?im)^(Info: NAMD |Charm\+\+[>:]|SMDTITLE:|SMD[ \t]+\d+([ \t]+\S+){6})", head.words
         )
     ),
     read=_read,

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import InputError
-from ..files import InputFile
-from ..limits import MAX_UNPACKED_BYTES
-from ..pull import Format, Options, Pull, Settings
+from ..errors import InputError
 from .channels import Channel, channel_tables, describe
+from .files import InputFile
+from .limits import MAX_UNPACKED_BYTES
+from .pull import Format, Options, Pull, Settings
 from .tabular import read_tables
 
 _MAGIC = b"\x89HDF\r\n\x1a\n"

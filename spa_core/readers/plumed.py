@@ -3,15 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from ...arrays import Floats
-from ...errors import InputError
-from ...units import ANGSTROM, KCAL_PER_MOL, KJ_PER_MOL, PICOSECOND
-from ..files import InputFile, decode, stem
-from ..pull import Constants, Format, Options, Pull, Settings, positive
-from ..tables.tabular import read_tables
-from .series import Series, join_parts, named_series, series_table
-from .settings import number, setting, thermostat
+from ..arrays import Floats
+from ..errors import InputError
+from ..units import ANGSTROM, KCAL_PER_MOL, KJ_PER_MOL, PICOSECOND
+from .files import InputFile, decode, stem
+from .md_rows import Series, join_parts, named_series, series_table
+from .md_settings import number, setting, thermostat
+from .pull import Constants, Format, Options, Pull, Settings, positive
 from .springs import Spring, at_steady_stiffness, exact_ratio, moving, not_a_distance
+from .tabular import read_tables
 
 _FIELDS = r"(?im)^#! *FIELDS(.*)"
 # For each keyword of the UNITS directive: the default's size, and the others as multiples of it.
@@ -100,7 +100,7 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
 
 FORMAT = Format(
     name="PLUMED",
-    recognise=lambda head: bool(re.search(_FIELDS, head.text)),
+    recognise=lambda head: bool(re.search(_FIELDS, head.words)),
     read=_read,
     settings_kinds=("plumed", "mdp", "amber", "namd"),
     restart_rows=lambda file: _series(file).columns,

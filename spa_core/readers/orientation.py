@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats
-from ..sweeps import find_sweeps, first_slope, surface_end, without_pauses
+from ..arrays import Floats
 from .mapping import Plan
+from .sweeps import find_sweeps, first_slope, surface_end, without_pauses
 
 # Against a hard surface the force changes by about k for each nm of the stage.
 _CONTACT_SLOPES = (0.4, 2.5)

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Floats
-from ...errors import InputError
-from ..pull import Pull
-from ..row_order import take
+from ..arrays import Floats
+from ..errors import InputError
+from .pull import Pull
+from .row_order import take
 
 
 @dataclass(frozen=True, kw_only=True)

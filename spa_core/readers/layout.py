@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from ...errors import InputError
-from ..limits import check_shape
-from ..questions import UnknownFormat
+from ..errors import InputError
 from .headings import parse_heading
+from .limits import check_shape
 from .quantities import is_unit
+from .questions import UnknownFormat
 from .rows import GROUP_MARKS, Layout
 
 _SAMPLE_CHARACTERS = 400_000

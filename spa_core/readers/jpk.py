@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats
-from ...errors import InputError
-from ..archives import Archive
-from ..files import InputFile, stem
-from ..pull import (
+from ..arrays import Floats
+from ..errors import InputError
+from .archives import Archive
+from .files import InputFile, stem
+from .pull import (
     Constants,
     Format,
     Options,

@@ -5,12 +5,12 @@ import re
 import struct
 from collections.abc import Iterator, Sequence
 
-from ...errors import InputError
-from ..files import Head, InputFile
-from ..pull import Format, Options, Pull, Settings
-from ..tables.channels import Channel, as_text, channel_tables
-from ..tables.tabular import read_tables
+from ..errors import InputError
 from .asylum import force_curve_pulls, separation_pulls
+from .channels import Channel, as_text, channel_tables
+from .files import Head, InputFile
+from .pull import Format, Options, Pull, Settings
+from .tabular import read_tables
 
 # The headers of a wave, by version: the bytes that its checksum covers.
 _HEADER_BYTES = {1: 134, 2: 142, 3: 146, 5: 384}

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import TypeVar
 
-from ..files import Head
-from ..pull import Settings, positive
+from .files import Head
+from .pull import Settings, positive
 
 _Value = TypeVar("_Value")
 
@@ -20,10 +20,10 @@ _SIGNS = {
 
 
 def settings_kind(head: Head) -> str | None:
-    if len(re.findall(r"(?m)^[ \t]*[-+]?\d", head.text)) > head.text.count("\n") / 4:
+    if len(head.words) < len(head.text) / 2:
         return None  # a table, whatever its title says
     for kind, sign in _SIGNS.items():
-        if re.search(sign, head.text, re.IGNORECASE | re.MULTILINE):
+        if re.search(sign, head.words, re.IGNORECASE | re.MULTILINE):
             return kind
     return None
 

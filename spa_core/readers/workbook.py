@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..archives import Archive
-from ..files import InputFile, stem
-from ..limits import MAX_COLUMNS, check_limit
-from ..pull import Format, Options, Pull, Settings
-from ..questions import UnknownFormat
+from .archives import Archive
+from .files import InputFile, stem
+from .limits import MAX_COLUMNS, check_limit
+from .pull import Format, Options, Pull, Settings
+from .questions import UnknownFormat
 from .table import Table, text_table
 from .tabular import read_tables
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from ...errors import InputError
-from ..files import InputFile, decode, stem
-from ..pull import (
+from ..errors import InputError
+from .files import InputFile, decode, stem
+from .jpk import HEIGHTS, NOMINAL_HEIGHT_NOTE
+from .layout import outline
+from .pull import (
     Constants,
     Format,
     Options,
@@ -16,10 +18,8 @@ from ..pull import (
     positive,
     with_deflection,
 )
-from ..row_order import clean_rows
-from ..tables.layout import outline
-from ..tables.rows import parse_rows
-from .jpk import HEIGHTS, NOMINAL_HEIGHT_NOTE
+from .row_order import clean_rows
+from .rows import parse_rows
 
 _SEGMENT = r"(?im)^#\s*segment:\s*(\w+)"
 _DEFLECTION_UNITS = {"n": (1e12, "pN"), "m": (1e9, "nm"), "v": (1.0, "V")}
@@ -86,7 +86,7 @@ def _segment(file: str, before: str, block: str, line: int) -> tuple[Pull, float
 FORMAT = Format(
     name="JPK text",
     recognise=lambda head: bool(
-        re.search(_SEGMENT, head.text) and re.search(r"(?im)^#\s*columns:", head.text)
+        re.search(_SEGMENT, head.words) and re.search(r"(?im)^#\s*columns:", head.words)
     ),
     read=_read,
 )

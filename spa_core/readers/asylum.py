@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import Floats
-from ...errors import InputError
-from ..pull import Constants, Pull, numbered, positive
-from ..row_order import clean_rows, take
-from ..tables.table import Table
+from ..arrays import Floats
+from ..errors import InputError
+from .pull import Constants, Pull, numbered, positive
+from .row_order import clean_rows, take
+from .table import Table
 
 _SENSORS = ("ZSnsr", "LVDT", "Raw")
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...errors import InputError
-from ..archives import Archive
-from ..files import InputFile
-from ..limits import MAX_VALUES, check_limit
-from ..pull import Format, Options, Pull, Settings
+from ..errors import InputError
+from .archives import Archive
 from .channels import Channel, channel_tables, describe
+from .files import InputFile
+from .limits import MAX_VALUES, check_limit
+from .pull import Format, Options, Pull, Settings
 from .tabular import read_tables
 
 _MAGIC = b"\x93NUMPY"

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats
-from ...errors import InputError
-from ..pull import Options
-from ..questions import MappingNeeded
+from ..arrays import Floats
+from ..errors import InputError
 from .headings import parse_heading
+from .pull import Options
 from .quantities import ROLES, UNITS, standard_unit
+from .questions import MappingNeeded
 from .table import Table
 
 _SWITCHES = {"zero": True, "reverse": False}

@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Floats
-from ...errors import InputError
-from ...units import ANGSTROM, FEMTOSECOND, KCAL_PER_MOL, KJ_PER_MOL, PICOSECOND
-from ..files import Head, InputFile, decode, stem
-from ..pull import Constants, Format, Options, Pull, Settings, positive
-from ..tables.tabular import read_tables
+from ..arrays import Floats
+from ..errors import InputError
+from ..units import ANGSTROM, FEMTOSECOND, KCAL_PER_MOL, KJ_PER_MOL, PICOSECOND
 from . import namd
-from .series import Series, join_parts, named_series, series_table
-from .settings import agreed, number, setting, thermostat
+from .files import Head, InputFile, decode, stem
+from .md_rows import Series, join_parts, named_series, series_table
+from .md_settings import agreed, number, setting, thermostat
+from .pull import Constants, Format, Options, Pull, Settings, positive
 from .springs import Spring, exact_ratio, moving, not_a_distance
+from .tabular import read_tables
 
 _HEADER = r"(?im)^#[ \t]*(step[ \t].*)"
 # Length and energy, under the names that Colvars gives to its unit systems.
@@ -23,7 +23,7 @@ _SYSTEMS = {"gromacs": (1.0, KJ_PER_MOL), "real": (ANGSTROM, KCAL_PER_MOL)}
 
 
 def _recognise(head: Head) -> bool:
-    header = re.search(_HEADER, head.text)
+    header = re.search(_HEADER, head.words)
     return bool(header and (re.search(r"(?i)\s(x0|fa)_", header[1]) or ".colvars." in head.name))
 
 

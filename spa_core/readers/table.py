@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats
-from ..pull import Constants
-from ..questions import Preview
+from ..arrays import Floats
 from .layout import Outline, outline
+from .pull import Constants
 from .quantities import stated_constants
+from .questions import Preview
 from .rows import parse_rows
 
 

@@ -1,1 +1,0 @@
-"""The instruments' own files and exports."""

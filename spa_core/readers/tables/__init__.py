@@ -1,1 +1,0 @@
-"""Anything with columns or channels, and the mapping that gives them a meaning."""
