@@ -1,0 +1,141 @@
+"""One stage coordinate for pulls that cover different stretches, and the range that they share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..curves.chain import WormLikeChain
+from ..errors import InputError
+from ..trace import Trace
+
+AlignBy = Literal["stage", "contour"]
+
+# The common range is at least this share of the typical pull; pulls that would shorten it go.
+_LEAST_SHARE = 0.5
+# Pulls whose ends agree to this share of the travel followed one programme of the stage.
+_SAME_ENDS = 0.02
+_STRETCH = np.linspace(-0.5, 0.995, 1500)
+_NO_CHAIN = "no worm-like chain fits it, so it has no contour length to be aligned by"
+_TOO_SHORT = "it does not cover the range that the others share"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ChainMap:
+    """Tables along one tooth's chain, by which it is laid over the reference chain."""
+
+    stage: Floats
+    aligned: Floats
+    """Where the reference's stage is at the same extension over contour length."""
+    held: Floats
+    """The share of the stage's motion that bends the spring, B/(k + B)."""
+    sensitivity: Floats
+    """The change of the force with the contour length, at a fixed stage."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Alignment:
+    """Work is counted from `start` to `end` of the aligned stage coordinate, in nm."""
+
+    by: AlignBy
+    members: tuple[int, ...]
+    left_out: Mapping[int, str]
+    """Why each of the other pulls takes no part."""
+    start: float
+    end: float
+    contour_length: float = np.nan
+    """Of the reference chain: the median of the teeth's."""
+    maps: Mapping[int, ChainMap] = field(default_factory=dict, repr=False)
+
+    def aligned(self, index: int, stage: Floats) -> Floats:
+        """One pull's stage positions in the common coordinate."""
+        if self.by == "stage":
+            return stage
+        return np.interp(stage, self.maps[index].stage, self.maps[index].aligned)
+
+    @property
+    def description(self) -> str:
+        span = f"from λ = {self.start:.4g} to {self.end:.4g} nm"
+        if self.by == "stage":
+            return f"Work is counted {span}, which all these pulls cover. Nothing is rescaled."
+        return (
+            f"Each tooth is rescaled to the median contour length, {self.contour_length:.1f} nm, "
+            f"and its drag is taken out. Work is counted {span} of that common chain, so a "
+            "difference in length alone makes no difference in work."
+        )
+
+
+def shares_stage(traces: Sequence[Trace]) -> bool:
+    """Whether λ means the same in every pull, so that a difference in length is a real one."""
+    ends = np.sort([trace.stage[[0, -1]] for trace in traces], axis=1)
+    travel = np.median(np.diff(ends))
+    if traces[0].kind == "smd" or np.ptp(ends, axis=0).max() <= _SAME_ENDS * travel:
+        return True
+    if any(trace.baseline for trace in traces):
+        return False
+    return bool(_covering(*ends.T).mean() >= 0.75)
+
+
+def by_stage(traces: Mapping[int, Trace]) -> Alignment:
+    ends = {index: trace.stage[[0, -1]] for index, trace in traces.items()}
+    members, start, end = _common_range(ends)
+    left_out = {index: _TOO_SHORT for index in traces if index not in members}
+    return Alignment(by="stage", members=members, left_out=left_out, start=start, end=end)
+
+
+def by_contour(traces: Mapping[int, Trace], chains: Sequence[WormLikeChain | None]) -> Alignment:
+    fitted = {index: chain for index in traces if (chain := chains[index])}
+    if not fitted:
+        raise InputError(
+            "No worm-like chain fits any of these pulls, so they cannot be aligned by contour "
+            "length. Align them by the stage, or choose other teeth."
+        )
+    length = float(np.median([chain.contour_length for chain in fitted.values()]))
+    spring = float(np.median([traces[index].spring_constant for index in fitted]))
+    maps = {index: _map(traces[index], chain, length, spring) for index, chain in fitted.items()}
+    ends = {i: np.interp(traces[i].stage[[0, -1]], m.stage, m.aligned) for i, m in maps.items()}
+    members, start, end = _common_range(ends)
+    left_out = {i: _TOO_SHORT if i in fitted else _NO_CHAIN for i in traces if i not in members}
+    return Alignment(
+        by="contour",
+        members=members,
+        left_out=left_out,
+        start=start,
+        end=end,
+        contour_length=length,
+        maps=maps,
+    )
+
+
+def _map(trace: Trace, chain: WormLikeChain, length: float, spring: float) -> ChainMap:
+    k, extension = trace.spring_constant, _STRETCH * chain.contour_length
+    force = chain.force(extension)
+    gradient = np.gradient(force, extension)
+    held = gradient / (k + gradient)
+    drag = trace.baseline.drag if trace.baseline else 0.0
+    return ChainMap(
+        stage=extension + (force - drag * held) / k,
+        aligned=_STRETCH * length + force / spring,
+        held=held,
+        sensitivity=-_STRETCH * k * held,
+    )
+
+
+def _common_range(ends: Mapping[int, Floats]) -> tuple[tuple[int, ...], float, float]:
+    indices, table = np.array(list(ends)), np.array(list(ends.values()))
+    low, high = table.min(axis=1), table.max(axis=1)
+    kept = _covering(low, high)
+    start, end = float(low[kept].max()), float(high[kept].min())
+    if table[0, 0] > table[0, 1]:
+        start, end = end, start
+    return tuple(indices[kept].tolist()), start, end
+
+
+def _covering(low: Floats, high: Floats) -> Bools:
+    """The most pulls that share a long enough range; among equals, the longest range."""
+    needed = _LEAST_SHARE * np.median(high - low)
+    covers = (low <= low[:, None]) & (high >= low[:, None] + needed)
+    shared = np.where(covers, high, np.inf).min(axis=1) - low
+    return covers[np.lexsort((shared, covers.sum(axis=1)))[-1]]

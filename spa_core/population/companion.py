@@ -1,0 +1,69 @@
+"""A second series recorded with a pull, such as its RMSD."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from ..readers.clock import surviving_rows
+from ..readers.files import DiskFile, InputFile, Location, decode, stem
+from ..readers.md.series import parse_series
+from ..readers.tables.headings import parse_heading
+from ..readers.tables.quantities import UNITS
+from ..readers.tables.table import text_table
+from ..trace import Trace
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Companion:
+    label: str
+    """What the values are, with their unit, as the file words it."""
+    values: Floats = field(repr=False)
+    time: Floats = field(repr=False)
+    timed: bool
+    """`time` is in s on the pull's clock. Otherwise the rows are taken to span the whole pull."""
+
+    def along(self, trace: Trace) -> tuple[Floats, Floats]:
+        """The stage position and the value of each row that falls within the pull."""
+        start, stop = trace.time[[0, -1]]
+        time = self.time if self.timed else np.interp(self.time, self.time[[0, -1]], (start, stop))
+        inside = (time >= start - trace.time_step) & (time <= stop + trace.time_step)
+        if inside.sum() < 2:
+            raise InputError(
+                f"{trace.name}: the series runs from {time[0]:.4g} to {time[-1]:.4g} s and the "
+                f"pull from {start:.4g} to {stop:.4g} s. Check the unit of its time column."
+            )
+        return np.interp(time[inside], trace.time, trace.stage), self.values[inside]
+
+
+def read_companion(path: Location) -> Companion:
+    """Read an xvg file or a text table: time or frame number, then the value; or values alone."""
+    file = path if isinstance(path, InputFile | DiskFile) else DiskFile(str(path), Path(path))
+    text = decode(file.load().data)
+    axes = dict(re.findall(r'(?m)^@\s*([xy])axis\s+label\s+"(.*)"', text))
+    if axes:
+        columns = list(parse_series(file.name, text).columns)
+        headings = [axes.get("x", ""), axes.get("y", "")]
+    else:
+        table = text_table(stem(file.name), file.name, text)
+        columns, headings = list(table.columns), list(table.headings)
+    if len(columns) == 1:
+        columns, headings = [np.arange(float(columns[0].size)), *columns], ["", headings[-1]]
+    whole = np.isfinite(columns[0]) & np.isfinite(columns[1])
+    if whole.sum() < 2 or (np.diff(columns[0][whole]) > 0).mean() < 0.9:
+        raise InputError(
+            f"{file.name}: its first column is not a rising time or frame number. Put that first, "
+            "and the value second."
+        )
+    time, values = columns[0][whole], columns[1][whole]
+    kept = surviving_rows(time)
+    unit = UNITS["time"].get(parse_heading(headings[0]).unit or "")
+    return Companion(
+        label=headings[1].strip()[:80] or "Companion series",
+        values=values[kept],
+        time=time[kept] * (unit or 1.0),
+        timed=unit is not None,
+    )

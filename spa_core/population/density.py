@@ -1,0 +1,72 @@
+"""Estimates of the density of the final work over the whole population."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from ..fitting.model import Model
+from .budget import log_diffusion_error
+from .mixture import Mixture, fit_mixture
+from .work_table import WorkTable
+
+DensityMethod = Literal["mixture", "paper", "gaussian", "kernel"]
+DENSITY_METHODS = ("mixture", "paper", "gaussian", "kernel")
+_RESAMPLED_VALUES = 20_000
+
+
+def estimate_density(
+    models: Sequence[Model], table: WorkTable, method: DensityMethod, seed: int
+) -> Mixture:
+    """`models` are the table's rows."""
+    if method not in DENSITY_METHODS:
+        raise InputError(f"There is no method {method!r}. Use one of {', '.join(DENSITY_METHODS)}.")
+    values = table.final
+    if method == "mixture":
+        if table.bound.any() and values.size < 3:
+            raise InputError(
+                "σ² is unresolved, so the width of the work's density must come from the pulls "
+                "themselves. Use at least 3."
+            )
+        return fit_mixture(values, repeat_variances(models, table))
+    if values.size < 2 or (method != "paper" and not np.ptp(values)):
+        raise InputError(f"The {method!r} density takes at least 2 different pulls. Add more.")
+    if method == "gaussian":
+        return _equal_parts(values.mean(keepdims=True), values.var(ddof=1, keepdims=True))
+    if method == "kernel":
+        return _kernel_estimates(values[None])
+    rng = np.random.default_rng(seed)
+    shape = (max(_RESAMPLED_VALUES // values.size, 1), values.size)
+    pulls, paths = (rng.integers(count, size=shape) for count in table.simulated.shape)
+    return _kernel_estimates(table.simulated[pulls, paths])
+
+
+def repeat_variances(models: Sequence[Model], table: WorkTable) -> Floats:
+    """Each pull's variance on repetition, with the luck of its own σ² estimate averaged out."""
+    thermal, instrument = table.thermal[:, -1].copy(), (table.noise + table.baseline)[:, -1]
+    known = ~table.bound
+    if known.sum() > 1:
+        errors = np.array([log_diffusion_error(m) for m in models])[known] ** 2
+        logs = np.log(np.maximum(thermal[known], 1e-12 * thermal.max()))
+        real = max(logs.var(ddof=1) - errors.mean(), 0.0)
+        shrunk = np.exp(real / (real + errors) * (logs - logs.mean()))
+        thermal[known] = shrunk * thermal[known].mean() / shrunk.mean()
+    if table.bound.any() and thermal.size > 2:
+        # An upper limit gives way to the scatter that the pulls really show.
+        room = table.final.var(ddof=1) - (instrument + thermal * known).mean()
+        thermal[table.bound] *= np.clip(room / (thermal * table.bound).mean(), 0.01, 1.0)
+    return thermal + instrument
+
+
+def _kernel_estimates(samples: Floats) -> Mixture:
+    """The average over rows, each smoothed with the bandwidth sd · N^(−1/5)."""
+    count = samples.shape[1]
+    variances = samples.var(axis=1, ddof=1) * count**-0.4
+    usable = variances > 0
+    return _equal_parts(samples[usable].ravel(), np.repeat(variances[usable], count))
+
+
+def _equal_parts(means: Floats, variances: Floats) -> Mixture:
+    return Mixture(weights=np.full(means.size, 1 / means.size), means=means, variances=variances)

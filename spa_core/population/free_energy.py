@@ -1,0 +1,176 @@
+"""Free-energy differences from measured work, and how far to trust them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from ..arrays import Floats, floats
+from ..errors import InputError
+from .mixture import Mixture
+
+MOST_PULLS_NEEDED = 1e12
+# The bias, in kT, that `pulls_needed` aims below.
+_TOLERATED_BIAS = 1.0
+_WORK_POINTS = 700
+_TAIL_WIDTHS = 9.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    """A value with its standard error."""
+
+    value: float
+    error: float
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class FreeEnergy:
+    """The change in free energy of molecule and spring over the common range, in pN·nm."""
+
+    jarzynski: Estimate
+    cumulant: Estimate
+    """The mean work less its variance over 2kT; exact for Gaussian work."""
+    bennett: Estimate | None
+    """None without reverse pulls."""
+    overlap: bool
+    """Whether forward and negated reverse work values interleave. Bennett's ratio needs that."""
+    limits: tuple[float, float]
+    """From the second law: the negated mean reverse work (−inf without any) and the mean work."""
+    jarzynski_bias: float
+    """How far above the truth the models expect `jarzynski` to lie with this many pulls."""
+    pulls_needed: float
+    """For that bias to fall under 1 kT; infinite past MOST_PULLS_NEEDED."""
+    noise_bias: float
+    """What instrument noise adds to both one-way estimates, however many pulls there are."""
+    notes: tuple[str, ...]
+    work: Floats = field(repr=False)
+    reverse_work: Floats = field(repr=False)
+
+
+def jarzynski(work: ArrayLike, thermal_energy: float) -> Estimate:
+    """−kT ln⟨e^(−W/kT)⟩. The error holds only where the bias is small."""
+    reduced = _reduced(work, thermal_energy)
+    factors = np.exp(reduced.min() - reduced)
+    value = reduced.min() - np.log(factors.mean())
+    error = factors.std() / factors.mean() / np.sqrt(reduced.size)
+    return Estimate(value=float(value * thermal_energy), error=float(error * thermal_energy))
+
+
+def second_cumulant(work: ArrayLike, thermal_energy: float) -> Estimate:
+    """⟨W⟩ − ⟨(W − ⟨W⟩)²⟩/2kT, with the error that Gaussian work gives it."""
+    reduced = _reduced(work, thermal_energy)
+    count, variance = reduced.size, reduced.var()
+    error = np.sqrt(variance / count + variance**2 / (2 * (count - 1)))
+    return Estimate(
+        value=float((reduced.mean() - variance / 2) * thermal_energy),
+        error=float(error * thermal_energy),
+    )
+
+
+def bennett(work: ArrayLike, reverse_work: ArrayLike, thermal_energy: float) -> Estimate:
+    """Bennett's acceptance ratio, with the error of the maximum-likelihood estimate that it is."""
+    from scipy.optimize import brentq
+
+    forward, back = _reduced(work, thermal_energy, 1), -_reduced(reverse_work, thermal_energy, 1)
+    shift = np.log(forward.size / back.size)
+
+    def imbalance(change: float) -> float:
+        ahead = special.logsumexp(special.log_expit(change - forward - shift))
+        return ahead - special.logsumexp(special.log_expit(back + shift - change))
+
+    both = np.concatenate([forward, back])
+    value = brentq(imbalance, both.min() - 50, both.max() + 50, xtol=1e-12)
+    distance = both + shift - value
+    information = max((special.expit(distance) * special.expit(-distance)).sum(), 1e-300)
+    error = np.sqrt(max(1 / information - 1 / forward.size - 1 / back.size, 0.0))
+    return Estimate(value=float(value * thermal_energy), error=float(error * thermal_energy))
+
+
+class JarzynskiError:
+    """How Jarzynski's estimate from N pulls strays when their work has a given density, in kT.
+
+    With X = e^(−W) and an independent exponential E, U = ln(E/ΣX) exceeds u with probability
+    ⟨exp(−X e^u)⟩^N. One quadrature so gives the mean and variance of ln ΣX for any N.
+    """
+
+    def __init__(self, density: Mixture, thermal_energy: float) -> None:
+        means, variances = density.means / thermal_energy, density.variances / thermal_energy**2
+        self._truth = -special.logsumexp(variances / 2 - means, b=density.weights)
+        grid = density.grid(_TAIL_WIDTHS, _WORK_POINTS)
+        mass, work = density.density(grid), grid / thermal_energy
+        self._u = np.linspace(work[0] - np.log(MOST_PULLS_NEEDED) - 25, work[-1] + 5, 2 * grid.size)
+        hit = -np.expm1(-np.exp(np.minimum(self._u[:, None] - work, 30.0))) @ (mass / mass.sum())
+        self._log_survival = np.log1p(-np.minimum(hit, 1 - 1e-16))
+
+    def bias_and_sd(self, pulls: float) -> tuple[float, float]:
+        survival, above = np.exp(pulls * self._log_survival), self._u - self._u[0]
+        mean = np.trapezoid(survival, above)
+        # The last term is the trapezoid rule's own error at the lower end.
+        square = 2 * np.trapezoid(above * survival, above) + above[1] ** 2 / 6
+        bias = self._u[0] + mean + np.euler_gamma + np.log(pulls) - self._truth
+        return max(float(bias), 0.0), float(np.sqrt(max(square - mean**2 - np.pi**2 / 6, 0.0)))
+
+    def pulls_needed(self) -> float:
+        for pulls in np.unique(np.geomspace(1, MOST_PULLS_NEEDED, 280).round()):
+            if self.bias_and_sd(pulls)[0] < _TOLERATED_BIAS:
+                return float(pulls)
+        return np.inf
+
+
+def free_energy(
+    work: Floats,
+    reverse_work: Floats,
+    density: Mixture,
+    instrument_variance: float,
+    thermal_energy: float,
+) -> FreeEnergy:
+    """`density` is that of `work`, as the models see it."""
+    one_way, cumulant = jarzynski(work, thermal_energy), second_cumulant(work, thermal_energy)
+    straying = JarzynskiError(density, thermal_energy)
+    bias, sd = straying.bias_and_sd(work.size)
+    noise_bias = -instrument_variance / (2 * thermal_energy)
+    both_ways = reverse_work.size > 0
+    overlap = bool(both_ways and work.min() < -reverse_work.min())
+    notes = ["Every estimate assumes that each pull began in equilibrium."]
+    if bias > _TOLERATED_BIAS:
+        notes.append(
+            "The models know only the routes that these pulls took. A rarer route of low work "
+            "would make the bias, and the number of pulls needed, larger still."
+        )
+    if noise_bias < -0.1 * thermal_energy:
+        notes.append(
+            f"Instrument noise lowers both one-way estimates by {-noise_bias / thermal_energy:.3g} "
+            "kT, which more pulls do not cure."
+        )
+    if len(density.modes()) > 1:
+        notes.append("The work has more than one mode, so the second cumulant does not hold.")
+    if both_ways and not overlap:
+        notes.append(
+            "Forward and reverse work do not overlap, so Bennett's ratio only picks a point in the "
+            "gap between them. Pull more slowly."
+        )
+    return FreeEnergy(
+        # The sample's own error stops growing at 1 kT, however wide the work is.
+        jarzynski=Estimate(value=one_way.value, error=max(one_way.error, sd * thermal_energy)),
+        cumulant=cumulant,
+        bennett=bennett(work, reverse_work, thermal_energy) if both_ways else None,
+        overlap=overlap,
+        limits=(float(-reverse_work.mean()) if both_ways else -np.inf, float(work.mean())),
+        jarzynski_bias=bias * thermal_energy,
+        pulls_needed=straying.pulls_needed(),
+        noise_bias=noise_bias,
+        notes=tuple(notes),
+        work=work,
+        reverse_work=reverse_work,
+    )
+
+
+def _reduced(work: ArrayLike, thermal_energy: float, fewest: int = 2) -> Floats:
+    values = floats(work).ravel()
+    if values.size < fewest or not np.isfinite(values).all():
+        raise InputError(f"A free energy takes at least {fewest} finite work values. Add pulls.")
+    if not 0 < thermal_energy < np.inf:
+        raise InputError(f"kT cannot be {thermal_energy}. Give a positive number, in work's unit.")
+    return values / thermal_energy

@@ -1,0 +1,264 @@
+"""Many models together."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from numbers import Integral
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats
+from ..checks.q_test import require_level
+from ..curves.chain import PROTEIN_PERSISTENCE, WormLikeChain, fit_chain
+from ..errors import InputError
+from ..fitting.model import Model
+from .alignment import AlignBy, Alignment, by_contour, by_stage, shares_stage
+from .budget import NoiseBudget, noise_budget, stride_factors
+from .density import DensityMethod, estimate_density, repeat_variances
+from .free_energy import FreeEnergy, free_energy
+from .mixture import Mixture, fit_mixture
+from .outliers import Outlier, features_of, find_outliers
+from .overlay import (
+    QUANTITIES,
+    Difference,
+    Overlay,
+    PopulationQ,
+    Quantity,
+    compare_groups,
+    overlay,
+    population_q,
+)
+from .protocol import Protocol, find_protocols
+from .work_table import WorkTable, tabulate_work, work_between
+
+MOST_MODELS = 5000
+_FEWEST_PATHS = 100
+# A group is searched for outliers by itself only if it has this many pulls.
+_SMALLEST_BATCH = 5
+_REVERSE = "it is a reverse pull, which enters only Bennett's ratio"
+
+
+class Population:
+    """Models of many pulls, compared and pooled. Work is in pN·nm; indices are into `models`.
+
+    `groups` gives each model a label. `align` is "stage" for pulls that share their λ, "contour"
+    to rescale AFM teeth to one contour length, or "auto". `end` stops the count of work at that
+    aligned λ. Pulls of different speed, spring or temperature are pooled only with
+    `mix_protocols`. Nothing is computed until it is asked for.
+    """
+
+    def __init__(
+        self,
+        models: Iterable[Model],
+        *,
+        groups: Iterable[object] | None = None,
+        align: AlignBy | Literal["auto"] = "auto",
+        end: float | None = None,
+        mix_protocols: bool = False,
+        persistence_length: float = PROTEIN_PERSISTENCE,
+        paths: int = 2500,
+        seed: int = 0,
+    ) -> None:
+        self.models = tuple(models) if isinstance(models, Iterable) else ()
+        if not self.models or not all(isinstance(model, Model) for model in self.models):
+            raise InputError("A population is made of models. Pass a list of what `fit` returns.")
+        if len(self) > MOST_MODELS:
+            raise InputError(f"A population is limited to {MOST_MODELS:,} models. Split it.")
+        self.groups = ("all",) * len(self) if groups is None else tuple(map(str, groups))
+        if len(self.groups) != len(self):
+            raise InputError(
+                f"There are {len(self.groups)} labels for {len(self)} models. Give one for each."
+            )
+        if align not in ("auto", "stage", "contour"):
+            raise InputError(f'There is no alignment {align!r}. Use "auto", "stage" or "contour".')
+        if not (isinstance(paths, Integral) and paths >= _FEWEST_PATHS):
+            raise InputError(f"{paths} paths give no variance. Use at least {_FEWEST_PATHS}.")
+        if not 0 < persistence_length < np.inf:
+            raise InputError(f"A persistence length of {persistence_length} nm is impossible.")
+        self._align = align
+        self._end = end
+        self._mix_protocols = mix_protocols
+        self._persistence_length = persistence_length
+        self._paths = int(paths)
+        self._seed = seed
+        self._densities: dict[str, Mixture] = {}
+
+    def __len__(self) -> int:
+        return len(self.models)
+
+    def __repr__(self) -> str:
+        return f"Population({len(self)} models)"
+
+    @cached_property
+    def protocols(self) -> list[Protocol]:
+        """The pulls, sorted by speed, spring and temperature; the commonest protocol first."""
+        return find_protocols([model.recording for model in self.models])
+
+    @cached_property
+    def contour_lengths(self) -> Floats:
+        """In nm; NaN where no worm-like chain fits."""
+        return np.array([chain.contour_length if chain else np.nan for chain in self._chains])
+
+    @cached_property
+    def alignment(self) -> Alignment:
+        """Which pulls' work is compared, over which range, and how."""
+        mixable = self._mix_protocols and len({p.kind for p in self.protocols}) == 1
+        if len(self.protocols) > 1 and not mixable:
+            raise InputError(
+                f"These pulls follow different protocols: {'; '.join(map(str, self.protocols))}. "
+                "Their work is not comparable, so analyse one protocol at a time."
+            )
+        traces = {i: m.recording for i, m in enumerate(self.models) if i not in self._reverse}
+        by = self._align
+        if by == "auto":
+            shared = shares_stage(list(traces.values()))
+            by = "stage" if shared or not any(self._chains) else "contour"
+        found = by_stage(traces) if by == "stage" else by_contour(traces, self._chains)
+        end = found.end if self._end is None else self._end
+        if not 0 < (end - found.start) / (found.end - found.start) <= 1 + 1e-9:
+            raise InputError(
+                f"The work cannot be counted up to λ = {end:.4g} nm. Choose a value past "
+                f"{found.start:.4g} and up to {found.end:.4g} nm."
+            )
+        left_out = {**found.left_out, **dict.fromkeys(self._reverse, _REVERSE)}
+        return replace(found, end=float(end), left_out=left_out)
+
+    @cached_property
+    def work(self) -> WorkTable:
+        """Measured and simulated work of the pulls in `alignment.members`."""
+        return tabulate_work(self.models, self.alignment, self._paths, self._seed)
+
+    def work_distribution(self, method: DensityMethod = "mixture") -> Mixture:
+        """The density of the final work, with its `mean`, `sd` and `modes()`."""
+        if method not in self._densities:
+            found = estimate_density(self._compared, self.work, method, self._seed)
+            self._densities[method] = found
+        return self._densities[method]
+
+    def work_density(self, w: ArrayLike, method: DensityMethod = "mixture") -> Floats:
+        """The density of the final work at `w`.
+
+        "mixture" counts thermal noise once. "paper" resamples the models' simulated work, which
+        counts it twice. "gaussian" and "kernel" use the measured values alone.
+        """
+        return self.work_distribution(method).density(w)
+
+    def noise_budget(self, level: float = 0.95) -> NoiseBudget:
+        """Thermal, instrument and conformational shares of the variance of the work."""
+        notes = []
+        if len(self.protocols) > 1:
+            notes.append("Protocols are mixed, and their differences count as conformational.")
+        if skipped := len(self.alignment.left_out):
+            notes.append(f"{skipped} of the {len(self)} pulls cannot be compared and are left out.")
+        return noise_budget(self._compared, self.work, self._stride_factors, level, notes)
+
+    def outliers(self, alpha: float = 0.05) -> list[int]:
+        """Indices of the rare events, the most extreme first."""
+        return [outlier.index for outlier in self.explain_outliers(alpha)]
+
+    def explain_outliers(self, alpha: float = 0.05) -> list[Outlier]:
+        """The rare events with their reasons. `alpha` is the chance of any false one.
+
+        Each group is searched by itself, unless one of them is too small for that.
+        """
+        require_level(alpha)
+        members = self.alignment.members
+        labels = np.array([self.groups[index] for index in members])
+        batches = [np.flatnonzero(labels == label).tolist() for label in np.unique(labels)]
+        if min(map(len, batches)) < _SMALLEST_BATCH:
+            batches = [list(range(len(members)))]
+        chains = [self._chains[index] for index in members]
+        features = features_of(self._compared, self.work, chains)
+        return find_outliers(features, batches, members, alpha)
+
+    def overlay(self, quantity: Quantity, *, relative: bool = False) -> Overlay:
+        """Every model's curve against extension, or if `relative` over its contour length."""
+        return overlay(self.models, self._scales(relative), quantity)
+
+    def compare(
+        self, first: object, second: object, *, relative: bool = False, alpha: float = 0.05
+    ) -> Mapping[str, Difference]:
+        """Where the "force", "gradient" and "diffusion" of two groups differ beyond error."""
+        for label in (first, second):
+            if str(label) not in self.groups:
+                names = ", ".join(dict.fromkeys(self.groups))
+                raise InputError(f"There is no group {label!r}. The groups are: {names}.")
+        a, b = ([i for i, g in enumerate(self.groups) if g == str(x)] for x in (first, second))
+        scales = self._scales(relative)
+        return {
+            quantity: compare_groups(self.models, scales, (a, b), quantity, alpha)
+            for quantity in QUANTITIES
+        }
+
+    def q_test(self, alpha: float = 0.05) -> PopulationQ:
+        """Every model's Q per window, their mean, and the models that are rejected."""
+        return population_q(self.models, alpha)
+
+    def free_energy(self) -> FreeEnergy:
+        """From the measured work over the common range, with any reverse pulls that cover it."""
+        alignment, table = self.alignment, self.work
+        if alignment.by == "contour":
+            raise InputError(
+                "Teeth of different contour lengths are different systems, and their rescaled "
+                "work gives no free energy. Align repeated pulls of one molecule by the stage."
+            )
+        if len(self.protocols) > 1:
+            raise InputError("A free energy takes pulls of one protocol. Choose one.")
+        ends = np.array([alignment.start, alignment.end])
+        slack = 1e-3 * np.ptp(ends)
+        reverse = [
+            model
+            for model in (self.models[index] for index in self._reverse)
+            if model.recording.stage[0] > ends[1] - slack
+            and model.recording.stage[-1] < ends[0] + slack
+        ]
+        reverse_work = [
+            work_between(m.recording, ends[::-1])[1] - _drag(m) * (ends[1] - ends[0])
+            for m in reverse
+        ]
+        # Zeroing took the cantilever's drag out of the force, but the stage did that work too.
+        work = table.final + np.mean([_drag(m) for m in self._compared]) * (ends[1] - ends[0])
+        variances = repeat_variances(self._compared, table)
+        found = free_energy(
+            work,
+            np.array(reverse_work),
+            fit_mixture(work, variances, predictive=False),
+            float((table.noise + table.baseline)[:, -1].mean()),
+            float(np.mean([model.trace.thermal_energy for model in self._compared])),
+        )
+        notes = list(found.notes)
+        if short := len(self._reverse) - len(reverse):
+            notes.append(f"{short} reverse pulls do not cover the range and are left out.")
+        if any(m.recording.stage[0] > ends[1] + 20 * slack for m in reverse):
+            notes.append("The reverse pulls began beyond this range, so not in equilibrium at it.")
+        if table.bound.any():
+            notes.append("σ² is unresolved, so the bias rests on the scatter of the pulls alone.")
+        return replace(found, notes=tuple(notes))
+
+    @cached_property
+    def _reverse(self) -> tuple[int, ...]:
+        """Reverse pulls on their own are an ordinary population."""
+        reverse = tuple(i for i, model in enumerate(self.models) if model.recording.speed < 0)
+        return () if len(reverse) == len(self) else reverse
+
+    @cached_property
+    def _chains(self) -> list[WormLikeChain | None]:
+        length = self._persistence_length
+        return [fit_chain(model.recording, persistence_length=length) for model in self.models]
+
+    @property
+    def _compared(self) -> list[Model]:
+        return [self.models[index] for index in self.alignment.members]
+
+    @cached_property
+    def _stride_factors(self) -> tuple[float, float]:
+        return stride_factors(self._compared)
+
+    def _scales(self, relative: bool) -> Floats:
+        return self.contour_lengths if relative else np.ones(len(self))
+
+
+def _drag(model: Model) -> float:
+    return model.recording.baseline.drag if model.recording.baseline else 0.0

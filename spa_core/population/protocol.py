@@ -1,0 +1,56 @@
+"""Which pulls were made in the same way, and so may be pooled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..trace import Trace
+
+# The largest ratios of speed, spring constant and temperature that still count as one protocol.
+_STRICT = (1.05, 1.02, 1.01)
+# A piezo's speed drifts along a curve, and no two cantilevers are alike.
+_LABORATORY = (1.25, 1.5, 1.02)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Protocol:
+    """Pulls with one speed (nm/s), spring (pN/nm) and temperature (K), in either direction."""
+
+    kind: str
+    speed: float
+    spring_constant: float
+    temperature: float
+    members: tuple[int, ...]
+
+    def __str__(self) -> str:
+        speed = f"{self.speed * 1e-9:.3g} nm/ns" if self.kind == "smd" else f"{self.speed:.4g} nm/s"
+        count = f"{len(self.members)} pull{'s' * (len(self.members) != 1)}"
+        return f"{count} at {speed}, {self.spring_constant:.4g} pN/nm, {self.temperature:.0f} K"
+
+
+def find_protocols(traces: Sequence[Trace]) -> list[Protocol]:
+    """The commonest first. The result does not depend on the order of the traces."""
+    settings = np.array([(abs(t.speed), t.spring_constant, t.temperature) for t in traces])
+    simulated = np.array([trace.kind == "smd" for trace in traces])
+    limits = np.log([_LABORATORY if trace.baseline else _STRICT for trace in traces])
+    logs = np.log(settings)
+    alike = simulated[:, None] == simulated
+    for values, limit in zip(logs.T, limits.T, strict=True):
+        alike &= np.abs(values[:, None] - values) <= np.maximum(limit[:, None], limit)
+    order = np.lexsort(logs.T)
+    protocols = []
+    while alike.any():
+        members = np.flatnonzero(alike[order[alike.sum(axis=1)[order].argmax()]])
+        speed, spring_constant, temperature = np.median(settings[members], axis=0).tolist()
+        protocols.append(
+            Protocol(
+                kind=traces[members[0]].kind,
+                speed=speed,
+                spring_constant=spring_constant,
+                temperature=temperature,
+                members=tuple(members.tolist()),
+            )
+        )
+        alike[members] = alike[:, members] = False
+    return protocols

@@ -1,0 +1,149 @@
+"""Each pull's work along the common range, and how much of it is thermal and instrument noise."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.integrate import cumulative_trapezoid
+
+from ..arrays import Bools, Floats
+from ..fitting.model import Model
+from ..trace import Trace
+from ..work.simulate import MOST_CHECKPOINTS, simulate_work
+from .alignment import Alignment, ChainMap
+
+CHECKPOINTS = 40
+QUARTERS = 4
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WorkTable:
+    """Rows are `members`, columns are checkpoints. Work is in pN·nm, variances in its square."""
+
+    members: tuple[int, ...]
+    stage: Floats = field(repr=False)
+    """The aligned λ at each checkpoint. Work is zero at the start of the range, not listed."""
+    measured: Floats = field(repr=False)
+    thermal: Floats = field(repr=False)
+    noise: Floats = field(repr=False)
+    """From the instrument's sample-to-sample noise."""
+    baseline: Floats = field(repr=False)
+    """From the uncertain zero of force."""
+    quarter_variance: Floats = field(repr=False)
+    """Of the work done in each quarter of the range, from all three sources."""
+    simulated: Floats = field(repr=False)
+    """Members × paths: the final work that each pull's model gives."""
+    bound: Bools = field(repr=False)
+    """σ² is unresolved, so `thermal` is an upper limit."""
+
+    @property
+    def final(self) -> Floats:
+        """Each pull's measured work over the whole range."""
+        return self.measured[:, -1]
+
+    @property
+    def final_variance(self) -> Floats:
+        """How much `final` would vary if the same molecule were pulled again."""
+        return (self.thermal + self.noise + self.baseline)[:, -1]
+
+
+def tabulate_work(
+    models: Sequence[Model], alignment: Alignment, paths: int, seed: int
+) -> WorkTable:
+    marks = np.linspace(alignment.start, alignment.end, CHECKPOINTS + 1)
+    rows = [
+        _row(models[index], index, alignment, marks, paths, seed) for index in alignment.members
+    ]
+    return WorkTable(
+        members=alignment.members,
+        stage=marks[1:],
+        bound=np.array([not models[index].resolution.resolved for index in alignment.members]),
+        **{name: np.array([row[name] for row in rows]) for name in rows[0]},
+    )
+
+
+def work_between(trace: Trace, stage: Floats) -> Floats:
+    """Measured work from the first of some stage positions to each of them."""
+    return _counted_from_first(stage, trace.stage, trace.work)
+
+
+def _counted_from_first(marks: Floats, stage: Floats, work: Floats) -> Floats:
+    sign = np.sign(stage[-1] - stage[0])
+    at_marks = np.interp(sign * marks, np.maximum.accumulate(sign * stage), work)
+    return at_marks - at_marks[0]
+
+
+def _row(
+    model: Model, index: int, alignment: Alignment, marks: Floats, paths: int, seed: int
+) -> dict[str, Floats]:
+    trace, chain = model.recording, alignment.maps.get(index)
+    aligned = alignment.aligned(index, trace.stage)
+    cells = round(2 * CHECKPOINTS * (aligned[-1] - aligned[0]) / (marks[-1] - marks[0]))
+    # A seed of the pull's own keeps its paths the same whichever others are there.
+    own_seed = zlib.crc32(trace.extension[:64].tobytes()) + (seed << 32)
+    sample = simulate_work(model, paths, own_seed, min(cells, MOST_CHECKPOINTS))
+    edges = np.append(trace.stage[0], sample.stage)
+    moved = np.diff(edges)
+    weights, straddling = _weights(moved, alignment.aligned(index, edges), marks[1:], marks[0])
+    if chain:
+        drag = trace.baseline.drag if trace.baseline else 0.0
+        force = trace.force + drag * np.interp(trace.stage, chain.stage, chain.held)
+        work = cumulative_trapezoid(force, aligned, initial=0)
+        measured = _counted_from_first(marks, aligned, work)[1:]
+        weights = _after_chain_fit(weights, edges, chain)
+    else:
+        measured = work_between(trace, marks)[1:]
+
+    steps = np.diff(sample.values - sample.measured, prepend=0.0)
+    departure = steps @ weights
+    noise_steps = np.diff(sample.instrument_variance, prepend=0.0)
+    thermal_steps = np.maximum(steps.var(axis=0) - noise_steps, 0.0)
+    noise = noise_steps @ weights**2
+    thermal = np.maximum(departure.var(axis=0, ddof=1) - noise, 0.0)
+    quarter = slice(CHECKPOINTS // QUARTERS - 1, None, CHECKPOINTS // QUARTERS)
+    quarters = np.diff(weights[:, quarter], prepend=0.0)
+    return {
+        "measured": measured,
+        "thermal": thermal + thermal_steps @ straddling,
+        "noise": noise + noise_steps @ straddling,
+        "baseline": _baseline_variance(trace, edges, weights, chain),
+        "quarter_variance": (steps @ quarters).var(axis=0, ddof=1)
+        + _baseline_variance(trace, edges, quarters, chain),
+        "simulated": measured[-1] + departure[:, -1],
+    }
+
+
+def _weights(moved: Floats, edges: Floats, marks: Floats, start: float) -> tuple[Floats, Floats]:
+    """Cells × marks: what each cell's own work adds to the aligned work up to each mark.
+
+    A cell that is only partly inside has more variance than its weight says. The second table is
+    that remainder, as a share of the cell's variance.
+    """
+    width = np.diff(edges)[:, None]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        inside = np.clip((marks - edges[:-1, None]) / width, 0, 1)
+        inside = np.nan_to_num(inside - np.clip((start - edges[:-1, None]) / width, 0, 1))
+        scale = np.nan_to_num(width / moved[:, None], posinf=0.0, neginf=0.0)
+    return inside * scale, inside * (1 - inside) * scale**2
+
+
+def _after_chain_fit(weights: Floats, edges: Floats, chain: ChainMap) -> Floats:
+    """The contour length was fitted to this same tooth, and took up part of its noise."""
+    sensitivity = np.interp((edges[1:] + edges[:-1]) / 2, chain.stage, chain.sensitivity)
+    per_cell = sensitivity * np.diff(edges)
+    return weights - np.outer(sensitivity, per_cell @ weights) / (per_cell @ sensitivity)
+
+
+def _baseline_variance(
+    trace: Trace, edges: Floats, weights: Floats, chain: ChainMap | None
+) -> Floats:
+    if trace.baseline is None:
+        return np.zeros(weights.shape[1])
+    zero_error, drag_error = np.nan_to_num([trace.baseline.zero_error, trace.baseline.drag_error])
+    moved = np.diff(edges)
+    variance = (zero_error * (moved @ weights)) ** 2
+    if chain:
+        held = np.interp((edges[1:] + edges[:-1]) / 2, chain.stage, chain.held)
+        variance += (drag_error * ((held * moved) @ weights)) ** 2
+    return variance
