@@ -17,6 +17,15 @@ from .errors import InputError
 from .fitting.model import Model, fit
 from .fitting.noise import NOISE_SCHEMES
 from .fitting.windows import max_stride, max_windows
+from .population import (
+    FreeEnergy,
+    NoiseBudget,
+    Outlier,
+    Population,
+    first_passage,
+    free_energy_profile,
+    read_companion,
+)
 from .readers import InputFile, MappingNeeded, MissingValue, group_files, read
 from .trace import Baseline, Source, Trace
 from .warm_up import warm_up
@@ -28,11 +37,15 @@ __all__ = [
     "Baseline",
     "CurveEdits",
     "Finding",
+    "FreeEnergy",
     "InputError",
     "InputFile",
     "MappingNeeded",
     "MissingValue",
     "Model",
+    "NoiseBudget",
+    "Outlier",
+    "Population",
     "QTest",
     "Remedy",
     "Source",
@@ -46,13 +59,16 @@ __all__ = [
     "default_tooth",
     "find_teeth",
     "find_transitions",
+    "first_passage",
     "fit",
+    "free_energy_profile",
     "group_files",
     "max_stride",
     "max_windows",
     "prepare_retract",
     "q_test",
     "read",
+    "read_companion",
     "scan_strides",
     "simulate_work",
     "warm_up",

@@ -10,10 +10,10 @@ from ..arrays import Floats
 from ..errors import InputError
 from ..readers.clock import surviving_rows
 from ..readers.files import DiskFile, InputFile, Location, decode, stem
-from ..readers.md.series import parse_series
-from ..readers.tables.headings import parse_heading
-from ..readers.tables.quantities import UNITS
-from ..readers.tables.table import text_table
+from ..readers.headings import parse_heading
+from ..readers.md_rows import parse_series
+from ..readers.quantities import UNITS
+from ..readers.table import text_table
 from ..trace import Trace
 
 

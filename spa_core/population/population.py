@@ -77,12 +77,12 @@ class Population:
             raise InputError(f"{paths} paths give no variance. Use at least {_FEWEST_PATHS}.")
         if not 0 < persistence_length < np.inf:
             raise InputError(f"A persistence length of {persistence_length} nm is impossible.")
-        self._align = align
-        self._end = end
-        self._mix_protocols = mix_protocols
-        self._persistence_length = persistence_length
-        self._paths = int(paths)
-        self._seed = seed
+        self._align: str = align
+        self._end: float | None = end
+        self._mix_protocols: bool = mix_protocols
+        self._persistence_length: float = persistence_length
+        self._paths: int = int(paths)
+        self._seed: int = seed
         self._densities: dict[str, Mixture] = {}
 
     def __len__(self) -> int:
