@@ -61,12 +61,12 @@ def fit_chain(
     stage, force = block_means(trace.stage, blocks), block_means(trace.force, blocks)
     scale, k = trace.thermal_energy / persistence_length, trace.spring_constant
     drag = trace.baseline.drag if trace.baseline else 0.0
-    length, leverage, residuals = _fit(stage, force, k, scale, float(drag))
+    length, variance, residuals = _fit(stage, force, k, scale, float(drag))
     scatter = float(residuals @ residuals) / (blocks - 1)
     changes = residuals[1:] - residuals[:-1]
     noise = float(changes @ changes) / (2 * (blocks - 1))
     # Residuals that run together are worth fewer independent blocks.
-    error = np.sqrt(scatter * max(1, 2 * scatter / max(noise, 1e-300) - 1) / max(leverage, 1e-300))
+    error = np.sqrt(variance * max(1, 2 * scatter / max(noise, 1e-300) - 1))
     misfit = np.sqrt(max(scatter - noise, 0))
     peak = float(force[-3:].max())
     rise = float(np.ptp(force))
@@ -111,12 +111,12 @@ def _stretch(load: float, spring: float, length: float, guess: float) -> float:
 def _fit(
     stage: Floats, force: Floats, k: float, scale: float, drag: float
 ) -> tuple[float, float, Floats]:
-    """Gauss–Newton. Gives the length, the summed squared sensitivity to it, and the residuals."""
+    """Gauss–Newton. Gives the length, its variance for independent blocks, and the residuals."""
     reached = max(stage[-1] - force[-1] / k, 0.1)
     length = reached / _stretch(max(force[-1] / scale, 0.1), 0.0, 1.0, 0.5)
-    residuals, leverage = np.empty(stage.size), 0.0
+    residuals, sensitivities = np.empty(stage.size), np.empty(stage.size)
     for _ in range(30):
-        leverage = pull = z = 0.0
+        z = 0.0
         for i in range(stage.size):
             # The tip's drag is the free one, less the share of the motion that bends the spring.
             gradient = scale * _steepness(z) / length
@@ -125,11 +125,12 @@ def _fit(
                 z = _stretch((k * stage[i] + lag) / scale, k / scale, length, z)
                 gradient = scale * _steepness(z) / length
             residuals[i] = force[i] - k * (stage[i] - z * length)
-            sensitivity = -z * k * gradient / (k + gradient)
-            leverage += sensitivity**2
-            pull += sensitivity * residuals[i]
-        change = min(max(pull / leverage, -0.3 * length), 0.5 * length)
+            sensitivities[i] = -z * k * gradient / (k + gradient)
+        influences = sensitivities / (sensitivities**2).sum()
+        change = min(max((influences * residuals).sum(), -0.3 * length), 0.5 * length)
         length += change
         if not abs(change) > 1e-6 * length:
             break
-    return length, leverage, residuals
+    # Block by block, since the force is quietest near the peak, where it tells the most.
+    variance = ((influences * residuals) ** 2 / (1 - influences * sensitivities)).sum()
+    return length, variance, residuals

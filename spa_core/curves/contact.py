@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from .series import line
+from .series import line, scatter
 from .survey import steepest_baseline
 
 _FEWEST_SAMPLES = 4
@@ -46,4 +46,8 @@ def find_contact(
         slope = min(max(line(force, start, stop)[1] / step, 0.01 * slope), 2 * slope)
     zero = float(stage[start:stop].mean() - force[start:stop].mean() / slope)
     sample = stop + int(np.argmax(stage[stop:] >= zero))
-    return Contact(sample, zero, 2 * noise / slope / np.sqrt(min(count, 16)))
+    # Pressed on a hard surface, the cantilever is quieter than it is when free.
+    pressed = min(scatter(force[max(0, start - 32) : stop], 2) or noise, noise)
+    return Contact(
+        sample, zero, float(np.hypot(pressed / np.sqrt(min(count, 8)), zero_error) / slope)
+    )

@@ -45,7 +45,7 @@ def _added(trace: Trace, ends: TimeRange, spans: list[Span], found: Survey) -> S
         shared.pop()
     kind, rupture = (shared[-1].kind, shared[-1].rupture) if shared else ("unbroken", None)
     if np.isfinite(found.noise):
-        seen = rupture_near(trace.force, stop, step=found.step, noise=found.noise)
+        seen = rupture_near(trace.force, stop, step=found.step, noise=found.noise, since=start)
         known = seen and any(r.stop <= seen.middle <= r.settled for r in found.ruptures)
         if seen and not known:
             kind, rupture = "unfolding" if shared else "detachment", seen

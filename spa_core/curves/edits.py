@@ -67,9 +67,10 @@ class CurveEdits:
         trace = replace(trace, stage=stage, extension=stage - force / trace.spring_constant)
         if not isinstance(trace, Retract):
             return trace
-        knots = trace.zero.stage - self.contact
-        removed = trace.zero.force + self.force_offset + self.tilt * knots
-        return replace(trace, zero=replace(trace.zero, stage=knots, force=removed))
+        zero = trace.zero.from_stage(stage.min() + self.contact)
+        knots = zero.stage - self.contact
+        removed = zero.force + self.force_offset + self.tilt * knots
+        return replace(trace, zero=replace(zero, stage=knots, force=removed))
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -92,7 +93,10 @@ def what_remains(old: TimeRange, new: TimeRange) -> TimeRange | None:
     """The longer part of `old` outside `new`, unless `new` covers most of it."""
     if overlap(old, new) < 0:
         return old
-    before, after = (old[0], new[0]), (new[1], old[1])
+    before, after = (
+        (old[0], math.nextafter(new[0], -math.inf)),
+        (math.nextafter(new[1], math.inf), old[1]),
+    )
     part = max(before, after, key=lambda ends: ends[1] - ends[0])
     return part if part[1] - part[0] > (old[1] - old[0]) / 4 else None
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
+from ..arrays import Floats, floats
+from ..errors import InputError
 from ..trace import Baseline, Source, Trace
 from ..units import ROOM_TEMPERATURE
 from .approach import free_approach
@@ -53,6 +54,11 @@ def prepare_retract(
     either order of time. It shows the optical interference under the teeth, which the retract
     can only extrapolate, and it is ignored as far as it disagrees with the retract.
     """
+    if not (finite := np.isfinite(floats(force))).all():
+        raise InputError(
+            f"{name}: the force has no finite value at sample {np.argmin(finite) + 1}. "
+            "Use the part before or after it."
+        )
     # Held in a Trace for its checks; the force stands in for the extension.
     given = Trace(
         time=time,  # type: ignore[arg-type]
@@ -79,7 +85,7 @@ def prepare_retract(
     force = force - zero.at(stage)
     error = zero.error_between(zero.stage[0], stage[free.start if free else -1])
     contact = find_contact(stage, force, spring_constant=k, noise=found.noise, zero_error=error)
-    if contact and abs(contact.stage) > _SAME_ZERO * contact.error:
+    if contact and abs(contact.stage) > contact.error:
         stage, zero = stage - contact.stage, replace(zero, stage=zero.stage - contact.stage)
     trace = Retract(
         time=given.time,

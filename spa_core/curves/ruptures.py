@@ -42,7 +42,7 @@ def find_ruptures(force: Floats, *, step: float, noise: float, noise_from: int) 
     reach = _reach(step, force.size)
     middles, widths = find_falls(force, reach, noise, noise_from)
     while True:
-        table = _measure(force, middles, widths, reach, noise)
+        table = _measure(force, 0, middles, widths, reach, noise, 1.0)
         margins = table[:, _MARGIN]
         if (margins >= 0).all():
             break
@@ -56,13 +56,18 @@ def find_ruptures(force: Floats, *, step: float, noise: float, noise_from: int) 
     return ruptures
 
 
-def rupture_near(force: Floats, index: int, *, step: float, noise: float) -> Rupture | None:
-    """A fall that the user points at, which may be half as large as those found unaided."""
+def rupture_near(
+    force: Floats, index: int, *, step: float, noise: float, since: int
+) -> Rupture | None:
+    """A fall that the user points at, which may be half as large as those found unaided.
+
+    Its tooth begins at the sample `since`.
+    """
     reach = _reach(step, force.size)
-    start, stop = max(index - reach // 2, 0), min(index + reach // 2, force.size)
+    start, stop = max(index - reach // 2, since), min(index + reach // 2, force.size)
     middle = crossing(force, start, stop, float(force[start:stop].mean()), 0.0)
-    table = _measure(force, np.array([middle]), np.array([reach // 2]), reach, noise)
-    if table[0, _DROP] <= _SMALLEST_DROP / 2 * noise:
+    table = _measure(force, since, np.array([middle]), np.array([reach // 2]), reach, noise, 0.5)
+    if table[0, _MARGIN] < 0:
         return None
     return _with_recoil(table, force.size, noise)[0]
 
@@ -112,10 +117,17 @@ def _joined(ruptures: list[Rupture], *, shortest: int) -> list[Rupture]:
 
 
 @kernel
-def _measure(force: Floats, middles: Ints, widths: Ints, reach: int, noise: float) -> Floats:
+def _measure(
+    force: Floats,
+    earliest: int,
+    middles: Ints,
+    widths: Ints,
+    reach: int,
+    noise: float,
+    strictness: float,
+) -> Floats:
     """The table of falls. The margin is the drop's excess over the smallest that counts."""
     table = np.zeros((middles.size, 7))
-    earliest = 0
     for row, middle in enumerate(middles):
         latest = middles[row + 1] if row + 1 < middles.size else force.size
         if middle - earliest < 3 or latest - middle < 3:
@@ -142,7 +154,7 @@ def _measure(force: Floats, middles: Ints, widths: Ints, reach: int, noise: floa
             drop = peak - floor
             error = 2 * noise * np.sqrt(1 / (onset - first) + 1 / (last - rest))
             table[row, _FORCE], table[row, _DROP] = peak, drop
-            table[row, _MARGIN] = drop + min(error, noise) - _SMALLEST_DROP * noise
+            table[row, _MARGIN] = drop + min(error, noise) - strictness * _SMALLEST_DROP * noise
             if drop <= 0:
                 break
             start = min(max(first + 2, middle - 2 * widths[row]), middle)
@@ -156,7 +168,7 @@ def _measure(force: Floats, middles: Ints, widths: Ints, reach: int, noise: floa
         if drop > 0:
             first, last = max(earliest, onset - 3 * reach), min(latest, rest + 3 * reach)
             lasting = _step(force, first, onset, rest, last)
-            lasting -= max(_LASTING_DROP * noise, _LASTING_SHARE * drop)
+            lasting -= max(strictness * _LASTING_DROP * noise, _LASTING_SHARE * drop)
             table[row, _MARGIN] = min(table[row, _MARGIN], lasting)
         if table[row, _MARGIN] >= 0:
             earliest = rest

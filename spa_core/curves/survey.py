@@ -33,7 +33,7 @@ class Survey:
 def survey(stage: Floats, force: Floats, spring_constant: float) -> Survey:
     step = max(float(stage[-1] - stage[0]) / (stage.size - 1), 1e-12)
     if force.size < _FEWEST_SAMPLES:
-        return Survey(step=step, noise=float(force.std()), ruptures=[], free=None)
+        return Survey(step=step, noise=float(force.std()) + 1e-6, ruptures=[], free=None)
     # Pressed on the surface the cantilever is quieter than anywhere that matters.
     lifted = int(np.argmax(force >= force[-force.size // 4 :].min()))
     quiet = max(0, min(lifted, force.size - _FEWEST_FOR_NOISE))

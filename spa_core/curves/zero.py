@@ -47,6 +47,13 @@ class Zero:
     def at(self, stage: ArrayLike) -> Floats:
         return np.interp(floats(stage), self.stage, self.force)
 
+    def from_stage(self, start: float) -> "Zero":
+        """The same zero, with a knot as low as `start`."""
+        stage = np.union1d(self.stage, [start])
+        return Zero(
+            stage=stage, force=self.at(stage), error=np.interp(stage, self.stage, self.error)
+        )
+
     def error_between(self, start: float, stop: float) -> float:
         """The root mean square of the standard error over a range of the stage."""
         errors = np.interp(np.linspace(start, stop, 32), self.stage, self.error)
@@ -77,6 +84,7 @@ def in_blocks(stage: Floats, force: Floats, *, noise: float | None = None) -> Bl
 def fit_zero(free: Blocks, approach: Blocks | None, *, start: float, stop: float) -> Zero:
     """The zero from `start` to `stop`. An approach shows the same wander, at another offset."""
     parts = [free] if approach is None else [free, approach]
+    start, stop = min(start, stop), max(start, stop)
     knots = np.linspace(start, stop, int(min((stop - start) / _KNOT_SPACING + 2, _MOST_KNOTS)))
     centre, level = free.stage.mean(), free.force.mean()
     force, variance = _posterior(
@@ -130,7 +138,8 @@ def _posterior(
                 if j >= retract:
                     drift = stage[i] * stage[j] / _FRINGE**2
                     matrix[i, j] += offset + parting**2 * (among[i, j] + drift)
-            matrix[i, i] += noise[i]
+            # The last term keeps a noiseless baseline within the precision of the sums.
+            matrix[i, i] += noise[i] + 1e-11 * matrix[i, i]
         _factorise(matrix)
         whitened[case, :, 0] = force
         _whiten(matrix, whitened[case])
