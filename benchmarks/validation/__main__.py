@@ -33,8 +33,12 @@ def accuracy_tables(traces: Traces) -> tuple[str, str]:
     errors = table(
         "Case | Force bias (pN) | Force RMS error (pN) | σ² bias | σ² RMS error | σ² resolved",
         (
-            [name, f"{a.force_bias:+.2f}", f"{a.force_rms:.2f}"]
-            + percent(a.diffusion_bias, a.diffusion_rms, a.resolved)
+            [
+                name,
+                f"{a.force_bias:+.2f}",
+                f"{a.force_rms:.2f}",
+                *percent(a.diffusion_bias, a.diffusion_rms, a.resolved),
+            ]
             for name, a in found.items()
         ),
     )
@@ -72,7 +76,7 @@ def rejection_table(traces: Traces, seeds: Sequence[int]) -> str:
     for label, pulls, windows, noise, lag in jobs:
         found = measures.rejections((spa.fit(pull, windows, noise) for pull in pulls), lag)
         rows.append([label, *percent(*vars(found).values())])
-    header = "Data | Windows, α = 0.05 | Windows, α = 0.01 | Traces, α = 0.05 | Windows over N(0, 1)'s 5% line"
+    header = "Data | Windows at 5% | Windows at 1% | Traces at 5% | Windows by N(0, 1) at 5%"
     return table(header, rows)
 
 

@@ -29,8 +29,6 @@ _TREND_PRIOR_SD = 1.0
 _RESTRICTION_SPAN = 2.0
 _FILTER_PRIOR_SD = 10.0
 _AMPLITUDE_PRIOR_SD = 3.0
-# Scoring stops when a step is shorter than the root of this, in standard errors.
-_CONVERGED = 0.1
 _MOST_PASSES = 30
 _TREND = grid_basis(SEGMENTS)[-1] - grid_basis(SEGMENTS)[0]
 _TREND_PRIOR = np.outer(_TREND, _TREND) / _TREND_PRIOR_SD**2
@@ -51,6 +49,8 @@ class Freedom:
     step. That steadies short teeth, and any long trace outweighs it."""
     amplitude: bool = False
     low_pass: bool = False
+    tolerance: float = 0.1
+    """Scoring stops when a step is shorter than the root of this, in standard errors."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,7 +143,7 @@ def fit_dynamics(
             damping / 2 if pushed @ last_step < -0.7 * (pushed @ step) else min(1, 1.5 * damping)
         )
         dynamics, last_step = problem.move(dynamics, damping * step), damping * step
-        if damping * (pushed @ step) < _CONVERGED:
+        if damping * (pushed @ step) < freedom.tolerance:
             break
     return problem.estimate(dynamics, likelihood, score - pushed, information)
 

@@ -20,7 +20,9 @@ from .windows import Partition, linear_trends, remove_trends
 # Prior sds about the whole-pull fit: of ln σ², of its change over half a window, and of the
 # noise variance as a share of the variance of one step.
 _PRIOR_SD = np.array([1.0, 0.1, 0.1])
-_CONVERGED = 0.1
+# Scoring stops after a step shorter than the root of this times the window's length, in standard
+# errors. The longer the window, the closer to quadratic its likelihood, and the surer each step.
+_CONVERGED = 1e-3
 _MOST_PASSES = 8
 
 
@@ -75,7 +77,9 @@ def fit_windows(solution: Solution, windows: Partition) -> LocalFits:
         step[:, LEVEL] = np.minimum(step[:, LEVEL], np.maximum(ceiling - parameters[:, LEVEL], 0))
         # Late steps shrink, which settles a window that would bounce between two values.
         parameters += step * min(1.0, 4 / (attempt + 1))
-        finished = bool((step * score).sum(axis=1).max() < _CONVERGED)
+        finished = bool(
+            (step * score).sum(axis=1).max() < _CONVERGED * max(windows.lengths[0], 100)
+        )
 
     # The prior on the level only steadies the search; it must not pass for knowledge.
     prior[:, LEVEL] = 1e-6

@@ -93,11 +93,14 @@ def with_scheme(default: Solution, scheme: NoiseScheme) -> Solution:
     if scheme == "joint":
         return chosen.refit(_white_start(default, steps, 0 * steps), low_pass=False)
     noise = np.zeros(steps.size) if scheme == "none" else steps
-    chosen = chosen.refit(_white_start(default, steps, noise), noise=0, low_pass=False)
-    if scheme == "modified-tsrv":
+    # Scoring crawls on a model that is wrong, and these schemes' bias dwarfs the last 0.5%.
+    tolerance = max(0.1, 2e-6 * default.deviation.size)
+    start, rough = _white_start(default, steps, noise), scheme == "modified-tsrv"
+    chosen = chosen.refit(start, noise=0, low_pass=False, tolerance=np.inf if rough else tolerance)
+    if rough:
         fitted = chosen.fluctuations
         noise = modified_tsrv_noise(default.deviation, edges, fitted.rate * fitted.variance)
-        chosen = chosen.refit(replace(chosen.dynamics, noise=noise))
+        chosen = chosen.refit(replace(chosen.dynamics, noise=noise), tolerance=tolerance)
     return chosen
 
 

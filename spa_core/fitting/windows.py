@@ -61,18 +61,25 @@ def moving_part(trace: Trace) -> Trace:
             f"{trace.name}: {len(trace)} samples are too few to fit; it takes at least "
             f"{FEWEST_SAMPLES}. Select a longer range, or record at a higher rate."
         )
-    if _retreat(trace.stage) > 0:
-        stage = denoise_stage(trace.stage)
-        trace = replace(trace, stage=stage, extension=trace.extension + (stage - trace.stage))
+    if not _is_monotone(trace.stage):
+        trace = _with_smooth_stage(trace)
     travel = abs(trace.stage[-1] - trace.stage[0])
-    if _retreat(trace.stage) > max(_LARGEST_RETREAT * travel, thermal_width(trace)):
-        raise InputError(f"{trace.name}: the stage turns round. Select one direction of the pull.")
     if travel < _SHORTEST_TRAVEL * thermal_width(trace):
         raise InputError(
             f"{trace.name}: the stage moves only {travel:.2g} nm, too little to tell from thermal "
             "motion. Select a longer range."
         )
     return trace
+
+
+def _with_smooth_stage(trace: Trace) -> Trace:
+    """Sensor noise goes, and the force stays as it was measured."""
+    stage = denoise_stage(trace.stage)
+    forward = stage if stage[-1] >= stage[0] else -stage
+    retreat = (np.maximum.accumulate(forward) - forward).max()
+    if retreat > max(_LARGEST_RETREAT * (forward[-1] - forward[0]), thermal_width(trace)):
+        raise InputError(f"{trace.name}: the stage turns round. Select one direction of the pull.")
+    return replace(trace, stage=stage, extension=trace.extension + (stage - trace.stage))
 
 
 def thermal_width(trace: Trace) -> float:
@@ -195,13 +202,8 @@ def _moving_span(stage: Floats) -> tuple[int, int]:
 
 
 @kernel
-def _retreat(stage: Floats) -> float:
-    """How far the stage ever falls behind the furthest point that it had reached."""
-    direction = 1.0 if stage[-1] >= stage[0] else -1.0
-    furthest, retreat = direction * stage[0], 0.0
-    for position in stage:
-        if direction * position >= furthest:
-            furthest = direction * position
-        else:
-            retreat = max(retreat, furthest - direction * position)
-    return retreat
+def _is_monotone(stage: Floats) -> bool:
+    direction, later, backward = np.sign(stage[-1] - stage[0]), stage[1:], 0
+    for index in range(later.size):
+        backward += direction * (later[index] - stage[index]) < 0
+    return direction != 0 and backward == 0

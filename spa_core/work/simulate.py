@@ -15,6 +15,9 @@ _MOST_VALUES = 50_000_000
 _PATH_POINTS = 4000
 _TABLE_SIZE = 512
 _STEP_LIMITS = (80, 4000)
+# The square of the stiffness's relative change over a thermal width; a quarter of it is about
+# the share of the work's variance that long steps miss.
+_NEGLIGIBLE_BEND = 0.02
 # How far the tables reach beyond the data, in thermal widths.
 _TABLE_MARGIN = 8.0
 _PATHS_AT_ONCE = 512
@@ -111,13 +114,14 @@ class _Landscape:
         self.duration = len(pull.trace)
 
     def steps_needed(self) -> int:
-        """Freezing the force's curvature within a step must add under 1% to the variance."""
+        """Steps may span many relaxations unless the force bends within a thermal width."""
         force, diffusion = self.tables.T
-        reach = max(round(1 / self.cell), 1)
+        reach = min(max(round(1 / self.cell), 1), force.size // 2)
         stiffness = np.maximum(1 + np.gradient(force, self.cell), 0.2)
-        bend = (stiffness[reach:] - stiffness[:-reach]) / (reach * self.cell) / stiffness[reach:]
-        needed = 25 * self.duration * (bend**2 * diffusion[reach:]).mean()
-        return int(np.clip(needed, *_STEP_LIMITS))
+        bend = (stiffness[reach:] - stiffness[:-reach]) / (reach * self.cell)
+        if (bend**2 / stiffness[reach:] ** 3).mean() < _NEGLIGIBLE_BEND:
+            return _STEP_LIMITS[0]
+        return int(np.clip(2 * self.duration * (diffusion * stiffness).mean(), *_STEP_LIMITS))
 
 
 @kernel
@@ -189,7 +193,7 @@ def _plan(
     tables: Floats,
 ) -> Floats:
     """For each step, what all paths share. `_spread` names the columns."""
-    plan = np.empty((noise.size, 13))
+    plan = np.empty((noise.size, 15))
     for step in range(noise.size):
         start, stop = step * substeps, (step + 1) * substeps
         duration, moved = time[stop] - time[start], stage[stop] - stage[start]
@@ -203,6 +207,12 @@ def _plan(
         drift = diffusion * (target - x - force)
         rate = slower * (target - x + 0.5 - behind) - faster * (target - x - 0.5 - ahead)
         rate = max(rate, 0.05 * diffusion)
+        # What is not linear in the drift, averaged over the thermal spread by Gauss–Hermite.
+        usual = -drift / 3
+        for side in (-1, 1):
+            there = x + side * np.sqrt(3 * diffusion / rate)
+            force_there, diffusion_there, _ = _look_up(there, cell, tables)
+            usual += diffusion_there * (target - there - force_there) / 6
         span = rate * duration
         first, second, third = _relaxation(span)
         twice_first, _, twice_third = _relaxation(2 * span)
@@ -217,6 +227,7 @@ def _plan(
                 x, target, drift, rate, np.exp(-span), duration * first, np.sqrt(end_variance),
                 -moved * first, -moved * duration * second, -moved * shared,
                 moved**2 * max(mean_variance - shared**2, 0.0), noise[step], diffusion,
+                usual, first,
             )
         ):  # fmt: skip
             plan[step, column] = value
@@ -233,15 +244,15 @@ def _spread(
     deviation, work, private = np.zeros(paths), np.zeros(paths), np.zeros(paths)
     for step in range(plan.shape[0]):
         x, target, drift, rate, decay, push, kick = plan[step, :7]
-        work_by_deviation, work_by_push, work_by_kick, work_variance, noise, typical = plan[
-            step, 7:
-        ]
-        # A path forgets where it was within 1/rate, so only that long does its own σ² apply.
-        memory = push * rate / max(-np.log(max(decay, 1e-300)), 1e-12)
+        work_by_deviation, work_by_push, work_by_kick, work_variance, noise = plan[step, 7:12]
+        # A path forgets where it was within 1/rate. For the share `memory` of the step its own
+        # σ² and nonlinear drift apply, and the typical ones after that.
+        typical, usual, memory = plan[step, 12:]
         for path in range(paths):
             before = deviation[path]
             force, diffusion, _ = _look_up(x + before, cell, tables)
             remainder = diffusion * (target - x - before - force) - drift + rate * before
+            remainder = usual + memory * (remainder - usual)
             diffusion = typical + memory * (diffusion - typical)
             shock = np.sqrt(diffusion) * rng.standard_normal()
             deviation[path] = decay * before + push * remainder + kick * shock
