@@ -102,9 +102,7 @@ def build_trace(pull: Pull, given: Constants, source: Source) -> Trace:
             approach=_approach(pull, given),
         )
         if trace.baseline is None:
-            note = (
-                "No free baseline was found, so the force keeps the zero that it has in the file."
-            )
+            note = "No free baseline was found, so the zero of the force is not measured."
             return replace(trace, source=replace(source, notes=(*source.notes, note)))
         return trace
     return Trace(

@@ -105,6 +105,9 @@ def _from_headings(table: Table) -> dict[str, Choice]:
         columns = [index for index, heading in enumerate(headings) if heading.role == role]
         if len(columns) == 1:
             choices[role] = Choice(column=columns[0], unit=headings[columns[0]].unit)
+    clocks = [index for index, heading in enumerate(headings) if heading.unit in UNITS["time"]]
+    if len(clocks) == 1 and not any(heading.role == "time" for heading in headings):
+        choices["time"] = Choice(column=clocks[0], unit=headings[clocks[0]].unit)
     vague = [index for index, heading in enumerate(headings) if heading.words in _VAGUE_LENGTHS]
     if choices.keys() - {"time"} == {"stage"} and len(vague) == 1:
         unit = headings[vague[0]].unit

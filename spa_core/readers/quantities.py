@@ -93,7 +93,7 @@ def is_unit(text: str) -> bool:
     return standard_unit(text) is not None
 
 
-def stated_constants(text: str) -> Constants:
+def stated_constants(text: str, *, decimal: str = ".") -> Constants:
     """Constants from lines like `k_pN_per_nm=50` or `Spring constant: 0,05 N/m`.
 
     One without a unit, or stated twice with different values, is left to be asked for.
@@ -102,16 +102,21 @@ def stated_constants(text: str) -> Constants:
     text = text[:100_000].replace("_", " ").replace('"', "")
     for name, (words, units) in _CONSTANTS.items():
         pattern = (
-            rf"(?im)(?:^|[#,;\t]|  )[ %]{{0,8}}(?:cantilever )?(?:{words})\b"
+            rf"(?im)(?:^|[#,;(\t]|  | (?=[kt] ?=))[ %]{{0,8}}(?:cantilever )?(?:{words})\b"
             r"(?P<before>[^\d=:,;\t\n]{0,24}(?:2[)\] ]?(?=[ ]?[=:,;\t]))?)[=:,;\t ]{1,8}"
             r"(?P<value>-?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)[,;\t ]{0,4}(?P<after>[^\s,;]{0,24})"
         )
         values = set()
         for match in re.finditer(pattern, text):
-            written = (match["before"].strip(" ()[]"), match["after"].strip("()[]."))
+            written = (
+                match["before"].strip(" ()[]").removeprefix("in "),
+                match["after"].strip("()[]."),
+            )
             unit = next((unit for unit in map(standard_unit, written) if unit in units), None)
-            # In 20,000 Hz the comma may mark thousands or decimals.
-            if unit and not re.fullmatch(r"[1-9]\d{0,2},\d{3}", match["value"]):
+            # "Spring constant error" is another quantity; 20,000 Hz may be twenty or 20 kHz.
+            qualified = written[0] and not is_unit(written[0])
+            doubtful = decimal != "," and re.fullmatch(r"[1-9]\d{0,2},\d{3}", match["value"])
+            if unit and not qualified and not doubtful:
                 value = float(match["value"].replace(",", ".")) * units[unit]
                 celsius = name == "temperature" and unit != "K"
                 values.add(positive(value + zero_Celsius if celsius else value))

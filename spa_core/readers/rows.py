@@ -167,10 +167,13 @@ def _numbers(cells: "pd.Series", decimal: str) -> tuple[Floats, Bools]:
     if cells.dtype.kind in "fiu":
         numbers = cells.to_numpy(np.float64)
         return numbers, ~np.isnan(numbers)
-    words = cells.fillna("").astype(str).str.strip().str.replace("−", "-")
+    # A column of labels has few distinct cells, and each is looked at once.
+    codes, distinct = pd.factorize(cells.fillna(""))
+    words = pd.Series(distinct).astype(str).str.strip().str.replace("−", "-")
     group = f"[{'.' if decimal == ',' else ','}{GROUP_MARKS}]"
     grouped = words.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({group}\d{{3}})+([{decimal}]\d*)?")
     words = words.mask(grouped, words.str.replace(group, "", regex=True))
     words = words.str.replace(decimal, ".").str.replace(r"(?<=\d)[dD](?=[-+]\d)", "e", regex=True)
     numbers = pd.to_numeric(words, errors="coerce").to_numpy(np.float64)
-    return numbers, ~np.isnan(numbers) | words.str.fullmatch(_NO_VALUE).to_numpy(bool)
+    filled = ~np.isnan(numbers) | words.str.fullmatch(_NO_VALUE).to_numpy(bool)
+    return numbers[codes], filled[codes]

@@ -68,7 +68,7 @@ def text_table(name: str, file: str, text: str, shape: Outline | None = None) ->
         file=file,
         headings=shape.headings,
         columns=list(rows.columns),
-        stated=stated_constants(shape.preamble),
+        stated=stated_constants(shape.preamble, decimal=shape.layout.decimal),
         preamble=shape.preamble,
         notes=rows.notes,
         place=rows.place,

@@ -45,6 +45,9 @@ VARIANTS = {
     "no last newline": lambda: upload(clean_text().rstrip()),
     "title": lambda: upload("Titin, day 2, 12.5 mM\n2024,7\n\n" + clean_text()),
     "a title like a setting": lambda: upload("structure 1TIT\n" + clean_text()),
+    "time in another language": lambda: upload(clean_text().replace("time_s", "Zeit (s)")),
+    "k in the title": lambda: scaled("Titin (k = 50 pN/nm)\nt_s,z_nm,f_pN", (1, 1, 1)),
+    "k with a decimal comma": lambda: upload(german(clean_text().replace("=50", "=50.000"))),
     "blank rows": lambda: upload(clean_text().replace("5\n", "5\n\n,,\n")),
     "upper case": lambda: upload(clean_text().upper()),
     "trailing separator": lambda: upload(clean_text().replace("\n", ",\n")),
@@ -163,7 +166,10 @@ def test_a_comma_that_may_mean_two_things_is_refused():
         )
 
 
-@pytest.mark.parametrize("line", ["k = 0.05", "k=50 pN/nm\nk=60 pN/nm", "k = 50 furlongs"])
+@pytest.mark.parametrize(
+    "line",
+    ["k = 0.05", "k=50 pN/nm\nk=60 pN/nm", "k = 50 furlongs", "k error: 2 pN/nm", "k=4,982 pN/nm"],
+)
 def test_a_doubtful_constant_is_asked_for(line):
     with pytest.raises(spa.MissingValue) as refusal:
         spa.read(table(f"{line}\nstage_nm,force_pN", *retract()[1:]))
