@@ -25,7 +25,7 @@ _Result = TypeVar("_Result")
 _BLOCK_CHARACTERS = 1_500_000
 # Spreadsheets start their error values with "#" too.
 _COMMENT = re.compile(r"[#@](?!N/A|[A-Z/0]+[!?])[^\n]*")
-GROUP_MARKS = "'’ \u202f"
+GROUP_MARKS = "'’ \u00a0\u202f"
 _NO_VALUE = r"(?i)[-+]?(nan|inf\w*|n/?a|null|none|#.*|\*+)"
 
 
