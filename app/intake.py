@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from spa_core import InputError
-from spa_core.readers import InputFile, group_files
+from spa_core.readers import InputFile, group_files, limits
 
+from .library import Entry
 from .project import Project, Upload
 
 
 @dataclass(frozen=True, kw_only=True)
 class Intake:
     uploads: tuple[Upload, ...]
+    entries: tuple[Entry, ...] = ()
+    """Those of them that have been read already."""
     superseded: frozenset[str] = frozenset()
     """Keys of earlier uploads whose files are now part of `uploads`."""
 
@@ -23,7 +26,12 @@ class Intake:
         return replace(project, uploads=(*new.values(), *project.uploads))
 
 
-def take_in(files: Sequence[InputFile], unfinished: Sequence[Upload] = ()) -> Intake:
+def take_in(
+    files: Sequence[InputFile],
+    unfinished: Sequence[Upload] = (),
+    *,
+    max_unpacked_bytes: int = limits.MAX_UNPACKED_BYTES,
+) -> Intake:
     """Unpack and group one drop. It may complete `unfinished` uploads, as a pullf does a pullx."""
     names = {file.name for file in files}
     earlier = {
@@ -33,7 +41,7 @@ def take_in(files: Sequence[InputFile], unfinished: Sequence[Upload] = ()) -> In
         for file in upload.files
     }
     uploads, superseded = [], set()
-    for group in group_files([*earlier, *files]):
+    for group in group_files([*earlier, *files], max_unpacked_bytes=max_unpacked_bytes):
         members = tuple(InputFile(file.name, file.data) for file in group)
         if not all(member in earlier for member in members):
             uploads.append(Upload.of(members))

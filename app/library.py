@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import spa_core as spa
@@ -136,11 +136,11 @@ class Library:
         wanted = ((curve.edits, project.edits.get(curve.key, _NO_EDITS)) for curve in entry.curves)
         return all(old is new or old == new for old, new in wanted)
 
-    def read_some(self, project: Project) -> list[Entry]:
+    def read_some(self, project: Project, read: Callable[..., Entry] = read_upload) -> list[Entry]:
         deadline = time.monotonic() + _TURN
         entries = []
         for upload in self.outdated(project):
-            entries.append(read_upload(upload, project.edits, self.entries.get(upload.key)))
+            entries.append(read(upload, project.edits, self.entries.get(upload.key)))
             if time.monotonic() > deadline:
                 break
         return entries

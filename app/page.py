@@ -15,6 +15,8 @@ from panel.util import edit_readonly
 from . import theme
 from .demos import opening_demos
 from .jobs import Workers
+from .sharing.keeper import Keeper
+from .sharing.sessions import Sessions
 from .state import State
 from .ui.text import Notes
 from .views.base import View
@@ -33,7 +35,12 @@ TABS: list[type[View[Any]]] = [
 _LOGO = str(files("spa_lab_assets") / "logo.svg")
 _PAGE_STYLE = {
     "& .MuiToolbar-root": {"minHeight": "46px"},
-    "& .header": {"backgroundColor": theme.HEADER, "backgroundImage": "none", "boxShadow": "none"},
+    "& .header": {
+        "backgroundColor": theme.HEADER,
+        "color": "#FFFFFF",
+        "backgroundImage": "none",
+        "boxShadow": "none",
+    },
     "& .logo": {"height": "30px !important"},
     "& .title": {"fontSize": "18px", "fontWeight": 700, "whiteSpace": "nowrap"},
     "& .main": {"backgroundColor": "background.default"},
@@ -41,11 +48,15 @@ _PAGE_STYLE = {
 }
 
 
-def open_session(executor: Executor) -> pmui.Page:
+def open_session(executor: Executor, sessions: Sessions) -> pmui.Page:
     """Build the page for the current document. It shows at once; the demo follows."""
-    state = State(Workers(executor=executor, post=_Poster(curdoc())))
-    state.add_uploads(opening_demos)
-    return build_page(state)
+    keeper = Keeper(sessions, Workers(executor=executor, post=_Poster(curdoc())))
+    state = keeper.state
+    if not keeper.resumed:
+        state.add_entries(opening_demos)
+    page = build_page(state)
+    page.header = [*page.header, keeper]
+    return page
 
 
 class _Poster:

@@ -1,60 +1,74 @@
-"""The web server behind `spa`. It answers this machine alone."""
+"""The web server behind `spa` and `spa serve`."""
 
-import socket
+import ctypes
+import gc
+import secrets
+import sys
 import threading
 import webbrowser
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
 
 from bokeh.server.server import Server
 from panel.io.server import get_server
-from tornado.httputil import HTTPServerRequest
-from tornado.routing import Matcher, Rule
-from tornado.web import ErrorHandler
+from tornado.ioloop import PeriodicCallback
 
 import spa_core
 
 from .demos import opening_demos
 from .page import open_session
+from .sharing.gate import PrivateHeaders, gate_rules
+from .sharing.login import Login
+from .sharing.options import LOOPBACK_NAMES, ServerOptions
+from .sharing.sessions import Sessions
 
-LOOPBACK_NAMES = ("localhost", "127.0.0.1")
-
-
-class ForeignRequest(Matcher):
-    """Matches a request addressed to another name, or sent by another site's page.
-
-    Binding to loopback is not enough: any web page can point its own name at 127.0.0.1.
-    """
-
-    def match(self, request: HTTPServerRequest) -> dict[str, Any] | None:
-        origin = request.headers.get("Origin")
-        own_origin = origin is None or origin.lower() == f"http://{request.host.lower()}"
-        return None if own_origin and request.host_name in LOOPBACK_NAMES else {}
+_SWEEP_MS = 1000
+# How long a page may take to connect. Once it has, its document ends with its connection.
+_CONNECT_MS = 120_000
+# Files come through the websocket, so the largest request is the login form.
+_MAX_REQUEST_BYTES = 65_536
 
 
-def make_server(port: int) -> Server:
-    """A server bound to loopback, not yet running. Port 0 takes any free port."""
-    port = port or _free_port()
+def make_server(port: int, options: ServerOptions) -> Server:
+    """A server that is bound, but not yet running. Port 0 takes any free port."""
     # Threads suffice because the kernels release the GIL.
     executor = ThreadPoolExecutor(thread_name_prefix="spa")
+    sessions = Sessions(options)
+    login = Login(options.passwords) if options.passwords else None
     server = get_server(
-        {"/": lambda: open_session(executor)},
-        address="127.0.0.1",
+        {"/": lambda: open_session(executor, sessions)},
+        address=options.address,
         port=port,
-        websocket_origin=[f"{name}:{port}" for name in LOOPBACK_NAMES],
         title="SPA Lab",
-        show=False,
-        start=False,
+        auth_provider=login,
+        cookie_secret=secrets.token_hex(32),
+        # Otherwise a client could choose a session's id, and share it with another.
+        sign_sessions=True,
+        secret_key=secrets.token_bytes(32),
+        # Bokeh copies these into the page, where scripts can read them.
+        include_cookies=["user"] if login else [],
+        include_headers=[],
+        check_unused_sessions_milliseconds=_SWEEP_MS,
+        unused_session_lifetime_milliseconds=_CONNECT_MS,
+        http_server_kwargs={"ssl_options": options.tls, "max_body_size": _MAX_REQUEST_BYTES},
     )
-    refusal = Rule(ForeignRequest(), ErrorHandler, {"status_code": 403})
-    server._tornado.default_router.rules.insert(0, refusal)
+    application = server._tornado
+    rules = gate_rules((*LOOPBACK_NAMES, *options.names))
+    application.default_router.rules[:0] = [*rules, login.rule] if login else rules
+    application.add_transform(PrivateHeaders)
+    # The gate is stricter than Bokeh's list, which knows neither IPv6 nor a tunnel's port.
+    application.websocket_origins.add("*")
+    PeriodicCallback(partial(_sweep, sessions), _SWEEP_MS).start()
     return server
 
 
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
+def _sweep(sessions: Sessions) -> None:
+    if not sessions.expire():
+        return
+    gc.collect()
+    # The GNU allocator keeps freed pages for itself unless asked.
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _warm_up() -> None:
@@ -63,12 +77,15 @@ def _warm_up() -> None:
     spa_core.warm_up()
 
 
-def serve(server: Server, *, open_browser: bool) -> None:
+def serve(server: Server, options: ServerOptions, *, open_browser: bool) -> None:
     """Run until interrupted."""
-    url = f"http://localhost:{server.port}/"
+    name = options.names[0] if options.names else "localhost"
+    url = f"{'https' if options.tls else 'http'}://{name}:{server.port}/"
     threading.Thread(target=_warm_up, daemon=True).start()
     server.start()
     print(f"SPA Lab is at {url} (Ctrl+C stops it)", flush=True)
+    if not (options.tls or options.is_loopback):
+        print("Without --certificate, passwords and curves cross the network unencrypted.")
     if open_browser:
         # A text-mode browser would block the server.
         threading.Thread(target=partial(webbrowser.open, url), daemon=True).start()

@@ -18,6 +18,7 @@ from .jobs import Lane, Workers
 from .library import Curve, Entry, Library
 from .plots.notes import Note
 from .project import Display, Project, ReadOptions, Selection, Settings, Upload, upload_key
+from .sharing.allowance import Allowance, without_refusals
 
 _MAX_MESSAGES = 4
 _log = logging.getLogger(__name__)
@@ -38,9 +39,10 @@ class State(param.Parameterized):
     messages = param.Parameter[tuple[Note, ...]](())
     tab = param.String(doc="The title of the tab in view.")
 
-    def __init__(self, workers: Workers, **params: Any) -> None:
+    def __init__(self, workers: Workers, allowance: Allowance | None = None, **params: Any) -> None:
         super().__init__(**params)
         self.workers = workers
+        self.allowance = allowance or Allowance()
         self._unpacking, self._reading, self._fitting = self.lane(), self.lane(), self.lane()
         self._drops: list[Callable[[Sequence[Upload]], Intake]] = []
         self._newcomers: list[str] = []
@@ -55,14 +57,28 @@ class State(param.Parameterized):
     def add_files(self, files: Sequence[InputFile]) -> None:
         """Take in one drop, and select the best of it."""
         self.messages = ()
-        self._add(partial(take_in, files))
+        self._add(self.allowance.unpacking(files, take_in))
 
-    def add_uploads(self, make: Callable[[], Sequence[Upload]]) -> None:
-        """Like `add_files`, for uploads that `make` builds in the background, such as demos."""
-        self._add(lambda unfinished: Intake(uploads=tuple(make())))
+    def add_entries(self, make: Callable[[], Sequence[Entry]]) -> None:
+        """Like `add_files`, for what `make` builds and reads in the background, such as demos."""
+
+        def unpack(unfinished: Sequence[Upload]) -> Intake:
+            entries = tuple(make())
+            return Intake(uploads=tuple(entry.upload for entry in entries), entries=entries)
+
+        self._add(unpack)
 
     def remove(self, keys: Iterable[str]) -> None:
         self.project = self.project.without(set(map(upload_key, keys)))
+        self.retry_refused()
+
+    def retry_refused(self) -> None:
+        """Read again what did not fit in the memory allowance."""
+        if (library := without_refusals(self.library)) is not self.library:
+            self.messages = ()
+            with param.parameterized.batch_call_watchers(self):
+                self.library = library
+                self._follow_project()
 
     def set_options(self, options: dict[str, ReadOptions]) -> None:
         """Read uploads again; `options` is by upload key."""
@@ -121,22 +137,30 @@ class State(param.Parameterized):
         self._follow_project()
 
     def _follow_project(self) -> None:
+        self.allowance.follow(self.project, self.library.kept_in(self.project))
         unread = self.library.outdated(self.project)
         if self._drops and not self._unpacking.busy:
             job = partial(self._drops.pop(0), self.library.unfinished())
             self._unpacking.submit(job, self._unpacked)
         if unread and not self._reading.busy:
-            self._reading.submit(partial(self.library.read_some, self.project), self._read)
+            read = partial(self.library.read_some, self.project, self.allowance.read)
+            self._reading.submit(read, self._read)
         library = self.library.kept_in(self.project)
         if selection := self._better_selection(library, unread):
-            with param.parameterized.discard_events(self):
-                self._change(selection=selection)
-        self._publish(library, unread)
+            self._change(selection=selection)  # which leads back here
+        else:
+            self._publish(library, unread)
 
     def _unpacked(self, intake: Intake) -> None:
+        self.retry_refused()
         self._newcomers = [upload.key for upload in intake.uploads]
         self._report_refusals(self.library.entries.get(key) for key in self._newcomers)
-        self.project = intake.added_to(self.project)
+        with param.parameterized.batch_call_watchers(self):
+            new = [
+                entry for entry in intake.entries if entry.upload.key not in self.library.entries
+            ]
+            self.library = self.library.with_entries(new)
+            self.project = intake.added_to(self.project)
 
     def _read(self, entries: Sequence[Entry]) -> None:
         self._report_refusals(entries)
@@ -164,7 +188,9 @@ class State(param.Parameterized):
                 return Selection(curve=best)
         if upload_key(current) in waiting or library.has(current):
             return None
-        best = library.best([upload_key(current)]) or library.best(library.entries) or ""
+        if (key := upload_key(current)) in library.entries:
+            return Selection(curve=library.best([key]) or key)
+        best = library.best(library.entries) or ""
         return None if best == current else Selection(curve=best)
 
     def _publish(self, library: Library, unread: Sequence[Upload]) -> None:

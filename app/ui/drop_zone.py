@@ -6,12 +6,15 @@ from typing import Any
 import param
 from panel.custom import JSComponent
 
+from spa_core import InputError
+
 from .text import script, style
 
 
 class DropZone(JSComponent):
     """Calls `on_files` with the (path, bytes) of one drop, or `on_refusal` with a sentence.
 
+    `reserve` gets the size of the drop under way, then 0, and may refuse it with an InputError.
     Panel's own inputs lose a dropped folder's paths, show no progress and skip empty files.
     """
 
@@ -28,25 +31,41 @@ class DropZone(JSComponent):
         self,
         on_files: Callable[[list[tuple[str, bytes]]], None],
         on_refusal: Callable[[str], None],
+        reserve: Callable[[int], None],
         **params: Any,
     ) -> None:
         super().__init__(**params)
         self._on_files, self._on_refusal = on_files, on_refusal
+        self._reserve, self._received = reserve, 0
         self._files: list[tuple[str, bytes]] = []
         self._pieces: list[bytes] = []
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
         if "refusal" in message:
+            self._forget()
             self._on_refusal(message["refusal"])
             return
         if message["first"]:
-            self._files, self._pieces = [], []
+            self._forget()
+        self._received += sum(len(piece["data"]) for piece in message["pieces"])
+        try:
+            self._reserve(max(self._received, message["total"]))
+        except InputError as error:
+            self._forget()
+            self._on_refusal(str(error))
+            self._send_msg("refused")
+            return
         for piece in message["pieces"]:
             self._pieces.append(bytes(piece["data"]))
             if piece["ends_file"]:
                 self._files.append((piece["name"], b"".join(self._pieces)))
                 self._pieces = []
         if message["last"]:
-            files, self._files = self._files, []
+            files = self._files
+            self._forget()
             self._on_files(files)
         self._send_msg("received")
+
+    def _forget(self) -> None:
+        self._files, self._pieces, self._received = [], [], 0
+        self._reserve(0)

@@ -19,6 +19,7 @@ def sidebar(state: State) -> pn.Column:
     drop_zone = DropZone(
         lambda files: state.add_files([InputFile(name, data) for name, data in files]),
         state.tell,
+        state.allowance.receive,
         max_file_bytes=limits.MAX_FILE_BYTES,
         max_total_bytes=limits.MAX_UNPACKED_BYTES,
         max_files=limits.MAX_FILES,
@@ -67,9 +68,13 @@ def list_rows(library: Library) -> list[list[str]]:
 def _entry_rows(entry: Entry) -> list[list[str]]:
     if entry.error:
         return [[entry.upload.key, entry.upload.name, entry.status, entry.status]]
+    folder = entry.upload.files[0].folder
+    prefix = f"{folder}/" if folder.name else ""
     rows = []
     for curve in entry.curves:
         status = "MD pull" if curve.trace.kind == "smd" else curve.status
         detail = count(len(curve.teeth), "peak") if status == "sawtooth" else status
-        rows.append([curve.key, curve.trace.name, status, "demo" if curve.demo else detail])
+        rows.append(
+            [curve.key, prefix + curve.trace.name, status, "demo" if curve.demo else detail]
+        )
     return rows

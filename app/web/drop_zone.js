@@ -67,13 +67,14 @@ export function render({model}) {
     async function flush(last) {
       const read = await Promise.all(pieces.map(async ([name, blob, ends_file]) =>
         ({name, ends_file, data: await blob.arrayBuffer()})))
-      await new Promise((done) => {
+      const reply = await new Promise((done) => {
         received = done
-        model.send_msg({pieces: read, first, last})
+        model.send_msg({pieces: read, first, last, total})
       })
       sent += waiting
       ;[pieces, waiting, first, uploaded] = [[], 0, false, sent / total]
       drawProgress()
+      return reply == "received"
     }
     uploaded = 0
     drawProgress()
@@ -83,7 +84,7 @@ export function render({model}) {
         const blob = file.slice(start, start += MESSAGE_BYTES)
         pieces.push([name, blob, start >= file.size])
         waiting += blob.size
-        if (waiting >= MESSAGE_BYTES) await flush(false)
+        if (waiting >= MESSAGE_BYTES && !(await flush(false))) return
       } while (start < file.size)
     }
     await flush(true)
@@ -126,7 +127,7 @@ export function render({model}) {
     }, {signal: listening.signal})
   }
   model.on("remove", () => listening.abort())
-  model.on("msg:custom", () => received())
+  model.on("msg:custom", (reply) => received(reply))
   follow(model, ["activity", "fraction"], drawProgress)
   return zone
 }

@@ -34,8 +34,9 @@ def test_foreign_host_or_origin_is_refused(server_url, path, headers, status):
 
 def test_binds_to_loopback_only():
     from spa_lab.server import make_server
+    from spa_lab.sharing.options import ServerOptions
 
-    server = make_server(0)
+    server = make_server(0, ServerOptions())
     addresses = {listener.getsockname()[0] for listener in server._http._sockets.values()}
     server.unlisten()
     assert addresses == {"127.0.0.1"}

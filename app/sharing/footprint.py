@@ -1,0 +1,56 @@
+"""How much memory files and curves take."""
+
+from collections.abc import Iterable
+from dataclasses import is_dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from spa_core import InputError, Trace
+from spa_core.readers import InputFile
+from spa_core.readers.archives import ZIP_MAGIC, Archive
+
+from ..library import Entry
+
+Blocks = dict[int, int]
+"""Sizes by the identity of what holds the bytes, so that what is shared counts once."""
+
+_measured: WeakKeyDictionary[Entry, Blocks] = WeakKeyDictionary()
+
+
+def file_blocks(files: Iterable[InputFile]) -> Blocks:
+    return {id(file.data): len(file.data) for file in files}
+
+
+def entry_blocks(entry: Entry) -> Blocks:
+    """The arrays that were read from an upload, without its files."""
+    if entry not in _measured:
+        blocks: Blocks = {}
+        _collect((entry.curves, entry.error), blocks)
+        _measured[entry] = blocks
+    return _measured[entry]
+
+
+def _collect(item: object, blocks: Blocks) -> None:
+    if isinstance(item, np.ndarray):
+        while isinstance(item.base, np.ndarray):  # a view keeps all of its base alive
+            item = item.base
+        blocks[id(item)] = item.nbytes
+    elif isinstance(item, tuple | list):
+        for part in item:
+            _collect(part, blocks)
+    elif is_dataclass(item) or isinstance(item, InputError):
+        fields = dict(vars(item))
+        if isinstance(item, Trace):
+            # Force and work are computed on first use, and then kept.
+            blocks[id(item)] = 2 * item.time.nbytes
+            fields.update(force=None, work=None)
+        _collect(list(fields.values()), blocks)
+
+
+def unpacked_size(file: InputFile) -> int:
+    """What a zip's directory declares (JPK, xlsx and npz files are zips too); otherwise 0."""
+    try:
+        return Archive(file).size if file.data.startswith(ZIP_MAGIC) else 0
+    except InputError:
+        return 0  # reading it gives the cause
