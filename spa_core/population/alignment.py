@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Bools, Floats
-from ..curves.chain import WormLikeChain
+from ..curves.chain import WormLikeChain, fit_chain
 from ..errors import InputError
 from ..trace import Trace
 
@@ -17,6 +17,7 @@ AlignBy = Literal["stage", "contour"]
 _LEAST_SHARE = 0.5
 # Pulls whose ends agree to this share of the travel followed one programme of the stage.
 _SAME_ENDS = 0.02
+_REFITS = 2
 _STRETCH = np.linspace(-0.5, 0.995, 1500)
 _NO_CHAIN = "no worm-like chain fits it, so it has no contour length to be aligned by"
 _TOO_SHORT = "it does not cover the range that the others share"
@@ -33,6 +34,8 @@ class ChainMap:
     """The share of the stage's motion that bends the spring, B/(k + B)."""
     sensitivity: Floats
     """The change of the force with the contour length, at a fixed stage."""
+    fitted: tuple[float, float]
+    """The stretch of the stage over which that length was fitted."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -94,9 +97,20 @@ def by_contour(traces: Mapping[int, Trace], chains: Sequence[WormLikeChain | Non
         )
     length = float(np.median([chain.contour_length for chain in fitted.values()]))
     spring = float(np.median([traces[index].spring_constant for index in fitted]))
-    maps = {index: _map(traces[index], chain, length, spring) for index, chain in fitted.items()}
-    ends = {i: np.interp(traces[i].stage[[0, -1]], m.stage, m.aligned) for i, m in maps.items()}
-    members, start, end = _common_range(ends)
+    maps = {i: _map(traces[i], chain, length, spring) for i, chain in fitted.items()}
+    members, start, end = _common_range(_aligned_ends(traces, maps))
+    # No molecule is quite a worm-like chain, so its fitted length depends on how far it was pulled.
+    # Fitting every tooth over the same stretch keeps that from passing for a difference.
+    for _ in range(_REFITS):
+        for index in members:
+            trace, old = traces[index], maps[index]
+            low, high = np.searchsorted(
+                trace.stage, np.interp([start, end], old.aligned, old.stage)
+            )
+            part = trace[low:high] if high - low > 2 else trace
+            if chain := fit_chain(part, persistence_length=fitted[index].persistence_length):
+                maps[index] = _map(part, chain, length, spring)
+        members, start, end = _common_range(_aligned_ends(traces, {i: maps[i] for i in members}))
     left_out = {i: _TOO_SHORT if i in fitted else _NO_CHAIN for i in traces if i not in members}
     return Alignment(
         by="contour",
@@ -109,7 +123,12 @@ def by_contour(traces: Mapping[int, Trace], chains: Sequence[WormLikeChain | Non
     )
 
 
+def _aligned_ends(traces: Mapping[int, Trace], maps: Mapping[int, ChainMap]) -> dict[int, Floats]:
+    return {i: np.interp(traces[i].stage[[0, -1]], m.stage, m.aligned) for i, m in maps.items()}
+
+
 def _map(trace: Trace, chain: WormLikeChain, length: float, spring: float) -> ChainMap:
+    """`trace` is the part of the tooth that `chain` was fitted to."""
     k, extension = trace.spring_constant, _STRETCH * chain.contour_length
     force = chain.force(extension)
     gradient = np.gradient(force, extension)
@@ -120,6 +139,7 @@ def _map(trace: Trace, chain: WormLikeChain, length: float, spring: float) -> Ch
         aligned=_STRETCH * length + force / spring,
         held=held,
         sensitivity=-_STRETCH * k * held,
+        fitted=(float(trace.stage[0]), float(trace.stage[-1])),
     )
 
 

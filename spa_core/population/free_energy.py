@@ -32,6 +32,8 @@ class FreeEnergy:
     jarzynski: Estimate
     cumulant: Estimate
     """The mean work less its variance over 2kT; exact for Gaussian work."""
+    multimodal: bool
+    """The work has several modes, so `cumulant` does not hold."""
     bennett: Estimate | None
     """None without reverse pulls."""
     overlap: bool
@@ -144,7 +146,8 @@ def free_energy(
             f"Instrument noise lowers both one-way estimates by {-noise_bias / thermal_energy:.3g} "
             "kT, which more pulls do not cure."
         )
-    if len(density.modes()) > 1:
+    multimodal = len(density.modes()) > 1
+    if multimodal:
         notes.append("The work has more than one mode, so the second cumulant does not hold.")
     if both_ways and not overlap:
         notes.append(
@@ -155,6 +158,7 @@ def free_energy(
         # The sample's own error stops growing at 1 kT, however wide the work is.
         jarzynski=Estimate(value=one_way.value, error=max(one_way.error, sd * thermal_energy)),
         cumulant=cumulant,
+        multimodal=multimodal,
         bennett=bennett(work, reverse_work, thermal_energy) if both_ways else None,
         overlap=overlap,
         limits=(float(-reverse_work.mean()) if both_ways else -np.inf, float(work.mean())),

@@ -19,7 +19,7 @@ _WALL_EFFECT = 0.03
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Profile:
-    """The molecule's free energy without the spring, in pN·nm, from its shortest extension."""
+    """The molecule's free energy without the spring, in pN·nm."""
 
     extension: Floats = field(repr=False)
     energy: Floats = field(repr=False)
@@ -40,11 +40,22 @@ class FirstPassage:
     go further in truth, the passage takes longer."""
 
 
-def free_energy_profile(model: Model) -> Profile:
-    """∫F dξ + kT ln σ². The second term is there because the model's drift is Itô's."""
+def free_energy_profile(model: Model, *, origin: float | None = None) -> Profile:
+    """∫F dξ + kT ln σ². The second term is there because the model's drift is Itô's.
+
+    Energy and error are zero at the extension `origin`, by default the shortest.
+    """
     x = np.linspace(*model.extension_range, _POINTS)
-    thermal, shared = _errors(model, x)
-    return Profile(extension=x, energy=_energy(model, x), error=np.sqrt(thermal + shared**2))
+    origin = x[0] if origin is None else origin
+    if not x[0] <= origin <= x[-1]:
+        raise InputError(
+            f"{model.trace.name}: the profile cannot start at {origin:.4g} nm. Choose an extension "
+            f"from {x[0]:.4g} to {x[-1]:.4g} nm."
+        )
+    energy, thermal, shared = (
+        table - np.interp(origin, x, table) for table in (_energy(model, x), *_errors(model, x))
+    )
+    return Profile(extension=x, energy=energy, error=np.sqrt(np.abs(thermal) + shared**2))
 
 
 def first_passage(model: Model, start: float, end: float, *, force: float = 0.0) -> FirstPassage:

@@ -66,8 +66,12 @@ class Mixture:
         return x[1:-1][peak]
 
 
-def fit_mixture(values: Floats, variances: Floats, *, predictive: bool = True) -> Mixture:
-    """The density of one more value. Without `predictive`, the centres count as exactly known."""
+def fit_mixture(values: Floats, variances: Floats, *, best_only: bool = False) -> Mixture:
+    """The density of one more value.
+
+    `best_only` gives the likeliest fit alone, with its centres as if exactly known. Use that for
+    the far tails, which in the average belong to wide and unlikely fits.
+    """
     centre, unit = values.mean(), np.sqrt(variances.mean())
     order = np.argsort(values)
     x, noise = (values[order] - centre) / unit, variances[order] / unit**2
@@ -81,9 +85,10 @@ def fit_mixture(values: Floats, variances: Floats, *, predictive: bool = True) -
     for count in range(1, min(_MOST_MODES, x.size) + 1):
         evidence, shares, means, widths, doubt = _fit_modes(x, total, count, prior)
         evidence += spread_prior + count * np.log(_MODE_ODDS)
-        fits.append((evidence, shares, means, widths + predictive * doubt))
+        fits.append((evidence, shares, means, widths if best_only else widths + doubt))
     best = max(fit[0].max() for fit in fits)
-    weights = np.concatenate([(np.exp(f[0] - best)[:, None] * f[1]).ravel() for f in fits])
+    odds = [fit[0] == best if best_only else np.exp(fit[0] - best) for fit in fits]
+    weights = np.concatenate([(o[:, None] * f[1]).ravel() for o, f in zip(odds, fits, strict=True)])
     kept = weights > _NEGLIGIBLE * weights.sum()
     return Mixture(
         weights=weights[kept] / weights[kept].sum(),

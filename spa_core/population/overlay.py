@@ -160,9 +160,9 @@ def _estimate(model: Model, scale: float, quantity: Quantity, x: Floats) -> tupl
     return value * factor, (high - low) / 2 * factor
 
 
-def population_q(models: Sequence[Model], alpha: float) -> PopulationQ:
+def population_q(models: Sequence[Model], alpha: float, lag: int) -> PopulationQ:
     require_level(alpha)
-    tests = tuple(q_test(model) for model in models)
+    tests = tuple(q_test(model, lag) for model in models)
     count = int(np.median([model.window_count for model in models]))
     windows = np.arange(1.0, count + 1)
     positions = tuple(

@@ -192,9 +192,9 @@ class Population:
             for quantity in QUANTITIES
         }
 
-    def q_test(self, alpha: float = 0.05) -> PopulationQ:
+    def q_test(self, alpha: float = 0.05, *, lag: int = 1) -> PopulationQ:
         """Every model's Q per window, their mean, and the models that are rejected."""
-        return population_q(self.models, alpha)
+        return population_q(self.models, alpha, lag)
 
     def free_energy(self) -> FreeEnergy:
         """From the measured work over the common range, with any reverse pulls that cover it."""
@@ -224,7 +224,7 @@ class Population:
         found = free_energy(
             work,
             np.array(reverse_work),
-            fit_mixture(work, variances, predictive=False),
+            fit_mixture(work, variances, best_only=True),
             float((table.noise + table.baseline)[:, -1].mean()),
             float(np.mean([model.trace.thermal_energy for model in self._compared])),
         )

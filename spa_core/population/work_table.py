@@ -131,8 +131,9 @@ def _weights(moved: Floats, edges: Floats, marks: Floats, start: float) -> tuple
 def _after_chain_fit(weights: Floats, edges: Floats, chain: ChainMap) -> Floats:
     """The contour length was fitted to this same tooth, and took up part of its noise."""
     sensitivity = np.interp((edges[1:] + edges[:-1]) / 2, chain.stage, chain.sensitivity)
-    per_cell = sensitivity * np.diff(edges)
-    return weights - np.outer(sensitivity, per_cell @ weights) / (per_cell @ sensitivity)
+    moved, used = np.diff(edges), np.diff(edges.clip(*chain.fitted))
+    on_length = sensitivity * used / np.maximum(moved, 1e-12) / (used @ sensitivity**2)
+    return weights - np.outer(on_length, (sensitivity * moved) @ weights)
 
 
 def _baseline_variance(

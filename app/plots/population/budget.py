@@ -1,0 +1,69 @@
+"""The noise budget: its shares at the end of the pull, and along it."""
+
+import numpy as np
+
+import spa_core as spa
+from spa_core.population import SOURCES
+
+from ..notes import Note
+from ..tables import Drawing, Table, outline, span
+from .density import density, density_labels, modes_sentence
+from .sheet import Sheet, Subject, outlier_notes, plain, stage_axis
+
+
+def budget_sheet(subject: Subject) -> Sheet:
+    population = subject.pool.population
+    budget = population.noise_budget()
+    sure = budget.kind == "value" and len(population.protocols) == 1
+    return Sheet(
+        verdict=Note(text=budget.summary, tone="good" if sure else "info"),
+        drawing=_shares(budget) | _course(budget, subject) | density(subject),
+        labels={
+            "shares": ("Share of the work's variance (%)", ""),
+            "course": (stage_axis(subject), "Share (%)"),
+            "density": density_labels(subject),
+        },
+        notes=[
+            *outlier_notes(subject.pool),
+            *plain(modes_sentence(subject), population.alignment.description, *budget.notes),
+            *plain(subject.pool.pulls[0].curve.demo),
+        ],
+    )
+
+
+def _shares(budget: spa.NoiseBudget) -> Drawing:
+    tables: dict[str, Table] = {}
+    for height, source in zip((2.0, 1.0, 0.0), SOURCES, strict=True):
+        least, most = 100 * np.array(budget.ranges[source])
+        low, high = 100 * np.array(budget.intervals[source])
+        row = {
+            "zero": 0.0,
+            "least": least,
+            "most": most,
+            "low": low,
+            "high": high,
+            "height": height,
+            "bottom": height - 0.2,
+            "top": height + 0.2,
+            "label_height": height + 0.26,
+            "label": f"{source.capitalize()}: {budget.share_text(source)}",
+            "right": 100.0,
+            "interval": f"95% limits {low:.0f}–{high:.0f}%",
+        }
+        tables[f"shares.{source}"] = {column: np.array([value]) for column, value in row.items()}
+    return Drawing(tables=tables, limits={"shares.x": (0.0, 100.0), "shares.y": (-0.3, 2.6)})
+
+
+def _course(budget: spa.NoiseBudget, subject: Subject) -> Drawing:
+    course = budget.course
+    stage = subject.units.length(course.stage)
+    tables: dict[str, Table] = {}
+    for row, source in enumerate(SOURCES):
+        share = 100 * course.shares[row] if budget.kind == "value" else np.nan * stage
+        tables[f"course.{source}"] = {"stage": stage, "share": share}
+        for name, low, high in (
+            ("range", course.range_low, course.range_high),
+            ("interval", course.low, course.high),
+        ):
+            tables[f"course.{source}.{name}"] = outline(stage, 100 * low[row], 100 * high[row])
+    return Drawing(tables=tables, limits={"course.x": span(stage), "course.y": (-1.0, 100.0)})

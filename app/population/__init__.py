@@ -1,0 +1,1 @@
+"""From the loaded curves to a population of models. Nothing here needs the page."""

@@ -1,0 +1,91 @@
+"""Fitting the pulls, and putting their models together."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import spa_core as spa
+
+from ..library import Library
+from ..project import Project, Settings
+from .pulls import Pull, Roster, make_roster
+
+Fit = spa.Model | str
+"""A model, or the reason why there is none."""
+
+# Past this, more paths change no pooled number and only cost time for every pull.
+_MOST_PATHS = 2500
+_log = logging.getLogger(__name__)
+
+
+def fit_settings(settings: Settings) -> tuple[object, ...]:
+    """Equal for settings that give the same models."""
+    return settings.windows, settings.noise, settings.stride
+
+
+def fit_pull(pull: Pull, settings: Settings) -> Fit:
+    """Never raises, so that one bad curve does not stop the rest."""
+    trace = pull.tooth.trace
+    try:
+        stride = min(settings.stride, spa.max_stride(trace))
+        windows = settings.windows and min(settings.windows, spa.max_windows(trace, stride))
+        return spa.fit(trace, windows=windows, noise=settings.noise, stride=stride)
+    except spa.InputError as error:
+        return str(error)
+    except Exception as error:
+        _log.exception("A fit failed")
+        return f"{trace.name}: the fit failed ({error!r}). Please report this."
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Pool:
+    """The included pulls that have a model. `pulls[i]` belongs to `population.models[i]`."""
+
+    roster: Roster
+    settings: Settings
+    fits: Mapping[Pull, Fit]
+
+    @cached_property
+    def pulls(self) -> tuple[Pull, ...]:
+        return tuple(p for p in self.roster.included if isinstance(self.fits.get(p), spa.Model))
+
+    @cached_property
+    def group_numbers(self) -> list[int]:
+        """Of each pull, in `roster.group_names`."""
+        numbers = {name: number for number, name in enumerate(self.roster.group_names)}
+        return [numbers[self.roster.groups[pull]] for pull in self.pulls]
+
+    @cached_property
+    def population(self) -> spa.Population:
+        pooling = self.roster.pooling
+        models: list[Any] = [self.fits[pull] for pull in self.pulls]
+        options: dict[str, Any] = {
+            "groups": [self.roster.groups[pull] for pull in self.pulls],
+            "align": pooling.align,
+            "mix_protocols": True,  # the roster has kept protocols apart, unless told not to
+            "paths": min(self.settings.paths, _MOST_PATHS),
+            "seed": self.settings.seed,
+        }
+        whole = spa.Population(models, **options)
+        if pooling.work_share >= 1:
+            return whole
+        start, end = whole.alignment.start, whole.alignment.end
+        return spa.Population(models, end=start + pooling.work_share * (end - start), **options)
+
+    @property
+    def relative(self) -> bool:
+        """Whether curves are drawn against extension over contour length."""
+        return self.population.alignment.by == "contour"
+
+    @cached_property
+    def outliers(self) -> list[spa.Outlier]:
+        return self.population.explain_outliers(self.settings.alpha)
+
+
+def pool_project(project: Project, library: Library) -> Pool:
+    """Fit at once everything that the Population tab shows, for use without the page."""
+    roster = make_roster(project, library)
+    fits = {pull: fit_pull(pull, project.settings) for pull in roster.included}
+    return Pool(roster=roster, settings=project.settings, fits=fits)

@@ -1,0 +1,5 @@
+"""The Population tab."""
+
+from .view import PopulationView
+
+__all__ = ["PopulationView"]

@@ -1,0 +1,166 @@
+"""The frame of the Population tab: its pages, the list of pulls, and the fitting behind both."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+import spa_core as spa
+
+from ...display import count
+from ...plots.notes import Note
+from ...plots.population.listing import listing
+from ...plots.population.sheet import Sheet, Subject
+from ...population.fitter import Fitter
+from ...population.pool import Pool
+from ...population.pulls import Pull, Roster, make_roster
+from ...state import State
+from ...ui.board import Board, Card
+from ...ui.text import Notes
+from ...ui.widgets import row
+from ..base import View
+from .budget import BudgetPage
+from .curves import CurvesPage
+from .energy import EnergyPage
+from .page import Page
+from .roster import RosterPanel
+from .ruptures import RupturesPage
+from .work import WorkPage
+
+PAGES: list[type[Page]] = [BudgetPage, CurvesPage, WorkPage, EnergyPage, RupturesPage]
+_GRID = """
+    "verdict verdict" max-content
+    "menu menu" max-content
+    "page pulls" minmax(400px, 1fr) / minmax(0, 1fr) 19.5em
+"""
+_NO_PULLS = "There is no pull to pool. Drop several AFM curves or MD pulls, or load the demo."
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Content:
+    page: type[Page]
+    sheet: Sheet
+    subject: Subject | None = None
+    groups: list[list[Any]]
+
+
+class PopulationView(View[_Content]):
+    title = "Population"
+    watches = ("project", "library", "analysis")
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._fitter = Fitter(state.lane(), self.refresh)
+        self._roster: tuple[object, Roster] | None = None
+        self._pool: tuple[object, Pool] | None = None
+        self._pages: dict[type[Page], Page] = {}
+        self._verdict = Notes(self._stop_or_resume, look="banner")
+        self._pulls = RosterPanel(state)
+        self._menu = pmui.RadioButtonGroup(
+            options=[page.title for page in PAGES], size="small", margin=(7, 8, 0, 0)
+        )
+        self._menu.param.watch(self.refresh, "value")
+        self._body = pn.Column(sizing_mode="stretch_both", margin=0)
+        cards = {
+            "verdict": Card(self._verdict),
+            "menu": Card(row(self._menu, self._pulls.data_set, self._pulls.demo)),
+            "page": Card(self._body),
+            "pulls": Card(
+                self._pulls.panel,
+                "Pulls",
+                "Untick to exclude. Click to pick out a pull, double-click to open it. To label "
+                "several, mark them with Shift or Ctrl.",
+            ),
+        }
+        self.board = Board(_GRID, cards)
+
+    def job(self) -> Callable[[], _Content]:
+        state, fitter = self.state, self._fitter
+        page = next(page for page in PAGES if page.title == self._menu.value)
+        roster = self._current_roster()
+        fitter.follow(roster, state.settings)
+        pool, total, waiting = self._current_pool(roster), len(roster.included), len(fitter.waiting)
+        selected = self._selected(roster)
+        self._pulls.follow(roster)
+        self._pulls.list.selected = selected.key if selected else ""
+        if fitter.working:
+            text = f"Fitting… {total - waiting:,} of {count(total, 'pull')} done."
+            return partial(_without_sheet, page, pool, Note(text=text, action="Cancel"))
+        if state.activity[0].startswith("Reading"):
+            return partial(_without_sheet, page, pool, Note(text=state.activity[0]))
+        stop = f"Stopped at {total - waiting:,} of {count(total, 'pull')}. " if waiting else ""
+        return partial(_compute, page, pool, state.display.units, selected, stop)
+
+    def draw(self, data: _Content) -> None:
+        if data.page not in self._pages:
+            self._pages[data.page] = data.page(self.state)
+        page = self._pages[data.page]
+        page.draw(data.sheet, data.subject)
+        if self._body.objects != [page.board]:
+            self._body.objects = [page.board]
+        self._verdict.put([data.sheet.verdict])
+        self._pulls.list.groups = data.groups
+
+    def _current_roster(self) -> Roster:
+        project, library = self.state.project, self.state.library
+        key = (library, project.pooling, project.selection.curve)
+        if not self._roster or self._roster[0] != key:
+            self._roster = key, make_roster(project, library)
+        return self._roster[1]
+
+    def _current_pool(self, roster: Roster) -> Pool:
+        """The same pool as before, with all that it has computed, unless its inputs changed."""
+        settings, fits = self.state.settings, self._fitter.fits
+        key = (roster.current, roster.pooling, settings, fits)
+        if not self._pool or self._pool[0] != key:
+            self._pool = key, Pool(roster=roster, settings=settings, fits=fits)
+        return self._pool[1]
+
+    def _selected(self, roster: Roster) -> Pull | None:
+        subject = self.state.analysis.subject[:2] if self.state.analysis else None
+        return next((p for p in roster.current.pulls if (p.curve, p.index) == subject), None)
+
+    def _stop_or_resume(self, index: int) -> None:
+        self._fitter.stopped = self._verdict.items[index]["action"] == "Cancel"
+        self.refresh()
+
+
+def _without_sheet(page: type[Page], pool: Pool, verdict: Note) -> _Content:
+    return _Content(page=page, sheet=Sheet(verdict=verdict), groups=listing(pool, pooled=False))
+
+
+def _compute(
+    page: type[Page], pool: Pool, units: Callable[..., Any], selected: Pull | None, stop: str
+) -> _Content:
+    try:
+        _require_models(pool)
+        subject = Subject(
+            pool=pool,
+            units=units(pool.pulls[0].curve.trace),
+            selected=pool.pulls.index(selected) if selected in pool.pulls else None,
+        )
+        content = _Content(
+            page=page,
+            sheet=page.compute(subject),
+            subject=subject,
+            groups=listing(pool, pooled=True),
+        )
+    except spa.InputError as error:
+        content = _without_sheet(page, pool, Note(text=str(error), tone="warning"))
+    if not stop:
+        return content
+    verdict = Note(text=stop + content.sheet.verdict.text, tone="warning", action="Resume")
+    return replace(content, sheet=replace(content.sheet, verdict=verdict))
+
+
+def _require_models(pool: Pool) -> None:
+    if not pool.roster.current.pulls:
+        raise spa.InputError(_NO_PULLS)
+    if not pool.roster.included:
+        raise spa.InputError("Every pull is excluded. Tick some in the list.")
+    if not pool.pulls:
+        failures = (fit for fit in pool.fits.values() if isinstance(fit, str))
+        raise spa.InputError(f"No pull has a model. {next(failures, '')}")
