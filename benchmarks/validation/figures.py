@@ -45,7 +45,6 @@ def scheme_statistics(sets: dict[str, Sequence[spa.Trace]], path: Path) -> None:
             mean = np.mean([test.statistic for test in tests], axis=0)
             axes.plot(np.arange(1, windows + 1), mean, "o-", color=colour, label=scheme, ms=3)
         axes.axhline(tests[0].critical_value(0.05)[0], color="k", ls=":", label="5% line")
-        axes.set_yscale("symlog", linthresh=2)
         axes.xaxis.get_major_locator().set_params(integer=True)
         axes.set(title=title, xlabel="Window", ylabel="Mean Q")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=5)

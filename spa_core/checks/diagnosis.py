@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import special
@@ -9,6 +10,7 @@ from scipy import special
 from ..arrays import Bools, Floats
 from ..fitting.model import Model
 from ..fitting.windows import FEWEST_SAMPLES, lagged_products, linear_trends, max_windows
+from ..trace import Trace
 from .findings import Cause, Finding, Remedy
 from .instrument import instrument_findings
 from .q_test import QTest, q_test
@@ -19,6 +21,7 @@ from .transitions import Transition, find_transitions
 _EVIDENCE = 1e-3
 _COLOUR_LAGS = 5
 _BLOCKS_PER_WINDOW = 5
+_STRIDE_SCANS: WeakKeyDictionary[Trace, StrideScan] = WeakKeyDictionary()
 _CAUSE_IN_A_FEW_WORDS = {
     "filtering": "the recording is filtered",
     "inertia": "the motion is inertial at this time step",
@@ -48,7 +51,7 @@ def assess(model: Model, test: QTest | None = None, alpha: float = 0.05) -> Asse
     test = test or q_test(model)
     rejected, passed = test.rejected(alpha), test.overall_p_value >= alpha
     transitions = find_transitions(model, alpha)
-    strides = scan_strides(model.recording) if model.trace.kind == "smd" else None
+    strides = _stride_scan(model.recording) if model.trace.kind == "smd" else None
     causes = [
         *_scheme(model, rejected, passed, alpha),
         *_inertia(model, rejected, strides),
@@ -68,6 +71,13 @@ def assess(model: Model, test: QTest | None = None, alpha: float = 0.05) -> Asse
         transitions=transitions,
         stride_scan=strides,
     )
+
+
+def _stride_scan(recording: Trace) -> StrideScan:
+    """No setting changes it, so it is kept for as long as its recording lives."""
+    if recording not in _STRIDE_SCANS:
+        _STRIDE_SCANS[recording] = scan_strides(recording)
+    return _STRIDE_SCANS[recording]
 
 
 def _verdict(
@@ -91,7 +101,7 @@ def _verdict(
             ("calibration" in found, "the calibration looks wrong"),
             (model.noise != model.default.scheme and "filtering" in found, "it ignores the filter"),
             (bool(found & {"inertia", "stride"}), "σ² depends on the stride"),
-            ("jump" in found, "there is a transition"),
+            ("jump" in found, "a transition is marked"),
             ("unresolved" in found, "σ² has only a lower bound"),
         )
         if applies
@@ -131,9 +141,7 @@ def _inertia(model: Model, rejected: Bools, strides: StrideScan | None) -> Itera
     """Motion that is smoother than diffusion asks for a negative noise variance."""
     if strides is None:
         return
-    too_smooth = (
-        model.default.estimate.noise_z < special.ndtri(_EVIDENCE) and rejected.mean() > 0.25
-    )
+    too_smooth = model.default.estimate.noise_z < special.ndtri(_EVIDENCE)
     if strides.level and not too_smooth:
         return
     message = "The motion is inertial at this time step. " if too_smooth else ""
@@ -160,7 +168,9 @@ def _jumps(model: Model, rejected: Bools, transitions: list[Transition]) -> Iter
     starts = [trace.time[0], *(t.time + m for t, m in zip(transitions, margins, strict=True))]
     ends = [*(t.time - m for t, m in zip(transitions, margins, strict=True)), trace.time[-1]]
     start, end = max(zip(starts, ends, strict=True), key=lambda span: span[1] - span[0])
-    remedy = Remedy(label="Fit the longest part between transitions", time_range=(start, end))
+    remedy = Remedy(
+        label="Fit the longest part between transitions", time_range=(float(start), float(end))
+    )
     yield Finding(
         cause="jump",
         message=f"Found {'; '.join(map(_describe, transitions))}. One smooth model cannot "

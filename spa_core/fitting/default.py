@@ -28,14 +28,19 @@ _FEWEST_RELAXATIONS = 8.0
 _NEAR_SAMPLING_LIMIT = 1.0
 # The log likelihood by which slow thermal motion under noise must beat fast thermal motion.
 _SLOW_MOTION_MARGIN = 4.0
-# What it gains from an instrument's ordinary drift alone.
+# What it gains on a baseline from ordinary drift alone.
 _DRIFT_GAIN_PER_SAMPLE = 0.01
 _NOISE_SPREAD_WITH_BASELINE = 0.15
 # The p-value at which the default leaves one white noise for a richer model.
 _EVIDENCE = 1e-3
+_HINT = 5e-3
 _COLOUR_LAGS = 4
+# A fit whose slow fluctuations are off by this much has taken the filter for the probe.
+_FAR_OFF = float(np.log(3))
+# More degrees of freedom than this in the mean path may be slow thermal motion in disguise.
+_WIGGLY = 6.0
 _FILTER_CHECK_BAND = np.linspace(0.4, 0.5, 6)
-_FILTER_LARGEST_GAIN = 0.6
+_FILTER_LARGEST_GAIN = 0.7
 
 
 def solve(pull: Pull, windows: Partition, *, level: bool = False) -> Solution:
@@ -45,11 +50,16 @@ def solve(pull: Pull, windows: Partition, *, level: bool = False) -> Solution:
     """
     tied, plain = first_guesses(pull, windows)
     anomaly = _inherited_anomaly(pull)
-    if plain.variance < _QUIET * plain.compliance and pull.trace.kind == "afm":
+    # Slow motion is quiet within a window too, but then it is also smooth.
+    quiet = plain.variance < _QUIET * plain.compliance and plain.rate > _NEAR_SAMPLING_LIMIT / 2
+    if quiet and pull.trace.kind == "afm":
         anomaly = "quiet"
     doubtful = anomaly in ("quiet", "fast") or hides_thermal_motion(tied.fluctuations, windows)
     weights = (plain if doubtful else tied).fluctuations
     path = fit_mean_path(pull, windows, weights)
+    if doubtful and anomaly is None and path.spline.freedom > _WIGGLY:
+        weights = tied.fluctuations
+        path = fit_mean_path(pull, windows, weights)
     deviation = deviation_from(path, pull, windows, weights.rate)
     if anomaly in ("quiet", "fast"):
         start, freedom = plain.dynamics(path), Freedom(noise=0, amplitude=True)
@@ -98,7 +108,8 @@ def _shared_with_baseline(pull: Pull, start: Dynamics, plain: Guess) -> tuple[Dy
 def _with_fast_motion_if_it_fits(slow: Solution, guess: Guess) -> Solution:
     start = replace(guess.dynamics(slow.path), low_pass=slow.dynamics.low_pass)
     plain = slow.refit(start, noise=0, amplitude=True)
-    margin = _SLOW_MOTION_MARGIN + _DRIFT_GAIN_PER_SAMPLE * slow.deviation.size
+    drift = 0 if slow.freedom.shape else _DRIFT_GAIN_PER_SAMPLE * slow.deviation.size
+    margin = _SLOW_MOTION_MARGIN + drift
     if plain.estimate.log_likelihood < slow.estimate.log_likelihood - margin:
         return slow
     excess = np.expm1(plain.dynamics.log_amplitude)
@@ -166,25 +177,34 @@ def _with_filter_if_seen(tied: Solution, white: Solution) -> Solution:
     if trace.kind == "smd" or white.scheme == "filtered":
         return white
     products = lagged_products(white.estimate.likelihood.series[0], _COLOUR_LAGS)
-    colour = len(trace) * ((products[1:] / products[0]) ** 2).sum()
-    # Motion smoother than any white noise allows asks for a negative noise variance.
-    surprise = min(special.chdtrc(_COLOUR_LAGS - 1, colour), special.ndtr(white.estimate.noise_z))
-    if not surprise < _EVIDENCE:
+    colour = special.chdtrc(
+        _COLOUR_LAGS - 1, len(trace) * ((products[1:] / products[0]) ** 2).sum()
+    )
+    # Filtered thermal motion asks for a negative noise variance. Filtered noise passes for fast
+    # thermal motion, which leaves the slow fluctuations too large.
+    excess, excess_error = white.slow_excess
+    direct = special.ndtr(min(white.estimate.noise_z, -excess / excess_error))
+    if not min(colour, direct) < _HINT:
         return white
     filtered = with_filter(white if white.anomaly == "quiet" else tied)
     coefficients = filtered.dynamics.low_pass
     gained = 2 * (filtered.estimate.log_likelihood - white.estimate.log_likelihood)
-    convincing = special.chdtrc(coefficients.size, max(gained, 0)) < _EVIDENCE
+    evidence = special.chdtrc(coefficients.size, max(gained, 0))
+    convincing = evidence < _EVIDENCE or (direct < _EVIDENCE and evidence < _HINT * 10)
     gain = low_pass.power_gain(coefficients, _FILTER_CHECK_BAND).mean()
     if not (convincing and gain < _FILTER_LARGEST_GAIN):
         return white
-    if filtered.anomaly:
-        return filtered
+    return filtered if filtered.anomaly else _with_amplitude_behind_filter(filtered)
+
+
+def _with_amplitude_behind_filter(filtered: Solution) -> Solution:
     amplitude, error = low_frequency_amplitude(filtered)
-    if not _is_off(amplitude, error, _FILTERED_AMPLITUDE_TOLERANCE):
-        return filtered
-    start = replace(filtered.dynamics, log_amplitude=amplitude)
-    return replace(filtered.refit(start), anomaly="amplitude")
+    if abs(amplitude) > max(_FILTERED_AMPLITUDE_TOLERANCE, 2 * error):
+        start = replace(filtered.dynamics, log_amplitude=amplitude)
+        return replace(filtered.refit(start), anomaly="amplitude")
+    excess, error = filtered.slow_excess
+    quiet = excess < 0 and _is_off(excess, error, _FAR_OFF)
+    return replace(filtered, anomaly="quiet") if quiet else filtered
 
 
 def _is_off(log_amplitude: float, error: float, tolerance: float = _AMPLITUDE_TOLERANCE) -> bool:

@@ -89,16 +89,23 @@ def diffusion_level(solution: Solution) -> DiffusionCurve:
 def _from_rows(
     solution: Solution, rows: Floats, compliance: Floats, trusted: bool
 ) -> DiffusionCurve:
-    variance = pointwise_variance(rows, solution.estimate.covariance) + filter_variance(solution)
+    variance = pointwise_variance(rows, solution.estimate.covariance) + _detector_variance(solution)
     return judged(rows @ solution.dynamics.coefficients, np.sqrt(variance), compliance, trusted)
 
 
-def filter_variance(solution: Solution) -> float:
-    """What a filter taken from the baseline adds to the variance of ln σ²."""
-    baseline = solution.pull.trace.baseline
-    if solution.freedom.low_pass or not (baseline and solution.dynamics.low_pass.size):
+def _detector_variance(solution: Solution) -> float:
+    """What an imperfect model of the detector adds to the variance of ln σ²."""
+    trace, filtered = solution.pull.trace, solution.dynamics.low_pass.size > 0
+    if trace.kind == "smd" or not solution.freedom.noise:
         return 0.0
-    return (baseline.drag_error / baseline.drag) ** 2 if baseline.drag else 0.0
+    excess, error = solution.slow_excess
+    # With a filter, any disagreement with the slow fluctuations counts; without, a clear one.
+    variance = max(excess**2 - (1 if filtered else 4) * error**2, 0.0)
+    if filtered and solution.freedom.low_pass:
+        variance += min(error, 1.0) ** 2 / 4
+    elif filtered and trace.baseline and trace.baseline.drag:
+        variance += (trace.baseline.drag_error / trace.baseline.drag) ** 2
+    return variance
 
 
 def _plateau_bound(solution: Solution, points: int) -> DiffusionCurve:

@@ -1,6 +1,7 @@
 """A fit of the whole pull, and the refits that lead from one model of the recording to another."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +11,7 @@ from . import low_pass
 from .dynamics import Dynamics, Estimate, Freedom, fit_dynamics
 from .mean_path import Fluctuations, MeanPath
 from .noise import NoiseScheme, modified_tsrv_noise, tsrv_noise
-from .windows import Partition, Pull
+from .windows import Partition, Pull, linear_trends
 
 # Why the fluctuations cannot be read as thermal motion, if they cannot: they are far too small,
 # their size breaks equipartition, or they relax too slowly or too fast for the recording.
@@ -21,6 +22,7 @@ Anomaly = Literal["quiet", "amplitude", "slow", "fast"] | None
 # pairs of the noise as a share of the thermal variance, and the relaxations needed above it.
 _RELAXATIONS_TO_SEE = ((0.6, 40.0), (0.1, 10.0))
 TIGHT_NOISE_SPREAD = 0.1
+_SLOW_RELAXATIONS = 4.0
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,22 @@ class Solution:
     def hides_thermal_motion(self) -> bool:
         passed = low_pass.noise_gain(self.dynamics.low_pass)
         return hides_thermal_motion(self.fluctuations, self.windows, passed)
+
+    @cached_property
+    def slow_excess(self) -> tuple[float, float]:
+        """ln of the slow fluctuations' power over the model's, and its error.
+
+        They fix σ² whatever the detector does, while the likelihood heeds mostly the fast ones.
+        """
+        innovations = self.estimate.likelihood.series[0]
+        length = max(_SLOW_RELAXATIONS / np.median(self.fluctuations.rate), 8)
+        count = int(innovations.size / length)
+        freedom = count - self.path.spline.freedom
+        if freedom < 4:
+            return 0.0, np.inf
+        edges = np.arange(count + 1) * innovations.size // count
+        power = np.diff(edges) @ linear_trends(innovations, edges)[:, 0] ** 2 / freedom
+        return float(np.log(power + 1e-12) + 1 / freedom), float(np.sqrt(2 / (freedom - 1)))
 
     def noise_limits(self, variance: Floats, margin: Floats) -> Floats:
         """The noise sd as recorded, after any filter, then its lower and upper limit, in nm."""
