@@ -9,6 +9,7 @@ import webbrowser
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from bokeh.server.auth_provider import NullAuth
 from bokeh.server.server import Server
 from panel.io.server import get_server
 from tornado.ioloop import PeriodicCallback
@@ -40,7 +41,7 @@ def make_server(port: int, options: ServerOptions) -> Server:
         address=options.address,
         port=port,
         title="SPA Lab",
-        auth_provider=login,
+        auth_provider=login or NullAuth(),
         cookie_secret=secrets.token_hex(32),
         # Otherwise a client could choose a session's id, and share it with another.
         sign_sessions=True,
