@@ -78,7 +78,7 @@ def analyse_teeth(curve: Curve, settings: Settings) -> Iterator[tuple[int, Analy
 
 def _write(curve: Curve, settings: Settings, stem: Path, overwrite: bool) -> bool:
     """False if the curve has teeth and none of them could be fitted."""
-    print(f"{curve.trace.name}: {curve.summary}")
+    print(f"{curve.trace.name} ({curve.trace.source.files[0]}): {curve.summary}")
     for assumed in sorted(curve.trace.source.assumed):
         print(f"  The {assumed.replace('_', ' ')} is assumed, since the file does not state it.")
     written = curve.status == "miss"

@@ -1,26 +1,36 @@
 """The built-in curves. Each is an ordinary upload, so it is saved and replayed like any other."""
 
+import threading
 from functools import cache
 from importlib.resources import files
 
 from spa_core.readers import InputFile
 from spa_core.synthetic import Sawtooth
 
+from .library import Entry, read_upload
 from .project import Upload
 
 TITIN = Sawtooth(speed=50.0, domains=4, free_travel=30.0, detachment_force=300.0, indentation=3.0)
+_building = threading.Lock()
+
+
+def opening_demos() -> tuple[Entry, ...]:
+    """Read once, and shared by all sessions."""
+    with _building:
+        return _opening_demos()
 
 
 @cache
-def opening_demos() -> tuple[Upload, ...]:
+def _opening_demos() -> tuple[Entry, ...]:
     overdamped = "Real MD of deca-alanine (GROMACS) with high friction, as the model assumes."
     inertial = "Real MD of deca-alanine (GROMACS) with low friction, where inertia shows."
-    return (
+    uploads = (
         simulated_titin(),
         md_pull("overdamped", "run001", overdamped),
         md_pull("overdamped", "run002", overdamped),
         md_pull("inertial", "run001", inertial),
     )
+    return tuple(read_upload(upload, {}) for upload in uploads)
 
 
 def simulated_titin() -> Upload:

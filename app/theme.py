@@ -68,6 +68,11 @@ def _material(surface: Surface) -> dict[str, Any]:
             "text": {"primary": surface.text, "secondary": surface.muted},
             "divider": surface.line,
         },
-        "typography": {"fontFamily": FONT, "fontSize": 13.5, "button": {"textTransform": "none"}},
+        "typography": {
+            "fontFamily": FONT,
+            "fontSize": 13.5,
+            "body1": {"fontSize": 13.5},
+            "button": {"textTransform": "none"},
+        },
         "shape": {"borderRadius": 6},
     }

@@ -11,6 +11,7 @@ from ..display import Units
 from .tables import Drawing, Limits, Table, decimate, outline, span, visible
 
 CURVE_POINTS = 120
+_MOST_DOTS = 600
 Q_LEVELS = (0.05, 0.01)
 
 
@@ -23,7 +24,8 @@ def samples(trace: spa.Trace, units: Units, zoom: Limits | None = None) -> Drawi
         "extension": span(units.length(np.array([trace.extension.min(), trace.extension.max()]))),
         "force": span([trace.force.min(), trace.force.max()]),
     }
-    return Drawing(tables={"samples": table}, limits=limits)
+    few = {"few_samples": table} if kept.size <= _MOST_DOTS else {}
+    return Drawing(tables={"samples": table, **few}, limits=limits)
 
 
 def curves(model: spa.Model, units: Units) -> Drawing:

@@ -7,9 +7,6 @@ import spa_core as spa
 
 from ..analysis import Analysis, Result
 
-# These qualify a result; the other causes explain a rejection.
-_CAVEATS = {"probe", "unresolved"}
-
 
 @dataclass(frozen=True, kw_only=True)
 class Note:
@@ -19,11 +16,17 @@ class Note:
     """The label of its button, if it has one."""
 
 
+def _only_informs(finding: spa.Finding) -> bool:
+    """Whether the numbers on the page already allow for it."""
+    allowed_for = finding.cause == "filtering" and not finding.remedy and not finding.windows
+    return allowed_for or finding.cause in ("probe", "unresolved")
+
+
 def verdict(analysis: Analysis) -> Note:
     if not analysis.result:
         return Note(text=analysis.problem, tone="warning")
     assessment = analysis.result.assessment
-    sound = assessment.passed and all(found.cause in _CAVEATS for found in assessment.findings)
+    sound = assessment.passed and all(map(_only_informs, assessment.findings))
     return Note(text=assessment.verdict, tone="good" if sound else "warning")
 
 
@@ -49,7 +52,7 @@ def findings(analysis: Analysis) -> list[tuple[Note, spa.Remedy | None]]:
     for finding in analysis.result.assessment.findings if analysis.result else ():
         note = Note(
             text=finding.message,
-            tone="info" if finding.cause in _CAVEATS else "warning",
+            tone="info" if _only_informs(finding) else "warning",
             action=finding.remedy.label if finding.remedy else "",
         )
         notes.append((note, finding.remedy))
@@ -59,12 +62,8 @@ def findings(analysis: Analysis) -> list[tuple[Note, spa.Remedy | None]]:
 def _circumstances(analysis: Analysis) -> list[str]:
     curve, settings = analysis.curve, analysis.settings
     texts = []
-    if analysis.result:
-        model = analysis.result.model
-        if settings.noise == "auto" and model.noise == "filtered":
-            texts.append("The recording is low-pass filtered, so the fit allows for the filter.")
-        if settings.stride > model.stride:
-            texts.append(f"This selection is too short for a stride above {model.stride}.")
+    if analysis.result and settings.stride > analysis.max_stride:
+        texts.append(f"This selection is too short for a stride above {analysis.max_stride}.")
     if curve.status == "irregular":
         texts.append(curve.summary)
     if assumed := ", ".join(sorted(curve.trace.source.assumed)).replace("_", " "):

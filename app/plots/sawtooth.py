@@ -122,8 +122,7 @@ def teeth_table(curve: Curve, units: Units) -> tuple[list[str], list[list[str]]]
             f"{len(tooth.trace):,}",
             number(tooth.rupture_force),
             number(units.force.per(units.time)(tooth.loading_rate)),
-            f"{length(tooth.contour_length):.1f} ± "
-            f"{number(length(tooth.chain.contour_length_error), 1)}"
+            f"{length(tooth.contour_length):.2f} ± {length(tooth.chain.contour_length_error):.2f}"
             if tooth.chain
             else "–",
             number(length(tooth.contour_increment)),

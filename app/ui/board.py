@@ -30,6 +30,15 @@ class Card:
     scrolls: bool = False
 
 
+class BoardStatus(param.Parameterized):
+    """What changes often. On the board itself, each change would make Panel walk every figure."""
+
+    remarks = param.Dict(default={}, doc="By area: a sentence shown over the card's content.")
+    empty = param.List(doc="Areas whose content is blanked, so that no leftover axes show.")
+    hidden_keys = param.List(doc="Legend labels that have nothing to explain just now.")
+    stale = param.Boolean(doc="Whether a newer result is on its way; the cards fade meanwhile.")
+
+
 class Board(JSComponent):
     """Cards placed by a CSS `grid-template` whose area names are the keys of `cards`.
 
@@ -41,16 +50,15 @@ class Board(JSComponent):
     contents = Children()
     cards = param.List()
     template = param.String()
-    remarks = param.Dict(default={}, doc="By area: a sentence shown over the card's content.")
-    hidden_keys = param.List(doc="Legend labels that have nothing to explain just now.")
-    stale = param.Boolean(doc="Whether a newer result is on its way; the cards fade meanwhile.")
+    status = param.ClassSelector(class_=BoardStatus, default=BoardStatus(), allow_None=False)
 
     _esm = script("board")
     _stylesheets = style("board")
 
-    def __init__(self, template: str, cards: Mapping[str, Card], **params: Any) -> None:
+    def __init__(self, template: str, cards: Mapping[str, Card]) -> None:
         super().__init__(
             template=template,
+            status=BoardStatus(),
             contents=[card.content for card in cards.values()],
             cards=[
                 {
@@ -64,5 +72,4 @@ class Board(JSComponent):
             ],
             sizing_mode="stretch_both",
             margin=0,
-            **params,
         )

@@ -97,7 +97,10 @@ class Plot:
             axis.update(major_tick_out=0, minor_tick_out=0, major_label_standoff=5)
             axis.js_on_change("axis_label_standoff", close_gap)
         self.figure.yaxis.ticker = models.BasicTicker(desired_num_ticks=4)
-        self.figure.yaxis.formatter = models.BasicTickFormatter(power_limit_high=6)
+        self.figure.yaxis.formatter = models.BasicTickFormatter(use_scientific=False)
+        # The page's theme recolours these in the browser; the server need not hear of it.
+        for part in (self.figure, self.figure.toolbar, *self.figure.axis, *self.figure.grid):
+            part.syncable = False
         self.pane = pn.pane.Bokeh(self.figure, sizing_mode="stretch_both", margin=0)
 
     def label(self, x: str, y: str) -> None:

@@ -47,24 +47,31 @@ def button(label: str, description: str, on_click: Any, **params: Any) -> pmui.B
     )
 
 
-def section(title: str, *contents: Any) -> pmui.Card:
-    """A part of the sidebar that opens on a click."""
-    return pmui.Card(
-        *contents,
-        title=title,
-        title_variant="body1",
-        collapsed=True,
-        elevation=0,
-        square=True,
+def section(title: str, *contents: Any) -> pn.Column:
+    """A part of the sidebar that opens on a click, and only then costs the browser anything."""
+    body = pn.Column(sizing_mode="stretch_width", margin=(0, 8))
+
+    def toggle(event: Any) -> None:
+        body.objects = [] if body.objects else list(contents)
+        heading.end_icon = "expand_less" if body.objects else "expand_more"
+
+    heading = pmui.Button(
+        label=title,
+        end_icon="expand_more",
+        variant="text",
+        on_click=toggle,
         margin=0,
         sizing_mode="stretch_width",
         sx={
+            "justifyContent": "space-between",
+            "px": 1.75,
+            "color": "text.primary",
+            "borderRadius": 0,
             "borderTop": 1,
             "borderColor": "divider",
-            "& .MuiCardHeader-root": {"py": 0.25, "px": 1.75},
-            "& .MuiCardContent-root": {"p": "0 8px 6px !important"},
         },
     )
+    return pn.Column(heading, body, sizing_mode="stretch_width")
 
 
 def row(*contents: Any) -> pn.Row:

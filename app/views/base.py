@@ -54,4 +54,6 @@ class View(Generic[_Data]):
 
     def _mark_staleness(self) -> None:
         if self._visible:
-            self.board.stale = self.state.busy or self._outdated
+            self.board.status.stale = bool(self.state.analysis) and (
+                self.state.busy or self._outdated
+            )

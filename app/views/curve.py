@@ -20,7 +20,7 @@ from .curve_tools import ToothTools, ZeroTools
 from .sawtooth import SawtoothPlot
 
 _GRID = """
-    "summary summary summary" auto
+    "summary summary summary" max-content
     "teeth teeth tooth_tools" minmax(170px, 3fr)
     "zero chains zero_tools" minmax(270px, 4fr)
     "table table table" minmax(120px, 3.4fr) / minmax(0, 1fr) minmax(0, 1fr) 19.5em
@@ -100,6 +100,7 @@ class CurveView(View[_Content | Note]):
         self._shown = None if isinstance(data, Note) else data
         for tools in (self._tooth_tools, self._zero_tools):
             tools.show(self._shown.analysis if self._shown else None)
+        self.board.status.empty = [] if self._shown else ["teeth", "zero", "chains", "table"]
         if isinstance(data, Note):
             self._summary.put([data])
             self._sources.show({})

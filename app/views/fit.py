@@ -26,12 +26,13 @@ from .captions import FIT_CAPTIONS, waiting_note
 from .sawtooth import SawtoothPlot
 
 _GRID = """
-    "verdict verdict verdict" auto
+    "verdict verdict verdict" max-content
     "curve curve numbers" minmax(125px, 4fr)
     "force gradient numbers" minmax(155px, 5fr)
     "diffusion work findings" minmax(145px, 4.5fr)
     "q work findings" minmax(120px, 3.5fr) / minmax(0, 1fr) minmax(0, 1fr) 19.5em
 """
+_MODEL_AREAS = ("force", "gradient", "diffusion", "q", "work")
 # A legend entry shows only while its table has rows.
 _OPTIONAL_KEYS = {
     "rejected": "rejected",
@@ -72,7 +73,6 @@ class FitView(View[_Content]):
         self._force.on_zoom(self.refresh)
         self._verdict, self._readouts = Notes(look="banner"), Readouts()
         self._findings = Notes(self._apply_remedy)
-        self._verdict.put([self._shown.verdict])
         # Each remembers its last result, since a slider or a zoom leaves most of them valid.
         self._overview = lru_cache(1)(sawtooth.overview)
         self._samples = lru_cache(1)(model_plots.samples)
@@ -89,18 +89,18 @@ class FitView(View[_Content]):
             "findings": self._findings,
         }
         cards = {area: FIT_CAPTIONS[area](content) for area, content in contents.items()}
-        self.board = Board(
-            _GRID, {"verdict": Card(self._verdict), **cards}, hidden_keys=list(_OPTIONAL_KEYS)
-        )
+        self.board = Board(_GRID, {"verdict": Card(self._verdict), **cards})
+        self.draw(self._shown)
 
     def _add_layers(self) -> None:
-        self._curve.strips("rejected", "start_time", "end_time", theme.REJECTED, alpha=0.3)
+        self._curve.strips("rejected", "start_time", "end_time", theme.REJECTED, alpha=0.25)
         self._curve.uprights("transitions", "time", theme.TRANSITION)
         force, gradient, diffusion, q = self._force, self._gradient, self._diffusion, self._q
         for plot in (force, gradient, diffusion, q):
             plot.strips("rejected", "start", "end", theme.REJECTED)
             plot.uprights("transitions", "extension", theme.TRANSITION)
-        force.line("samples", "extension", "force", theme.RAW, 1, line_alpha=0.6)
+        force.line("samples", "extension", "force", theme.RAW, 1, line_alpha=0.4)
+        force.points("few_samples", "extension", "force", theme.REFERENCE, 3, fill_alpha=0.6)
         force.line("smoothed", "extension", "force", theme.MEASURED)
         diffusion.layer(
             models.HStrip,
@@ -114,7 +114,7 @@ class FitView(View[_Content]):
         diffusion.levels("probe_bound", "low", theme.REFERENCE, line_dash="dashed")
         for plot, name in ((force, "force"), (gradient, "gradient"), (diffusion, "diffusion")):
             plot.band(f"{name}_band", theme.MODEL)
-            plot.line("curves", "extension", name, theme.MODEL)
+            plot.line("curves", "extension", name, theme.MODEL, 2.5)
             dots = plot.points("windows", "extension", name, theme.MODEL)
             plot.hover(dots, extension="extension", **{name: "σ²" if plot is diffusion else name})
         force.line("chain", "extension", "force", theme.CHAIN, 1.5, line_dash="dashed")
@@ -175,8 +175,9 @@ class FitView(View[_Content]):
             if display.chain and analysis.tooth:
                 drawing |= sawtooth.chain(analysis.tooth, result.model.extension_range, units)
         else:
-            areas = ("force", "gradient", "diffusion", "q", "work")
-            drawing |= Drawing(remarks=dict.fromkeys(areas, "No fit: see the message above."))
+            drawing |= Drawing(
+                remarks=dict.fromkeys(_MODEL_AREAS, "No fit: see the message above.")
+            )
         return _Content(
             verdict=notes.verdict(analysis),
             analysis=analysis,
@@ -193,8 +194,9 @@ class FitView(View[_Content]):
         self._readouts.put(data.readouts)
         self._findings.put([note for note, _ in data.findings])
         filled = {name for name, table in tables.items() if len(next(iter(table.values())))}
-        self.board.param.update(
+        self.board.status.param.update(
             remarks=data.drawing.remarks,
+            empty=[*_MODEL_AREAS] * ("curves" not in tables) + ["curve"] * (not data.analysis),
             hidden_keys=[key for key, table in _OPTIONAL_KEYS.items() if table not in filled],
         )
         if data.analysis and data.units:

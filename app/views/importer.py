@@ -27,10 +27,10 @@ from .base import View
 from .import_form import ColumnForm, ConstantForm, column_label
 
 _WITH_PREVIEW = """
-    "question question" auto "form preview" minmax(200px, 1fr) "form rows" 15em
+    "question question" max-content "form preview" minmax(200px, 1fr) "form rows" 15em
     / minmax(30em, 40em) minmax(20em, 1fr)
 """
-_FORM_ONLY = '"question question" auto "form ." minmax(0, 27em) / minmax(30em, 40em) 1fr'
+_FORM_ONLY = '"question question" max-content "form ." max-content / minmax(30em, 40em) 1fr'
 _SHOWN_ROWS, _SHOWN_COLUMNS = 6, 30
 
 

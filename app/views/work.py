@@ -25,7 +25,7 @@ from .captions import waiting_note
 
 CHECKPOINTS = 40
 _GRID = """
-    "verdict verdict verdict" auto
+    "verdict verdict verdict" max-content
     "total histogram histogram" minmax(160px, 1fr)
     "spread histogram histogram" minmax(40px, 1fr)
     "spread player numbers" 16.5em / minmax(0, 2fr) minmax(0, 1.2fr) 19.5em
@@ -138,10 +138,11 @@ class WorkView(View[_Content]):
         self._sources.show(data.drawing.tables)
         self._verdict.put([data.verdict])
         self._readouts.put(data.readouts)
-        self.board.remarks = data.drawing.remarks
+        self.board.status.remarks = data.drawing.remarks
         reset, self._subject = data.subject != self._subject, data.subject
+        self.board.status.empty = [] if data.units else ["total", "spread", "histogram"]
         if not (units := data.units):
-            self.board.remarks = dict.fromkeys(("total", "spread", "histogram"), "No fit.")
+            self.board.status.remarks = dict.fromkeys(self.board.status.empty, "No fit.")
             return
         limits, stage = data.drawing.limits, units.length.axis("Stage λ")
         self._total.label(stage, units.energy.axis("Work"))

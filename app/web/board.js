@@ -35,15 +35,20 @@ export function render({model}) {
     const areas = model.template.split(/[\s"]+/)
     for (const section of board.children) section.hidden = !areas.includes(section.dataset.area)
   })
-  follow(model, ["remarks"], () => {
+  follow(model, ["status.remarks"], () => {
     for (const [area, remark] of remarks) {
-      remark.textContent = model.remarks[area] ?? ""
+      remark.textContent = model.status.remarks[area] ?? ""
       remark.hidden = !remark.textContent
     }
   })
-  follow(model, ["hidden_keys"], () => {
-    for (const [label, key] of keys) key.hidden = model.hidden_keys.includes(label)
+  follow(model, ["status.empty"], () => {
+    for (const section of board.children) {
+      section.classList.toggle("empty", model.status.empty.includes(section.dataset.area))
+    }
   })
-  follow(model, ["stale"], () => { board.ariaBusy = String(model.stale) })
+  follow(model, ["status.hidden_keys"], () => {
+    for (const [label, key] of keys) key.hidden = model.status.hidden_keys.includes(label)
+  })
+  follow(model, ["status.stale"], () => { board.ariaBusy = String(model.status.stale) })
   return board
 }

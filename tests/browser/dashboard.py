@@ -1,5 +1,6 @@
 """Drives the page as a user does, and reads back what it shows."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -128,15 +129,16 @@ class Dashboard:
 
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=label).first.click()
-        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.get_by_role("menuitem", name=option, exact=True).click()
+        self.page.locator(".MuiPopover-root").wait_for(state="detached")
 
     def type(self, label, value):
-        box = self.page.get_by_label(label, exact=True).locator("visible=true").first
+        box = self.page.get_by_role("textbox", name=label).first
         box.fill(str(value))
         box.press("Tab")
 
     def press(self, label):
-        self.page.get_by_role("button").filter(has_text=label).first.click()
+        self.page.get_by_role("button").filter(has_text=re.compile(f"^{re.escape(label)}$")).click()
 
     def show_tab(self, title):
         self.page.get_by_role("tab", name=title).click()

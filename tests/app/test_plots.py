@@ -1,0 +1,89 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spa_core.synthetic import CASES, NoiseStep
+from spa_lab.analysis import analyse
+from spa_lab.demos import opening_demos
+from spa_lab.display import number, units_for
+from spa_lab.library import make_curve
+from spa_lab.plots import model as model_plots
+from spa_lab.plots import notes
+from spa_lab.plots.readouts import fit_readouts
+from spa_lab.plots.tables import MAX_POINTS, decimate, outline, visible
+from spa_lab.project import Selection, Settings
+
+
+def analysed(experiment, **settings):
+    trace = experiment.simulate(0)
+    whole = Selection(time_range=(trace.time[0], trace.time[-1]))
+    return analyse(make_curve("", trace), whole, Settings(**settings)), units_for(trace)
+
+
+@given(st.integers(1, 60_000), st.floats(0, 0.99), st.integers(0, 99))
+def test_decimation_keeps_the_ends_and_the_extremes(size, skipped, seed):
+    values = np.random.default_rng(seed).normal(size=size)
+    start = int(skipped * size)
+    kept = decimate(values, start)
+    assert kept.size <= MAX_POINTS + 4
+    assert (np.diff(kept) > 0).all()
+    part = values[start:]
+    assert {start, size - 1, start + part.argmin(), start + part.argmax()} <= set(kept)
+
+
+def test_a_zoom_covers_an_axis_that_runs_backwards():
+    assert visible(np.arange(100.0)[::-1], (9.5, 20.5)) == (78, 91)
+
+
+def test_a_band_breaks_where_it_has_no_limit():
+    band = outline(np.arange(5.0), np.zeros(5), np.array([1, 1, np.inf, 2, 2]))
+    np.testing.assert_array_equal(band["x"], [0, 1, 1, 0, np.nan, 3, 4, 4, 3])
+    np.testing.assert_array_equal(band["y"], [0, 0, 1, 1, np.nan, 0, 0, 2, 2])
+
+
+def test_unresolved_diffusion_is_a_bound_and_never_a_value():
+    analysis, units = analysed(replace(CASES["C"], sample_rate=500.0, samples=250))
+    tables = model_plots.curves(analysis.result.model, units).tables
+    assert np.isnan(tables["curves"]["diffusion"]).all()
+    assert np.isnan(tables["windows"]["diffusion"]).all()
+    assert tables["diffusion_band"]["x"].size == 0
+    assert 0 < np.nanmax(tables["diffusion_bound"]["low"]) < 2000
+    assert fit_readouts(analysis, units)[0].value.startswith("≥")
+    reason = analysis.result.model.resolution.reason
+    assert any(reason in note.text for note, _ in notes.findings(analysis))
+
+
+def test_a_switch_to_the_filtered_scheme_is_said_once():
+    analysis, _ = analysed(CASES["E"])
+    assert sum("filter" in note.text for note, _ in notes.findings(analysis)) == 1
+
+
+def test_a_transition_is_marked_and_its_verdict_is_not_green():
+    analysis, units = analysed(replace(CASES["A"], noise_step=NoiseStep(time=0.25)))
+    tables = model_plots.q_test(analysis.result, 0.05, units, normal_lines=True).tables
+    assert tables["transitions"]["time"] == pytest.approx([0.25], abs=0.01)
+    assert tables["normal_lines"]["statistic"] == pytest.approx([1.645, 2.326], abs=1e-3)
+    assert notes.verdict(analysis).tone == "warning"
+
+
+def test_md_is_shown_in_its_own_units_and_a_stride_dependent_diffusion_as_a_range():
+    curve = opening_demos()[-1].curves[0]
+    units = units_for(curve.trace, md_length="Å", energy="kcal/mol")
+    assert units.time(curve.trace.time[-1]) == pytest.approx(200)
+    assert units.speed(curve.trace.speed) == pytest.approx(0.1, rel=1e-3)
+    assert units.energy(curve.trace.thermal_energy) == pytest.approx(0.5962, rel=1e-3)
+    assert (units.diffusion(1e12), units.diffusion.label) == (pytest.approx(100), "Å²/ps")
+    analysis = analyse(curve, Selection(), Settings())
+    assert " to " in fit_readouts(analysis, units)[0].value
+    assert notes.caveats(analysis.result).keys() == {"diffusion", "work"}
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0.15, "0.150"), (999.7, "1,000"), (-28.44, "−28.4"), (3e-7, "3.00e−07"), (np.nan, "–")],
+)
+def test_numbers_have_three_figures(value, text):
+    assert number(value) == text

@@ -1,0 +1,106 @@
+"""Getting files in: questions, refusals, folders, and corrections to a curve."""
+
+import zipfile
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import spa_core as spa
+from tests.app.support import sawtooth_file
+
+
+def save(file, folder):
+    folder.mkdir(exist_ok=True)
+    (folder / file.name).write_bytes(file.data)
+    return folder / file.name
+
+
+def default_fit(file, **options):
+    teeth = spa.find_teeth(spa.read(file, **options)[0])
+    return spa.fit(teeth[spa.default_tooth(teeth)].trace)
+
+
+def shows(dashboard, model):
+    assert_allclose(dashboard.data("fit.windows").get("force", []), model.windows.force)
+    return True
+
+
+def test_headerless_tables_are_mapped_once_and_reach_a_fit(dashboard, tmp_path):
+    for seed in range(3):
+        save(sawtooth_file(f"bare{seed}.txt", seed=seed, header=False), tmp_path / "night")
+    dashboard.upload_folder(tmp_path / "night")
+    dashboard.until(lambda: dashboard.rows("import.preview") > 100)
+    dashboard.page.get_by_text("Also the 2 other files of this shape").wait_for()
+    name = dashboard.notes("notice")[0].partition(":")[0]
+    dashboard.choose("Unit of time", "s")
+    dashboard.choose("Unit of stage", "nm")
+    dashboard.press("Open")
+    dashboard.until(lambda: dashboard.notes("toast") == ["Choose the unit of the force."])
+    dashboard.choose("Unit of force", "pN")
+    dashboard.choose("Unit of spring constant", "N/m")
+    dashboard.type("Spring constant", 0.05)
+    dashboard.press("Open")
+
+    with_header = sawtooth_file(seed=int(name[-5]))
+    dashboard.until(lambda: shows(dashboard, default_fit(with_header)))
+    dashboard.until(lambda: dashboard.curves().filter(has_text="4 peaks").count() == 3)
+
+    assert dashboard.readout("Temperature") == "298 K (assumed) "
+    dashboard.page.get_by_role("button", name="Calibration").click()
+    dashboard.type("Temperature (K), assumed", 310)
+    dashboard.press("Apply")
+    dashboard.until(lambda: dashboard.readout("Temperature") == "310 K ")
+
+
+def test_bad_files_are_explained_as_text_and_lose_nothing(dashboard, tmp_path):
+    markup = "<img src=x onerror=window.hit=1> ![a](b) <b>c"
+    before = dashboard.data("fit.windows")["force"]
+    dashboard.upload(
+        save(spa.InputFile(f"{markup}.csv", b""), tmp_path),
+        save(spa.InputFile("notes.txt", b"Buffer changed at noon.\n"), tmp_path),
+    )
+    messages = dashboard.until(lambda: len(found := dashboard.notes("toast")) == 2 and found)
+    assert messages[0].startswith(f"{markup}.csv: the file is empty")
+    assert messages[1].startswith("notes.txt: ")
+    assert_allclose(dashboard.data("fit.windows")["force"], before)
+
+    with zipfile.ZipFile(tmp_path / "misses.zip", "w") as archive:
+        archive.writestr(f"{markup}.csv", sawtooth_file(attached=False).data)
+    dashboard.upload(tmp_path / "misses.zip")
+    dashboard.until(lambda: "No molecule was caught" in dashboard.notes("banner")[0])
+    assert dashboard.rows("fit.recording") > 100
+    assert dashboard.rows("fit.windows") == 0
+    assert dashboard.curves().filter(has_text=markup).count() == 2
+
+    dashboard.page.get_by_label("Show curves by status").select_option("sawtooth")
+    dashboard.curves().first.click()
+    dashboard.until(lambda: np.array_equal(dashboard.data("fit.windows")["force"], before))
+    assert dashboard.page.evaluate("window.hit") is None
+
+
+def test_teeth_and_zero_can_be_corrected(dashboard):
+    dashboard.show_tab("Curve")
+    teeth = dashboard.until(lambda: dashboard.rows("curve.teeth") and dashboard.data("curve.teeth"))
+    start, end = teeth["start"][1], teeth["end"][1]
+    rows = dashboard.page.locator("tbody tr")
+    assert float(rows.nth(1).locator("td").last.inner_text()) == pytest.approx(28.4, abs=0.5)
+
+    dashboard.drag_plot("teeth", start + 0.2, end - 0.02)
+    dashboard.press("Trim tooth")
+    trimmed = pytest.approx(start + 0.2, abs=0.01)
+    dashboard.until(lambda: dashboard.data("curve.teeth")["start"][1] == trimmed)
+    dashboard.press("Remove tooth")
+    dashboard.until(lambda: rows.count() == 4)
+    dashboard.drag_plot("teeth", start + 0.2, end - 0.02)
+    dashboard.press("Add tooth")
+    dashboard.until(lambda: rows.count() == 5)
+
+    raw = dashboard.data("curve.raw")
+    dashboard.type("Baseline shift (pN)", 20)
+    raised = pytest.approx(raw["baseline"][0] + 20)
+    dashboard.until(lambda: dashboard.data("curve.raw")["baseline"][0] == raised)
+    dashboard.choose("A click on the plot places", "contact")
+    dashboard.click_plot("zero", 10.0)
+    moved = pytest.approx(raw["stage"][0] - 10, abs=1)
+    dashboard.until(lambda: dashboard.data("curve.raw")["stage"][0] == moved)
