@@ -128,15 +128,11 @@ def chains(seeds: range) -> Iterator[str]:
         for seed in seeds:
             recording = Sawtooth(speed=speed, stage_offset=70, stage_noise_sd=0.45).simulate(seed)
             teeth = spa.find_teeth(prepare(recording))
-            truth = zip(teeth, recording.contour_lengths, recording.rupture_forces, strict=True)
-            rows += [
-                (
-                    tooth.contour_length - length,
-                    tooth.contour_increment - 28.4,
-                    tooth.rupture_force - force,
-                )
-                for tooth, length, force in truth
-            ]
+            truth = recording.rupture_times, recording.contour_lengths, recording.rupture_forces
+            for when, length, force in zip(*truth, strict=True):
+                tooth = min(teeth, key=lambda tooth: abs(tooth.time_range[1] - when))
+                found = tooth.contour_length, tooth.contour_increment, tooth.rupture_force
+                rows.append(np.subtract(found, (length, recording.settings.increment, force)))
         errors = zip(np.nanmean(rows, axis=0), np.nanstd(rows, axis=0), strict=True)
         yield f"| {speed} | " + " | ".join(f"{m:+.2f} ± {s:.2f}" for m, s in errors) + " |"
 

@@ -10,7 +10,7 @@ from .falls import find_falls
 from .series import crossing, line
 
 # Smaller falls are left inside their tooth, for the search for transitions.
-_SMALLEST_DROP = 3.7  # noise sd
+_SMALLEST_DROP = 3.4  # noise sd
 # Between lines three times as long a fall must still show this size, and this share of itself.
 _LASTING_DROP, _LASTING_SHARE = 2.2, 0.35
 _SURE_DROP = 6.0  # noise sd
@@ -78,11 +78,11 @@ def _reach(step: float, samples: int) -> int:
 
 def _is_chance(force: Floats, rupture: Rupture, reach: int, noise: float) -> bool:
     """A swing of the free cantilever: a little way off, the force is alike on both sides."""
-    start = rupture.stop - 4 * reach
+    start = rupture.onset - 3 * reach // 2
     if start < 0 or rupture.drop > _SURE_DROP * noise:
         return False
-    before = force[start : rupture.stop - reach // 2].mean()
-    return abs(before - force[rupture.middle : rupture.settled + 4 * reach].mean()) < 1.5 * noise
+    before = force[start : rupture.onset - reach // 4].mean()
+    return abs(before - force[rupture.middle : rupture.settled + 2 * reach].mean()) < 1.4 * noise
 
 
 def _with_recoil(table: Floats, samples: int, noise: float) -> list[Rupture]:
@@ -154,7 +154,9 @@ def _measure(
             drop = peak - floor
             error = 2 * noise * np.sqrt(1 / (onset - first) + 1 / (last - rest))
             table[row, _FORCE], table[row, _DROP] = peak, drop
-            table[row, _MARGIN] = drop + min(error, noise) - strictness * _SMALLEST_DROP * noise
+            table[row, _MARGIN] = (
+                drop + min(error, 0.7 * noise) - strictness * _SMALLEST_DROP * noise
+            )
             if drop <= 0:
                 break
             start = min(max(first + 2, middle - 2 * widths[row]), middle)

@@ -53,6 +53,23 @@ def test_drops_near_five_noise_sd_are_found(prepare, rate, curves):
     assert matched / (6 * curves) >= 0.97
 
 
+@pytest.mark.parametrize("samples_per_tooth", [40, 1000])
+def test_falls_of_exactly_five_sd_to_zero_are_found(samples_per_tooth):
+    rng, found = np.random.default_rng(0), []
+    for _ in range(20):
+        lengths = (samples_per_tooth * rng.uniform(0.7, 1.3, 6)).astype(int)
+        rises = [50 * np.linspace(0, 1, length) ** 2 for length in lengths]
+        force = np.concatenate([*rises, np.zeros(2 * samples_per_tooth)])
+        force += rng.normal(0, 10, force.size)
+        stage = 20 + np.arange(force.size) * 25 / samples_per_tooth
+        trace = spa.Trace(
+            time=stage / 500, stage=stage, extension=stage - force / 50, spring_constant=50
+        )
+        stops = np.array([tooth.stop for tooth in spa.find_teeth(trace)])
+        found += list((np.abs(stops[:, None] - np.cumsum(lengths)) < 10).any(axis=0))
+    assert np.mean(found) >= 0.97
+
+
 @pytest.mark.parametrize("rate", [9e3, 2e5])
 def test_teeth_hold_neither_recoil_nor_rupture(prepare, rate):
     settings = Sawtooth(speed=2000, sample_rate=rate)
