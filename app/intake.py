@@ -1,5 +1,6 @@
 """Turning dropped files into the uploads of a project."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,7 @@ from spa_core import InputError
 from spa_core.readers import InputFile, group_files, limits
 
 from .library import Entry
-from .project import Project, Upload
+from .project import Project, Selection, Upload
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,13 +18,16 @@ class Intake:
     """Those of them that have been read already."""
     superseded: frozenset[str] = frozenset()
     """Keys of earlier uploads whose files are now part of `uploads`."""
+    selection: Selection | None = None
+    """What to open, if not the best of `uploads`."""
 
     def added_to(self, project: Project) -> Project:
         """The newest come first. Files that are there already keep their options and edits."""
         project = project.without(set(self.superseded))
         present = {upload.key for upload in project.uploads}
         new = {upload.key: upload for upload in self.uploads if upload.key not in present}
-        return replace(project, uploads=(*new.values(), *project.uploads))
+        selection = self.selection or project.selection
+        return replace(project, uploads=(*new.values(), *project.uploads), selection=selection)
 
 
 def take_in(
@@ -48,4 +52,10 @@ def take_in(
             superseded |= {earlier[member] for member in members if member in earlier}
     if not uploads:
         raise InputError("There is no recording among those files. Drop a curve's own file.")
+    uploads.sort(key=_counting_order)
     return Intake(uploads=tuple(uploads), superseded=frozenset(superseded))
+
+
+def _counting_order(upload: Upload) -> str:
+    """Browsers list a folder in no order. Here curve 9 comes before curve 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), upload.name.casefold())

@@ -34,7 +34,7 @@ def overview(curve: Curve, units: Units, zoom: Limits | None = None) -> Drawing:
     low, high = _force_limits(curve, trace.force)
     limits = {
         "time": span(units.time(trace.time[[0, -1]])),
-        "recording": (low, high + 0.15 * (high - low) * bool(teeth)),
+        "recording": (low, high + 0.2 * (high - low) * bool(teeth)),
     }
     return Drawing(tables=tables, limits=limits)
 

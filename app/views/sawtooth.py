@@ -32,8 +32,8 @@ class SawtoothPlot(Plot):
             text_font_style="bold",
             text_font_size="12px",
             text_align="right",
-            x_offset=-4,
-            y_offset=-3,
+            x_offset=-7,
+            y_offset=-5,
         )
         self.on_zoom(on_zoom)
         self.on_click(self._pick_tooth)

@@ -164,3 +164,8 @@ def test_the_opening_demo_recovers_its_own_truth():
     assert model.force(x) == pytest.approx(TITIN.force(x, tooth=state.analysis.tooth_index), abs=5)
     assert model.diffusion(x).mean() == pytest.approx(TITIN.diffusion, rel=0.15)
     assert [curve.trace.kind for curve in state.library.curves] == ["afm", "smd", "smd", "smd"]
+
+
+def test_a_drop_is_listed_in_counting_order():
+    state, _ = new_state(*(InputFile(name, b"") for name in ("c.10", "C.9", "b.100")))
+    assert [upload.name for upload in state.project.uploads] == ["b.100", "C.9", "c.10"]
