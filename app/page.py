@@ -20,16 +20,25 @@ from .sharing.sessions import Sessions
 from .state import State
 from .ui.text import Notes
 from .views.base import View
+from .views.check import CheckView
 from .views.curve import CurveView
 from .views.fit import FitView
+from .views.gallery import GalleryView
+from .views.header import Header
 from .views.importer import ImportView
+from .views.population import PopulationView
 from .views.sidebar import sidebar
+from .views.virtual import VirtualView
 from .views.work import WorkView
 
 TABS: list[type[View[Any]]] = [
     FitView,
     WorkView,
+    CheckView,
     CurveView,
+    PopulationView,
+    VirtualView,
+    GalleryView,
 ]
 
 _LOGO = str(files("spa_lab_assets") / "logo.svg")
@@ -56,6 +65,8 @@ def open_session(executor: Executor, sessions: Sessions) -> pmui.Page:
         state.add_entries(opening_demos)
     page = build_page(state)
     page.header = [*page.header, keeper]
+    # A browser could otherwise name any picture on the server's disk, and be sent it.
+    page.param.logo.constant = True
     return page
 
 
@@ -115,7 +126,8 @@ class TabSwitch:
         state = self._state
         index = next((i for i, tab in enumerate(TABS) if tab.title == state.tab), 0)
         self.menu.active = index
-        kind = ImportView if state.entry and state.entry.error else TABS[index]
+        unread = state.entry and state.entry.error and TABS[index].needs_curve
+        kind = ImportView if unread else TABS[index]
         if kind not in self._views:
             self._views[kind] = kind(state)
         if self._views[kind] is not self._current:
@@ -127,6 +139,7 @@ class TabSwitch:
 
 
 def build_page(state: State) -> pmui.Page:
+    header = Header(state)
     tabs = TabSwitch(state)
     messages = Notes(state.dismiss, look="toast")
     state.param.watch(lambda event: messages.put(event.new), "messages")
@@ -135,9 +148,9 @@ def build_page(state: State) -> pmui.Page:
         logo=_LOGO,
         favicon=_LOGO,
         site_url="",
-        header=[tabs.menu],
+        header=[tabs.menu, pn.HSpacer(), header.tools],
         sidebar=[sidebar(state)],
-        main=[tabs.body, messages],
+        main=[header.guide, tabs.body, messages],
         sidebar_width=290,
         busy_indicator=None,
         theme_config=theme.material_theme(),

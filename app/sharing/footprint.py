@@ -1,5 +1,7 @@
 """How much memory files and curves take."""
 
+import io
+import zipfile
 from collections.abc import Iterable
 from dataclasses import is_dataclass
 from weakref import WeakKeyDictionary
@@ -8,7 +10,7 @@ import numpy as np
 
 from spa_core import InputError, Trace
 from spa_core.readers import InputFile
-from spa_core.readers.archives import ZIP_MAGIC, Archive
+from spa_core.readers.archives import Archive
 
 from ..library import Entry
 
@@ -49,8 +51,8 @@ def _collect(item: object, blocks: Blocks) -> None:
 
 
 def unpacked_size(file: InputFile) -> int:
-    """What a zip's directory declares (JPK, xlsx and npz files are zips too); otherwise 0."""
+    """What a zip's directory declares (project, JPK, xlsx and npz files are zips too), or 0."""
     try:
-        return Archive(file).size if file.data.startswith(ZIP_MAGIC) else 0
-    except InputError:
+        return Archive(file).size if zipfile.is_zipfile(io.BytesIO(file.data)) else 0
+    except (InputError, zipfile.BadZipFile):
         return 0  # reading it gives the cause
