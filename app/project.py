@@ -12,6 +12,8 @@ from spa_core.fitting.noise import NoiseScheme
 from spa_core.readers import InputFile
 
 from .display import Units, units_for
+from .population.choices import Pooling
+from .saved import typed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +113,7 @@ class Project:
     selection: Selection = Selection()
     settings: Settings = Settings()
     display: Display = Display()
+    pooling: Pooling = field(default_factory=Pooling)
 
     def without(self, keys: set[str]) -> "Project":
         """Drop the uploads with these keys, and their edits."""
@@ -118,6 +121,7 @@ class Project:
             self,
             uploads=tuple(upload for upload in self.uploads if upload.key not in keys),
             edits={key: edits for key, edits in self.edits.items() if upload_key(key) not in keys},
+            pooling=self.pooling.only(lambda key: upload_key(key) not in keys),
         )
 
     def with_options(self, options: Mapping[str, ReadOptions]) -> "Project":
@@ -134,7 +138,9 @@ class Project:
         selection = self.selection
         if upload_key(selection.curve) in retimed:
             selection = Selection(curve=selection.curve)
-        return replace(self.without(retimed), uploads=uploads, selection=selection)
+        kept = self.without(retimed)
+        pooling = replace(self.pooling, excluded=kept.pooling.excluded)
+        return replace(kept, uploads=uploads, selection=selection, pooling=pooling)
 
     def to_json(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         """A description that `json.dumps` takes, and the files' contents by checksum."""
@@ -157,20 +163,12 @@ class Project:
         uploads = tuple(
             Upload.of(
                 tuple(
-                    InputFile(name, contents[checksum])
+                    InputFile(str(name), contents[checksum])
                     for name, checksum in zip(upload["names"], upload["checksums"], strict=True)
                 ),
-                options=ReadOptions(**upload["options"]),
-                demo=upload["demo"],
+                options=typed(ReadOptions, upload.get("options", {})),
+                demo=str(upload.get("demo", "")),
             )
             for upload in description["uploads"]
         )
-        selection = Selection(**description["selection"])
-        time_range = selection.time_range and (selection.time_range[0], selection.time_range[1])
-        return cls(
-            uploads=uploads,
-            edits={key: CurveEdits.from_dict(edits) for key, edits in description["edits"].items()},
-            selection=replace(selection, time_range=time_range),
-            settings=Settings(**description["settings"]),
-            display=Display(**description["display"]),
-        )
+        return replace(typed(cls, {**description, "uploads": ()}), uploads=uploads)

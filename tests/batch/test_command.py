@@ -17,7 +17,7 @@ def test_tables_equal_the_engines_and_a_bad_file_stops_no_other(tmp_path, capsys
     assert main(["analyze", *inputs, "--out", str(tmp_path / "out"), "--windows", "4"]) == 1
     assert "bad.csv: the file is empty" in capsys.readouterr().err
     teeth = spa.find_teeth(spa.read(file)[0])
-    assert len(list((tmp_path / "out").iterdir())) == len(teeth) == 4
+    assert len(list((tmp_path / "out").glob("*_windows.csv"))) == len(teeth) == 4
     for number, tooth in enumerate(teeth, start=1):
         expected = spa.fit(tooth.trace, windows=4).windows
         written = pd.read_csv(tmp_path / "out" / f"saw_tooth{number}_windows.csv")
@@ -30,7 +30,7 @@ def test_like_names_get_their_own_tables_and_nothing_is_overwritten_unasked(tmp_
             archive.writestr(name, sawtooth_file(seed=seed).data)
     command = ["analyze", str(tmp_path / "night.zip"), "--out", str(tmp_path / "out")]
     assert main(command) == 0
-    tables = sorted((tmp_path / "out").iterdir())
+    tables = sorted((tmp_path / "out").glob("*_windows.csv"))
     assert len({path.name.casefold() for path in tables}) == 8
     tables[0].write_text("mine")
     assert main(command) == 1

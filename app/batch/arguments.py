@@ -1,0 +1,92 @@
+"""The options of `spa analyze`."""
+
+import argparse
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+from spa_core import NOISE_SCHEMES
+
+from .worker import EXTRAS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Fit every tooth, and write its window table, a summary and a report, in pN, nm and s. "
+        "After an interruption, the same command goes on where it stopped."
+    )
+    add = parser.add_argument
+    add("files", nargs="+", type=Path, metavar="FILE", help="file, folder, zip or project")
+    add("--out", required=True, type=Path, metavar="DIR", help="folder for the results")
+    add("--overwrite", action="store_true", help="replace other results there")
+    add("--jobs", type=_count, metavar="N", help="processes to use; default: one for each core")
+    add(
+        "--also",
+        action="extend",
+        type=_extras,
+        default=[],
+        metavar="NAMES",
+        help=f"more files for each tooth: {', '.join(EXTRAS)}",
+    )
+    add("--xlsx", action="store_true", help="also write the summary as a workbook")
+
+    add = parser.add_argument_group("settings; an option replaces the file's value").add_argument
+    add("--settings", type=Path, metavar="FILE", help="as saved from the Export tab")
+    add("--windows", type=_windows, metavar="M", help="a number, or auto (default)")
+    add("--noise", choices=NOISE_SCHEMES, help="default: auto")
+    add("--stride", type=_count, metavar="N", help="use every so many samples; default: 1")
+    add("--alpha", type=_positive, metavar="LEVEL", help="of the tests; default: 0.05")
+    add("--lag", type=_count, metavar="N", help="of the Q-test; default: 1")
+    add("--paths", type=_count, metavar="N", help="of simulated work; default: 2500")
+    add("--seed", type=int, metavar="N", help="of simulated work; default: 0")
+
+    add = parser.add_argument_group("what the files lack, or have wrong").add_argument
+    for name, unit in (
+        ("spring-constant", "pN/nm"),
+        ("temperature", "K"),
+        ("speed", "nm/s"),
+        ("sample-rate", "Hz"),
+        ("sensitivity", "nm/V"),
+    ):
+        add(
+            f"--{name}",
+            type=float if name == "speed" else _positive,
+            metavar="NUMBER",
+            help=f"in {unit}",
+        )
+    add("--columns", type=_mapping, metavar="JSON", help="a column mapping")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("give a whole number, 1 or more")
+    return int(text)
+
+
+def _windows(text: str) -> int | str:
+    return text if text == "auto" else _count(text)
+
+
+def _positive(text: str) -> float:
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError("give a positive number, such as 0.05 or 2e4")
+
+
+def _extras(text: str) -> list[str]:
+    if not set(names := text.split(",")) <= set(EXTRAS):
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(EXTRAS)}, joined by commas")
+    return names
+
+
+def _mapping(text: str) -> dict[str, Any]:
+    try:
+        if isinstance(mapping := json.loads(text), dict):
+            return mapping
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError('give JSON like {"force": {"column": 2, "unit": "nN"}}')

@@ -1,0 +1,139 @@
+"""One run of `spa analyze`."""
+
+import argparse
+import sqlite3
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import asdict, fields, replace
+from importlib import import_module
+from typing import Any
+
+from spa_core import InputError
+from spa_core.readers.files import DiskFile
+
+from ..display import count
+from ..export.names import printable
+from ..export.sheets import Sheet, columns_of, to_xlsx
+from ..export.subject import given
+from ..project import ReadOptions, Settings
+from ..saved import VERSION, json_bytes
+from ..settings_file import Recipe, check_settings, pack_settings, unpack_settings
+from . import summary
+from .journal import Journal
+from .overview import Tally, run_report
+from .plan import Inputs, Job, find_inputs
+from .pool import available_cores, outcomes
+from .progress import Progress
+from .worker import Task
+
+_OWN_FILES = ["summary.csv", "failures.csv", "report.html", "settings.json", "columns.txt"]
+_WORKBOOK = "summary.xlsx"
+_INTERRUPTED = 130
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Return 1 if the run was refused or any file failed; the others are still analysed."""
+    try:
+        return _run(arguments)
+    except InputError as error:
+        _warn(str(error))
+    except (OSError, sqlite3.Error) as error:
+        _warn(f"The results cannot be written ({error}). Put that right, and run this again.")
+    except KeyboardInterrupt:
+        _warn("Interrupted. The same command goes on from here.")
+        return _INTERRUPTED
+    return 1
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    inputs = find_inputs(arguments.files, arguments.out)
+    for name in inputs.passed_over:
+        _warn(f"{name}: passed over. A project or settings file counts only if you name it.")
+    overrides = _options_given(arguments, ReadOptions)
+    recipe = _recipe(arguments, inputs)
+    recipe = replace(recipe, read=replace(recipe.read, **overrides))
+    jobs = inputs.jobs(recipe.read, overrides)
+    task = Task(settings=recipe.settings, extras=tuple(sorted(set(arguments.also))))
+    identity = json_bytes([VERSION, asdict(recipe), task.extras]).decode()
+    own_files = _OWN_FILES + [_WORKBOOK] * arguments.xlsx
+    if chosen := given(recipe.settings) | given(recipe.read):
+        _warn(f"Using {', '.join(f'{name} = {value}' for name, value in chosen.items())}.")
+    journal = Journal(arguments.out, identity, own_files, overwrite=arguments.overwrite)
+    with closing(journal):
+        journal.publish("settings.json", [pack_settings(recipe)])
+        journal.publish("columns.txt", summary.columns_text())
+        _work(journal, jobs, task, arguments.jobs or available_cores())
+        return _finish(journal, recipe.settings, workbook=arguments.xlsx)
+
+
+def _options_given(arguments: argparse.Namespace, kind: type) -> dict[str, Any]:
+    values = {field.name: getattr(arguments, field.name, None) for field in fields(kind)}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _recipe(arguments: argparse.Namespace, inputs: Inputs) -> Recipe:
+    saved = {project.settings for project in inputs.projects.values()}
+    if path := arguments.settings:
+        recipe = unpack_settings(DiskFile(str(path), path).load())
+    elif len(saved) > 1:
+        raise InputError(
+            "These projects differ in their settings. Give --settings, or one project."
+        )
+    else:
+        recipe = Recipe(settings=next(iter(saved), Settings()))
+    changes = _options_given(arguments, Settings)
+    if changes.get("windows") == "auto":
+        changes["windows"] = None
+    settings = replace(recipe.settings, **changes)
+    try:
+        check_settings(settings)
+    except ValueError as error:
+        raise InputError(f"--{error}.") from error
+    return replace(recipe, settings=settings)
+
+
+def _work(journal: Journal, jobs: Sequence[Job], task: Task, workers: int) -> None:
+    waiting = [job for job in jobs if not journal.is_done(job.key, job.fingerprint)]
+    if done := len(jobs) - len(waiting):
+        _warn(f"{done:,} of {len(jobs):,} were done before.")
+    journal.start_afresh(_WORKBOOK, "summary.csv", "failures.csv", "report.html")
+    if not waiting:
+        return
+    progress = Progress(len(waiting))
+    try:
+        with closing(outcomes(waiting, task, min(workers, len(waiting)))) as finished:
+            for job, outcome in finished:
+                for cause in journal.record(job.key, outcome):
+                    progress.say(cause)
+                progress.advance()
+                # The report needs it. Once the workers run, its import keeps no core waiting.
+                import_module("matplotlib.figure")
+    finally:
+        progress.clear()
+
+
+def _finish(journal: Journal, settings: Settings, *, workbook: bool) -> int:
+    failures, tally = list(journal.failures()), Tally.of(journal.rows())
+    journal.publish("summary.csv", summary.summary_csv(journal.rows()))
+    journal.publish("failures.csv", summary.failures_csv(failures))
+    if workbook:
+        columns = columns_of(list(journal.rows()), summary.COLUMNS)
+        journal.publish(_WORKBOOK, [to_xlsx([Sheet(name="summary", columns=columns)])])
+    journal.publish("report.html", [run_report(tally, failures, settings)])
+    counts = tally.counts
+    lines = [
+        f"{count(counts['curves'], 'curve')}, {count(counts['fits'], 'fit')} "
+        f"({counts['passed']:,} pass the Q-test), {count(len(failures), 'failure')}.",
+        *(
+            f"The {name.replace('_', ' ')} is assumed where a file does not state it."
+            for name in sorted({name for names in tally.used["assumed"] for name in names.split()})
+        ),
+        f"See {journal.folder / 'report.html'}",
+    ]
+    print(*map(printable, lines), sep="\n")
+    return int(bool(failures))
+
+
+def _warn(text: str) -> None:
+    print(printable(text), file=sys.stderr)

@@ -1,0 +1,183 @@
+"""The report on a whole run."""
+
+import math
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from spa_core import units
+
+from .. import theme
+from ..display import Unit, count, number, probability
+from ..export.canvas import TWO_COLUMNS, render
+from ..export.document import Picture, Section, to_html
+from ..export.methods import BATCH_COLUMNS, batch_methods
+from ..export.report import quoted
+from ..plots.notes import Note
+from ..plots.readouts import Readout
+from ..project import Settings
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_ROWS = 300
+_MOST_PROFILES = 100
+_DIFFUSION = {"afm": Unit("nm²/s"), "smd": Unit("nm²/ps", 1 / units.PICOSECOND)}
+_HISTOGRAMS = {
+    "afm": {
+        "rupture_force": ("Unfolding force", Unit("pN")),
+        "contour_increment": ("Contour increment", Unit("nm")),
+        "diffusion": ("σ²", _DIFFUSION["afm"]),
+    },
+    "smd": {
+        "measured_work": ("Work", Unit("kJ/mol", units.KJ_PER_MOL)),
+        "diffusion": ("σ²", _DIFFUSION["smd"]),
+    },
+}
+_CAUSES = {
+    "calibration": "the calibration looks wrong, and forces with it",
+    "unresolved": "σ² is unresolved, so only its bounds are given",
+    "inertia": "the motion is inertial, so σ² has no single value",
+    "stride": "σ² depends on the stride, so it has no single value",
+    "probe": "σ² cannot be told from the free cantilever's",
+    "filtering": "the recording is low-pass filtered or averaged",
+    "noise": "the chosen noise scheme does not suit the recording",
+    "jump": "force or noise changes suddenly",
+    "curvature": "the windows are too wide for the curve",
+    "outliers": "some samples are far out of line",
+    "unknown": "the model fails for no cause that could be named",
+}
+
+
+@dataclass
+class _Kind:
+    """What the figure of AFM curves, or that of simulations, is drawn from."""
+
+    values: dict[str, array] = field(default_factory=lambda: defaultdict(partial(array, "d")))
+    profiles: list[dict[str, list[float]]] = field(default_factory=list)
+
+
+@dataclass
+class Tally:
+    """A few numbers for each tooth, and the first rows in full."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    causes: Counter[str] = field(default_factory=Counter)
+    used: dict[str, set] = field(default_factory=lambda: defaultdict(set))
+    kinds: dict[str, _Kind] = field(default_factory=lambda: defaultdict(_Kind))
+    rows: list[list[str]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, rows: Iterable[dict[str, Any]]) -> "Tally":
+        tally, last = cls(), None
+        for row in rows:
+            if last != (last := (row["source_file"], row["source_sha256"], row["curve_number"])):
+                tally.counts.update(["curves", row["status"]])
+            tally.counts["rows"] += 1
+            if len(tally.rows) < MOST_ROWS:
+                tally.rows.append(_shown(row))
+            if "table" in row:
+                tally._add_fit(row)
+            elif row.get("ends_in", "adhesion") != "adhesion":
+                tally.counts["unfitted"] += 1
+            if row.get("ends_in") == "unfolding":
+                tally._add_values(row, ["rupture_force", "contour_increment"])
+        return tally
+
+    def _add_fit(self, row: dict[str, Any]) -> None:
+        self.counts.update(["fits", *["passed"] * row["passed"]])
+        self.causes.update(row["causes"])
+        for column in BATCH_COLUMNS:
+            if row.get(column) is not None:
+                self.used[column].add(row[column])
+        quotable = row["diffusion_kind"] == "value"
+        self._add_values(row, ["measured_work", *["diffusion"] * quotable])
+        if len(profiles := self.kinds[row["recording"]].profiles) < _MOST_PROFILES:
+            profiles.append(row["profile"])
+
+    def _add_values(self, row: dict[str, Any], columns: list[str]) -> None:
+        for column in columns:
+            if math.isfinite(row[column]):
+                self.kinds[row["recording"]].values[column].append(row[column])
+
+
+def run_report(tally: Tally, failures: list[tuple[str, str]], settings: Settings) -> bytes:
+    counts = tally.counts
+    statuses = ", ".join(
+        f"{counts[s]:,} {s}" for s in ("sawtooth", "irregular", "miss") if counts[s]
+    )
+    readouts = [
+        Readout("Curves", f"{counts['curves']:,}", statuses),
+        Readout("Teeth fitted", f"{counts['fits']:,}", f"{counts['unfitted']:,} could not be"),
+        Readout("Pass the Q-test", f"{counts['passed']:,}", f"at α = {settings.alpha:g}"),
+        Readout("Failures", f"{len(failures):,}"),
+    ]
+    sections = [Section(readouts=readouts)]
+    if failures:
+        text = _cut(len(failures), "failures.csv")
+        shown = failures[:MOST_ROWS]
+        sections.append(Section("Failures", text=text, header=["File", "Cause"], rows=shown))
+    if tally.causes:
+        found = [
+            Note(text=f"In {amount:,} of {count(counts['fits'], 'fit')}, {_CAUSES.get(c, c)}.")
+            for c, amount in tally.causes.most_common()
+        ]
+        sections.append(Section("Findings", notes=found))
+    if counts["fits"]:
+        sections += [
+            Section("Results", pictures=[_picture(*item) for item in sorted(tally.kinds.items())]),
+            Section("Methods", text=batch_methods(settings, tally.used)),
+        ]
+    if tally.rows:
+        header = ["Curve", "Tooth", "Rupture (pN)", "Contour (nm)", "Mean σ² (95%)", "p", "Verdict"]
+        text = _cut(counts["rows"], "summary.csv")
+        sections.append(Section("Teeth", text=text, header=header, rows=tally.rows))
+    return to_html("Batch analysis", count(counts["curves"], "curve"), sections)
+
+
+def _cut(total: int, table: str) -> str:
+    return f"The first {MOST_ROWS} of {total:,}; {table} has all." if total > MOST_ROWS else ""
+
+
+def _shown(row: dict[str, Any]) -> list[str]:
+    cells = [row["curve"], str(row.get("tooth") or "–")]
+    cells += [number(row.get(name, math.nan)) for name in ("rupture_force", "contour_length")]
+    if "table" not in row:
+        return [*cells, "–", "–", row["problem"]]
+    unit = _DIFFUSION[row["recording"]]
+    if row["diffusion_kind"] == "this stride only":
+        diffusion = f"{unit.interval(row['diffusion_least'], row['diffusion_greatest'])} by stride"
+    else:
+        diffusion = quoted(row["diffusion"], row["diffusion_low"], row["diffusion_high"], unit)
+        diffusion += f" {unit.label}" * math.isfinite(row["diffusion_low"])
+    return [*cells, diffusion, probability(row["overall_p_value"]), row["verdict"]]
+
+
+def _picture(name: str, kind: _Kind) -> Picture:
+    shown = {column: look for column, look in _HISTOGRAMS[name].items() if kind.values[column]}
+    rows = 1 + (len(shown) > 1)
+
+    def draw(figure: "Figure") -> None:
+        axes = figure.add_subplot(rows, 2, 1)
+        for profile in kind.profiles:
+            look: Any = {"marker": "o", "markersize": 1.5, "linewidth": 0.5, "alpha": 0.6}
+            axes.plot(profile["extension"], profile["force"], color=theme.MODEL, **look)
+        axes.set(xlabel="Extension (nm)", ylabel="Internal force (pN)")
+        for place, (column, (label, unit)) in enumerate(shown.items(), start=2):
+            axes, values = figure.add_subplot(rows, 2, place), unit(np.array(kind.values[column]))
+            counts, edges = np.histogram(values, min(math.ceil(2 * values.size ** (1 / 3)), 40))
+            axes.stairs(counts, edges, fill=True, color=theme.MODEL, alpha=0.7)
+            axes.set(xlabel=unit.axis(label), ylabel="Count")
+            axes.locator_params(axis="y", integer=True)
+
+    caption = (
+        f"{'AFM teeth' if name == 'afm' else 'Simulated pulls'}: the windows' internal force in "
+        f"the first {count(len(kind.profiles), 'fit')}, and histograms over all, whatever their "
+        "protocol. A σ² that is only a bound, or depends on the stride, is left out."
+    )
+    return Picture(render(draw, (TWO_COLUMNS, 55.0 * rows), ["svg"])["svg"], caption, wide=True)

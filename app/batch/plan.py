@@ -1,0 +1,147 @@
+"""From the command's arguments to jobs. Files on disk are not loaded here."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from spa_core import CurveEdits, InputError, group_files
+from spa_core.readers.archives import _is_clutter
+from spa_core.readers.files import DiskFile, File
+
+from ..export.names import printable
+from ..project import Project, ReadOptions, Selection, upload_key
+from ..project_file import is_project, unpack_project
+from ..saved import json_bytes
+from ..settings_file import is_settings
+from .journal import JOURNAL
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Job:
+    """Files that are read together."""
+
+    files: tuple[File, ...]
+    key: str
+    """Names the job from one run to the next."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    edits: Mapping[int, CurveEdits] = field(default_factory=dict)
+    """By the index of the curve."""
+    ranges: Mapping[int, tuple[float, float]] = field(default_factory=dict)
+    """Fitted as well as the teeth."""
+    demo: str = ""
+
+    def fingerprint(self) -> str:
+        """Changes with anything of the job's own that the results depend on."""
+        contents = [(file.name, hashlib.sha256(file.data).hexdigest()) for file in self.files]
+        edits = {index: asdict(edits) for index, edits in self.edits.items()}
+        everything = [contents, asdict(self.options), edits, self.ranges]
+        return hashlib.sha256(json_bytes(everything)).hexdigest()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs:
+    files: list[File]
+    projects: dict[str, Project]
+    passed_over: list[str]
+    """Projects and settings files that were only met in a folder."""
+
+    def jobs(self, options: ReadOptions, overrides: Mapping[str, Any]) -> list[Job]:
+        """`options` are for plain files. A project has its own, which only `overrides` replace."""
+        jobs = [
+            Job(files=tuple(group), key=printable(group[0].name), options=options)
+            for group in group_files(self.files)
+        ]
+        for name, project in self.projects.items():
+            changed = {u.key: replace(u.options, **overrides) for u in project.uploads}
+            jobs += _project_jobs(name, project.with_options(changed))
+        if not jobs:
+            raise InputError("There are no recordings there. Check the path.")
+        return sorted(_with_distinct_keys(jobs), key=lambda job: job.key)
+
+
+def find_inputs(paths: Sequence[Path], out: Path) -> Inputs:
+    """Files are named from the folder that all `paths` share, so results hold no machine's path."""
+    places = list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))
+    if any(place.resolve() == out.resolve() for place in places):
+        raise InputError(f"{out} is both read and written. Give --out a folder of its own.")
+    try:
+        base = Path(os.path.commonpath([place.parent for place in places]))
+    except ValueError:  # on different drives
+        base = None
+    files: dict[str, File] = {}
+    projects, passed_over = {}, []
+    for place in places:
+        for path in _walk(place, out) if place.is_dir() else [place]:
+            file = DiskFile((path.relative_to(base) if base else path).as_posix(), path)
+            kind = _kind(file)
+            if kind == "data":
+                files[file.name] = file
+            elif path != place:
+                passed_over.append(file.name)
+            elif kind == "project":
+                projects[file.name] = unpack_project(file.load())
+            else:
+                raise InputError(f"{file.name} is a settings file. Give it after --settings.")
+    return Inputs(files=list(files.values()), projects=projects, passed_over=passed_over)
+
+
+def _walk(root: Path, out: Path) -> Iterator[Path]:
+    """Results, of this run or an earlier one, are no input. What cannot be listed fails later."""
+    unlisted: list[OSError] = []
+    seen = {out.resolve()}
+    for folder, folders, names in os.walk(root, onerror=unlisted.append, followlinks=True):
+        place = Path(folder).resolve()
+        if place in seen or (JOURNAL in names and place != root.resolve()):
+            folders.clear()
+            continue
+        seen.add(place)
+        folders[:] = sorted(name for name in folders if not _is_clutter(name))
+        yield from (Path(folder, name) for name in sorted(names) if not _is_clutter(name))
+    yield from (Path(error.filename) for error in unlisted)
+
+
+def _kind(file: DiskFile) -> str:
+    try:
+        return "project" if is_project(file) else "settings" if is_settings(file) else "data"
+    except InputError:  # said again when the file is read
+        return "data"
+
+
+def _project_jobs(name: str, project: Project) -> Iterator[Job]:
+    """The built-in demos count only if one was on screen, or there is nothing else."""
+    selected = upload_key(project.selection.curve)
+    only_demos = all(upload.demo for upload in project.uploads)
+    edits: dict[str, dict[int, CurveEdits]] = {}
+    for key, changes in project.edits.items():
+        if (index := _curve_index(key)) is not None:
+            edits.setdefault(upload_key(key), {})[index] = changes
+    for upload in project.uploads:
+        if only_demos or not upload.demo or upload.key == selected:
+            yield Job(
+                files=upload.files,
+                key=printable(f"{name}/{upload.name}"),
+                options=upload.options,
+                edits=edits.get(upload.key, {}),
+                ranges=_chosen_range(project.selection) if upload.key == selected else {},
+                demo=upload.demo,
+            )
+
+
+def _chosen_range(selection: Selection) -> dict[int, tuple[float, float]]:
+    index = _curve_index(selection.curve)
+    return {index: selection.time_range} if index is not None and selection.time_range else {}
+
+
+def _curve_index(key: str) -> int | None:
+    index = key.partition("/")[2]
+    return int(index) if index.isdecimal() else None
+
+
+def _with_distinct_keys(jobs: Sequence[Job]) -> Iterator[Job]:
+    copies: dict[str, int] = {}
+    for job in jobs:
+        copies[job.key] = number = copies.get(job.key, 0) + 1
+        yield job if number == 1 else replace(job, key=f"{job.key} ({number})")

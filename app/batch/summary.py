@@ -1,0 +1,70 @@
+"""The tables about a whole run. They are streamed, so a long run needs no more memory."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..export.glossary import all_columns, define
+from ..export.sheets import csv_header, csv_line, units_text
+from ..export.tables import TOOTH_COLUMNS
+
+COLUMNS = (
+    "curve",
+    "status",
+    *TOOTH_COLUMNS,
+    "diffusion",
+    "diffusion_low",
+    "diffusion_high",
+    "diffusion_kind",
+    "diffusion_least",
+    "diffusion_greatest",
+    "sample_rate_needed",
+    "noise_sd",
+    "noise_sd_low",
+    "noise_sd_high",
+    "measured_work",
+    "passed",
+    "overall_p_value",
+    "rejected_windows",
+    "transitions",
+    "verdict",
+    "findings",
+    "problem",
+    "table",
+    "windows",
+    "noise_scheme",
+    "stride",
+    "alpha",
+    "lag",
+    "recording",
+    "spring_constant",
+    "temperature",
+    "speed",
+    "sample_rate",
+    "assumed",
+    "read_options",
+    "edits",
+    "source_file",
+    "curve_number",
+    "source_sha256",
+    "spa_lab_version",
+)
+
+
+def summary_csv(rows: Iterable[dict[str, Any]]) -> Iterator[bytes]:
+    yield csv_header([*COLUMNS, "units"])
+    units = units_text(COLUMNS)
+    for row in rows:
+        yield csv_line([*map(row.get, COLUMNS), units])
+        units = ""
+
+
+def failures_csv(failures: Iterable[tuple[str, str]]) -> Iterator[bytes]:
+    yield csv_header(["source_file", "cause"])
+    yield from map(csv_line, failures)
+
+
+def columns_text() -> Iterator[bytes]:
+    yield b"Columns of the tables in this folder: name, unit and meaning.\n\n"
+    for name in all_columns():
+        unit, meaning = define(name)
+        yield f"{name:<22}{unit:<8}{meaning}\n".encode()

@@ -1,0 +1,137 @@
+"""The work on one job. It writes nothing: only the main process touches the results' folder."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+import spa_core as spa
+
+from ..analysis import Analysis, analyse
+from ..export import tables
+from ..export.catalogue import TABLES
+from ..export.report import report
+from ..export.sheets import to_csv
+from ..export.subject import Subject
+from ..library import Curve, make_curve
+from ..project import Selection, Settings, curve_key
+from .journal import CurveResult, Outcome
+from .plan import Job
+
+EXTRAS = ("curves", "residuals", "work", "paths", "report")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """What is asked of every job of a run."""
+
+    settings: Settings
+    extras: tuple[str, ...] = ()
+
+
+def work_on(job: Job, task: Task) -> Outcome:
+    """Never raises: a fault in one file must not end the night's run."""
+    try:
+        # Loaded once, so that the fingerprint is of the very bytes that are analysed.
+        job = replace(job, files=tuple(file.load() for file in job.files))
+        traces = spa.read(job.files, **vars(job.options))
+        curves = [_guarded(job, task, index, trace) for index, trace in enumerate(traces)]
+    except Exception as error:
+        return Outcome(failure=_cause(job.key, error))
+    return Outcome(fingerprint=job.fingerprint(), curves=curves)
+
+
+def _cause(name: str, error: Exception) -> str:
+    if isinstance(error, spa.MissingValue):
+        options = " and ".join(f"--{missing.replace('_', '-')}" for missing in error.names)
+        return f"{error} Options: {options}."
+    if isinstance(error, spa.MappingNeeded):
+        return f"{error} Options: --columns, or --settings from the page's Export tab."
+    if isinstance(error, spa.InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return f"{name}: there is not enough memory for it. Try --jobs 1."
+    return f"{name}: SPA Lab failed on this ({error!r}). Please report this."
+
+
+def _guarded(job: Job, task: Task, index: int, trace: spa.Trace) -> CurveResult:
+    """One bad curve does not cost a map its others."""
+    try:
+        return _curve_result(job, task, index, trace)
+    except Exception as error:
+        return CurveResult(name=trace.name, failure=_cause(trace.name, error))
+
+
+def _curve_result(job: Job, task: Task, index: int, trace: spa.Trace) -> CurveResult:
+    curve = make_curve(
+        curve_key("", index), trace, job.edits.get(index, spa.CurveEdits()), job.demo
+    )
+    result = CurveResult(name=trace.name)
+    common = {"status": curve.status, "recording": trace.kind}
+    for analysis in _analyses(curve, task.settings, job.ranges.get(index)):
+        subject = Subject(analysis=analysis, options=job.options)
+        row = common | (
+            tables.tooth_row(analysis.tooth, subject.tooth_number or 0) if analysis.tooth else {}
+        )
+        if analysis.result:
+            result.files |= _files(subject, task)
+            row |= _fit_row(subject) | {"table": f"{subject.part}_windows.csv"}
+        else:
+            row |= subject.about_curve | {"problem": analysis.problem}
+        result.rows.append(row)
+    if curve.status != "miss" and not result.files:
+        cause = next(row["problem"] for row in result.rows if row.get("ends_in") != "adhesion")
+        result.failure = f"No tooth could be fitted. {cause}"
+    return result
+
+
+def _analyses(
+    curve: Curve, settings: Settings, time_range: tuple[float, float] | None
+) -> Iterator[Analysis]:
+    """One for each row of the summary: every tooth, or the curve if it has none."""
+    unfitted = Analysis(curve=curve, settings=settings)
+    for index, tooth in enumerate(curve.teeth):
+        if tooth.kind == "adhesion":
+            yield replace(unfitted, tooth_index=index, problem="Adhesion is not fitted.")
+        else:
+            yield analyse(curve, Selection(tooth_at=sum(tooth.time_range) / 2), settings)
+    if time_range:
+        yield analyse(curve, Selection(time_range=time_range), settings)
+    elif not curve.teeth:
+        yield replace(unfitted, problem=curve.summary)
+
+
+def _files(subject: Subject, task: Task) -> dict[str, bytes]:
+    files = {}
+    for name in ("windows", *task.extras):
+        if name == "report":
+            files[f"{subject.part}_report.html"] = report(subject)
+        else:
+            files[f"{subject.part}_{name}.csv"] = to_csv(TABLES[name].make(subject))
+    return files
+
+
+def _fit_row(subject: Subject) -> dict[str, Any]:
+    result = subject.result
+    model, assessment = result.model, result.assessment
+    value, low, high = model.mean_diffusion()
+    noise_low, noise_high = model.noise_interval()
+    return subject.about_fit | {
+        "start_time": float(model.trace.time[0]),
+        "end_time": float(model.trace.time[-1]),
+        "samples": len(model.trace),
+        "diffusion": value,
+        "diffusion_low": low,
+        "diffusion_high": high,
+        "diffusion_kind": tables.diffusion_kind(subject, value, low, high).item(),
+        "noise_sd": model.noise_sd if np.isfinite(noise_high) else None,
+        "noise_sd_low": noise_low,
+        "noise_sd_high": noise_high,
+        "measured_work": float(model.recording.work[-1]),
+        "passed": bool(assessment.passed),
+        "rejected_windows": int(result.test.rejected(subject.analysis.settings.alpha).sum()),
+        "transitions": len(assessment.transitions),
+        "profile": {name: model.columns[name].tolist() for name in ("extension", "force")},
+        "causes": sorted({finding.cause for finding in assessment.findings}),
+    }

@@ -1,0 +1,1 @@
+"""Tables, figures, reports and scripts, as bytes. Nothing here imports Panel or Bokeh."""

@@ -1,0 +1,102 @@
+"""The unit and the meaning of every exported column."""
+
+_WORK = "pN nm"
+_DIFFUSION = "nm^2/s"
+_COLUMNS = {
+    "time": ("s", "time in the recording"),
+    "start_time": ("s", "time of the first sample"),
+    "end_time": ("s", "time of the last sample"),
+    "samples": ("", "number of samples"),
+    "stage": ("nm", "position λ of the stage, or of the SMD target"),
+    "extension": ("nm", "extension; for a window, its mean"),
+    "extension_low": ("nm", "least extension covered"),
+    "extension_high": ("nm", "greatest extension covered"),
+    "force": ("pN", "internal force of the molecule, without drag"),
+    "gradient": ("pN/nm", "slope of the internal force"),
+    "diffusion": (
+        _DIFFUSION,
+        "effective diffusion coefficient σ², empty where unresolved; "
+        "for a whole tooth, its geometric mean",
+    ),
+    "diffusion_high": (_DIFFUSION, "upper 95% limit of σ²; inf where there is only a lower bound"),
+    "diffusion_slope": ("nm/s", "slope of σ² against extension"),
+    "diffusion_kind": ("", "“value”, “this stride only”, “lower bound”, “limits” or “unknown”"),
+    "diffusion_least": (_DIFFUSION, "least σ² across strides (MD only)"),
+    "diffusion_greatest": (_DIFFUSION, "greatest σ² across strides (MD only)"),
+    "resolved": ("", "whether σ² has a value"),
+    "sample_rate_needed": ("Hz", "least sampling rate that could resolve σ², if a rate can"),
+    "noise_sd": ("nm", "standard deviation of the instrument noise"),
+    "window": ("", "number of the window, from 1"),
+    "q": ("", "Q statistic of the window's residuals"),
+    "p_value": ("", "calibrated p-value of Q"),
+    "q_critical": ("", "the Q above which a window is rejected at alpha"),
+    "rejected": ("", "whether the Q-test rejects the window at alpha"),
+    "overall_p_value": ("", "p-value of the Q-test on the whole selection"),
+    "rejected_windows": ("", "number of rejected windows"),
+    "passed": ("", "whether the whole selection passes the Q-test"),
+    "transitions": ("", "number of sudden changes of force or noise"),
+    "measured_force": ("pN", "force of the spring, as zeroed"),
+    "smoothed_force": ("pN", "measured force without its fluctuations"),
+    "residual": ("", "standardised innovation of the window's model"),
+    "measured_work": (_WORK, "work done by the stage on the recorded pull"),
+    "simulated_mean": (_WORK, "mean work of the simulated pulls"),
+    "simulated_sd": (_WORK, "their standard deviation, instrument noise included"),
+    "simulated_low": (_WORK, "their 2.5th percentile"),
+    "simulated_high": (_WORK, "their 97.5th percentile"),
+    "instrument_sd": (_WORK, "the part of that standard deviation from instrument noise"),
+    "spread_kind": ("", "“value”, “this stride only”, or “upper limit” where σ² is unresolved"),
+    "path": ("", "number of the simulated pull"),
+    "final_work": (_WORK, "its work at the end of the selection"),
+    "tooth": ("", "number of the tooth, as on the page; empty for a range of time"),
+    "ends_in": ("", "“unfolding”, “detachment”, “adhesion” or “unbroken”"),
+    "edited": ("", "whether the tooth was added or trimmed by the user"),
+    "peak_force": ("pN", "top of the smoothed measured force"),
+    "rupture_time": ("s", "time of the rupture"),
+    "rupture_force": ("pN", "force on the molecule at rupture, allowing for drag"),
+    "loading_rate": ("pN/s", "rise of force just before the rupture"),
+    "contour_length": ("nm", "contour length of the tooth's worm-like chain"),
+    "contour_increment": ("nm", "contour length that the unfolding released"),
+    "persistence_length": ("nm", "persistence length, held fixed in the chain's fit"),
+    "curve": ("", "name of the curve"),
+    "curve_number": ("", "which curve of its file this is, from 1"),
+    "status": ("", "“sawtooth”, “irregular” or “miss”"),
+    "recording": ("", "“afm” or “smd”"),
+    "source_file": ("", "the files that were read"),
+    "source_sha256": ("", "their SHA-256 checksums"),
+    "spring_constant": ("pN/nm", "spring constant used"),
+    "temperature": ("K", "temperature used"),
+    "speed": ("nm/s", "mean speed of the stage"),
+    "sample_rate": ("Hz", "sampling rate, before any stride"),
+    "assumed": ("", "constants that neither the file nor the user gave"),
+    "read_options": ("", "what the user gave in place of the file's own values, as JSON"),
+    "edits": ("", "the user's corrections to the curve, as JSON"),
+    "windows": ("", "number of windows M used"),
+    "noise_scheme": ("", "noise scheme used"),
+    "stride": ("", "stride used"),
+    "alpha": ("", "level of the tests"),
+    "lag": ("", "lag of the Q-test, in samples"),
+    "paths": ("", "number of simulated pulls"),
+    "seed": ("", "seed of the simulation"),
+    "verdict": ("", "the fit in one sentence"),
+    "findings": ("", "what to know before quoting these numbers"),
+    "problem": ("", "why there is no fit"),
+    "table": ("", "file that holds the tooth's windows"),
+    "cause": ("", "why the file failed, and what to do"),
+    "spa_lab_version": ("", "version of SPA Lab"),
+    "units": ("", "units of the columns"),
+}
+_DERIVED = {"error": "standard error", "low": "lower 95% limit", "high": "upper 95% limit"}
+
+
+def define(column: str) -> tuple[str, str]:
+    """The unit, empty for a pure number or text, and the meaning."""
+    base, _, ending = column.rpartition("_")
+    if column not in _COLUMNS and ending in _DERIVED and base in _COLUMNS:
+        return _COLUMNS[base][0], f"{_DERIVED[ending]} of {base}"
+    return _COLUMNS.get(column, ("", ""))
+
+
+def all_columns() -> list[str]:
+    estimates = ("force", "gradient", "diffusion", "noise_sd")
+    derived = {f"{name}_{ending}" for name in estimates for ending in _DERIVED}
+    return sorted({*_COLUMNS, *derived, "contour_length_error"} - {"noise_sd_error"})

@@ -1,0 +1,204 @@
+"""The methods paragraph: what was really done, in words fit for a paper."""
+
+import numpy as np
+
+import spa_core as spa
+
+from ..display import count, number, probability
+from ..project import Settings
+from ..saved import VERSION
+from .subject import Subject
+
+BATCH_COLUMNS = (
+    "spring_constant",
+    "temperature",
+    "assumed",
+    "recording",
+    "persistence_length",
+    "edits",
+    "stride",
+    "windows",
+    "noise_scheme",
+)
+_MODEL = (
+    f"SPA Lab {VERSION} with the surrogate process approximation of Calderon and colleagues "
+    "(“Quantifying multiscale noise sources in single-molecule time series”): an overdamped "
+    "diffusion of the extension, with internal force F and effective diffusion coefficient σ², "
+    "pulled through a spring and observed with instrument noise."
+)
+_FIT = (
+    "F and its gradient come from a penalised spline through the windows' mean force and slope, "
+    "corrected for drag. σ² was estimated from the Kalman likelihood of the fluctuations about the "
+    "mean path, with exact Ornstein–Uhlenbeck steps, and smoothed by a second penalised spline. "
+    "Bands are pointwise 95% intervals."
+)
+_NOISE = {
+    "joint": "treated as white and estimated jointly with σ²",
+    "filtered": "estimated jointly with σ², with an all-pole low-pass filter in the model",
+    "tsrv": "estimated as half the mean squared increment (TSRV)",
+    "modified-tsrv": "estimated as half the mean squared increment, less a two-scale estimate of "
+    "the diffusion's share (modified TSRV)",
+    "none": "set to zero",
+    "auto": "estimated jointly with σ², with a low-pass filter in the model where the recording "
+    "showed one",
+}
+_ZEROING = (
+    "Sensor noise in the stage position, if there was any, was removed with the db5 wavelet, and "
+    "the force was zeroed on the free baseline."
+)
+
+
+def fit_methods(subject: Subject) -> str:
+    analysis, units, result = subject.analysis, subject.units, subject.result
+    model, settings = result.model, analysis.settings
+    chosen = "" if settings.windows else ", a number chosen from the length of the data"
+    rejected = int(result.test.rejected(settings.alpha).sum())
+    among_others = analysis.tooth and len(analysis.curve.teeth) > 1
+    part = f"Tooth {subject.tooth_number}" if among_others else "The part"
+    sentences = [
+        f"The pull was analysed in {_MODEL}",
+        *_recording(subject),
+        f"{part} from {_time(subject, 0)} to {_time(subject, -1)} {units.time.label} "
+        f"({count(len(model.trace), 'sample')}{_thinning(model.stride)}) was cut into "
+        f"{count(model.window_count, 'window')} of equal duration{chosen}.",
+        _FIT,
+        _noise(model.noise),
+        _testing(result.test.lag, settings.alpha),
+        f"It rejected {rejected} of {count(model.window_count, 'window')} (whole selection: "
+        f"p {_equals(probability(result.test.overall_p_value))}).",
+        *_limits(subject),
+        f"Work distributions come from {settings.paths:,} simulated pulls of the fitted model "
+        f"under the recorded stage motion (seed {settings.seed})"
+        f"{'' if model.resolution.resolved else '; their spread is an upper limit'}.",
+    ]
+    return " ".join(sentences)
+
+
+def batch_methods(settings: Settings, used: dict[str, set]) -> str:
+    """`used` holds the values that `BATCH_COLUMNS` take over the fitted teeth."""
+
+    def spread(column: str, unit: str = "") -> str:
+        low, high = (f"{limit(used[column]):,.4g}" for limit in (min, max))
+        return f"{low if low == high else f'{low} to {high}'} {unit}".strip()
+
+    assumed = sorted({name for names in used["assumed"] for name in names.split()})
+    schemes = sorted(used["noise_scheme"])
+    chosen = "" if settings.windows else ", a number chosen from the length of the data"
+    thinning = "" if used["stride"] == {1} else f", with a stride of {spread('stride')},"
+    sentences = [
+        f"Pulls were analysed in {_MODEL}",
+        f"The spring constant was {spread('spring_constant', 'pN/nm')} and the temperature "
+        f"{spread('temperature', 'K')}.",
+        f"Where a file did not state it, the {_listed(assumed)} was assumed." if assumed else "",
+        f"For AFM curves: {_ZEROING[0].lower()}{_ZEROING[1:]}"
+        if "afm" in used["recording"]
+        else "",
+        _chain(max(used["persistence_length"])) if used["persistence_length"] else "",
+        "Some curves were corrected by the user, as the summary lists."
+        if any(used["edits"])
+        else "",
+        f"Each tooth or simulated pull{thinning} was cut into {spread('windows')} windows of equal "
+        f"duration{chosen}.",
+        _FIT,
+        _noise(schemes[0] if len(schemes) == 1 else "auto"),
+        _testing(settings.lag, settings.alpha),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _recording(subject: Subject) -> list[str]:
+    curve, units, fitted = subject.analysis.curve, subject.units, subject.result.model.recording
+    trace, edits, tooth = curve.trace, curve.edits, subject.analysis.tooth
+
+    def marked(text: str, name: str) -> str:
+        if name in trace.source.assumed:
+            return f"{text} (assumed)"
+        return text if getattr(subject.options, name) is None else f"{text} (entered by the user)"
+
+    stiffness = f"{number(units.stiffness(trace.spring_constant), 4)} {units.stiffness.label}"
+    sampling = f"{number(trace.sample_rate / 1e3, 4)} kHz"
+    if trace.kind == "smd":
+        sampling = f"one sample every {units.time.text(trace.time_step)}"
+    sentences = [
+        curve.demo,
+        f"The spring constant was {marked(stiffness, 'spring_constant')}, the temperature "
+        f"{marked(f'{trace.temperature:.4g} K', 'temperature')}, the speed "
+        f"{marked(units.speed.text(fitted.speed), 'speed')} and the sampling rate "
+        f"{marked(sampling, 'sample_rate')}.",
+    ]
+    if sensitivity := subject.options.sensitivity:
+        sentences.append(f"The deflection sensitivity was set to {sensitivity:g} nm/V.")
+    if curve.original.baseline:
+        sentences.append(_ZEROING)
+    sentences += trace.source.notes
+    if edits.force_offset or edits.tilt or edits.contact:
+        sentences.append(
+            f"The zero of force was then moved by {number(edits.force_offset)} pN and tilted by "
+            f"{number(edits.tilt)} pN/nm, and the contact moved by {number(edits.contact)} nm."
+        )
+    if edits.added or edits.removed:
+        sentences.append("The automatic choice of teeth was corrected by the user.")
+    if tooth and tooth.chain:
+        sentences.append(_chain(tooth.chain.persistence_length))
+    return [sentence for sentence in sentences if sentence]
+
+
+def _limits(subject: Subject) -> list[str]:
+    """What qualifies the numbers belongs in the paper too."""
+    model, assessment = subject.result.model, subject.result.assessment
+    sentences = []
+    if not model.resolution.resolved:
+        sentences.append(model.resolution.reason.partition("; ")[0].rstrip(".") + ".")
+    if (scan := assessment.stride_scan) and np.isfinite(scan.range[0]):
+        sentences.append(
+            f"Across strides of 1 to {scan.strides[-1]}, σ² ranged from "
+            f"{subject.units.diffusion.interval(*scan.range)}, "
+            f"{'level within its errors' if scan.level else 'so it has no single value'}."
+        )
+    if _found(assessment, "calibration"):
+        sentences.append("The thermal motion disagrees with the stated calibration.")
+    if assessment.transitions:
+        sentences.append(
+            f"A separate search found {count(len(assessment.transitions), 'transition')}."
+        )
+    return sentences
+
+
+def _found(assessment: spa.Assessment, cause: str) -> bool:
+    return any(finding.cause == cause for finding in assessment.findings)
+
+
+def _time(subject: Subject, sample: int) -> str:
+    return f"{subject.units.time(subject.result.model.trace.time[sample]):.6g}"
+
+
+def _thinning(stride: int) -> str:
+    return "" if stride == 1 else f" after keeping one in {stride}"
+
+
+def _chain(persistence_length: float) -> str:
+    return (
+        "Contour lengths come from worm-like chains with a persistence length of "
+        f"{persistence_length:g} nm."
+    )
+
+
+def _noise(scheme: str) -> str:
+    fixed = scheme in ("none", "tsrv", "modified-tsrv")
+    scope = "; the drag in F rests on the joint estimate" if fixed else ""
+    return f"Instrument noise was {_NOISE[scheme]}{scope}."
+
+
+def _testing(lag: int, alpha: float) -> str:
+    return (
+        f"Each window's residuals were checked with the Q-test of Hong and Li (2005) at lag {lag} "
+        f"and α = {alpha:g}, with p-values calibrated on simulated, fitted models."
+    )
+
+
+def _equals(text: str) -> str:
+    return text if text.startswith("<") else f"= {text}"
+
+
+def _listed(names: list[str]) -> str:
+    return " or ".join(names).replace("_", " ")

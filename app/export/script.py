@@ -1,0 +1,122 @@
+"""A Python script that repeats an analysis through the public names of `spa_core`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from spa_core.readers.files import base_name
+
+from ..plots.model import CURVE_POINTS
+from ..saved import VERSION
+from .names import safe_stem
+from .subject import Subject, given
+
+_OPENING = f'''"""Repeats an analysis of SPA Lab {VERSION}. Units are pN, nm, s and K."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+import spa_core as spa
+
+FOLDER = {{folder}}  # where the data files are
+
+'''
+_LOADER = '''def load(name, sha256):
+    """The file that was analysed, from FOLDER or from a zip there."""
+    parts = Path(name).parts
+    places = [FOLDER / parts[-1], *(FOLDER.joinpath(*parts[: n + 1]) for n in range(len(parts)))]
+    for place in filter(Path.is_file, places):
+        for group in spa.group_files(place):
+            for file in group:
+                if hashlib.sha256(file.data).hexdigest() == sha256:
+                    return spa.InputFile(name, file.data)
+    raise SystemExit(f"{name!r} is not in {FOLDER.resolve()}, or has changed. Set FOLDER.")
+
+'''
+_BUNDLED_LOADER = """def load(name, sha256):
+    for place in FOLDER.glob(f"{sha256[:12]}_*"):
+        if hashlib.sha256(data := place.read_bytes()).hexdigest() == sha256:
+            return spa.InputFile(name, data)
+    raise SystemExit(f"{name!r} is not in {FOLDER}, or has changed. Unpack the whole zip.")
+
+"""
+
+
+def fit_script(subject: Subject, *, bundled: bool = False) -> str:
+    """With `bundled`, the data lie beside the script, at `bundle_path`."""
+    analysis, model = subject.analysis, subject.result.model
+    settings = analysis.settings
+    windows = settings.windows and model.window_count
+    lines = [
+        *opening(bundled=bundled),
+        *reading(subject, bundled=bundled),
+        "",
+        f"model = spa.fit(part, {windows=}, noise={settings.noise!r}, stride={model.stride})",
+        f"test = spa.q_test(model, lag={settings.lag})",
+        f"assessment = spa.assess(model, test, alpha={settings.alpha!r})",
+        f"work = spa.simulate_work(model, paths={settings.paths}, seed={settings.seed})",
+        "",
+        "windows = model.windows.assign(q=test.statistic, p_value=test.p_value)",
+        f"x = np.linspace(*model.extension_range, {CURVE_POINTS})",
+        "force, gradient, diffusion = model.force(x), model.gradient(x), model.diffusion(x)",
+        'bands = {name: model.band(name, x) for name in ("force", "gradient", "diffusion")}',
+        "",
+        "print(assessment.verdict)",
+        "for finding in assessment.findings:",
+        "    print(finding.message)",
+        "print(windows.to_string())",
+        'print("Measured work:", work.measured[-1], "Simulated:", work.values[:, -1].mean())',
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def opening(*, bundled: bool) -> list[str]:
+    folder = 'Path(__file__).parent / "data"' if bundled else 'Path(".")'
+    return [_OPENING.format(folder=folder), _BUNDLED_LOADER if bundled else _LOADER]
+
+
+def reading(subject: Subject, *, bundled: bool) -> list[str]:
+    """Statements that leave the selected samples in `part`."""
+    analysis = subject.analysis
+    source, edits = analysis.curve.trace.source, given(analysis.curve.edits)
+    options = ["files", *keywords(given(subject.options))]
+    lines = [
+        "files = [",
+        *(f"    load({n!r}, {s!r})," for n, s in zip(source.files, source.sha256, strict=True)),
+        "]",
+        f"curve = spa.read({', '.join(options)})[{subject.curve_index}]",
+    ]
+    if analysis.curve.demo and not bundled:
+        lines.insert(0, "# These are built-in data: “Everything” in the Export tab includes them.")
+    if edits:
+        lines += [
+            f"edits = spa.CurveEdits({', '.join(keywords(edits))})",
+            "curve = edits.apply(curve)",
+        ]
+    if analysis.time_range:
+        start, end = map(float, analysis.time_range)
+        return [*lines, f"part = curve.between({start!r}, {end!r})"]
+    return [
+        *lines,
+        f"teeth = spa.find_teeth(curve{', edits=edits' if edits else ''})",
+        f"part = teeth[{analysis.tooth_index}].trace  # tooth {subject.tooth_number} on the page",
+    ]
+
+
+def keywords(values: Mapping[str, Any]) -> list[str]:
+    return [f"{name}={_literal(value)}" for name, value in values.items()]
+
+
+def _literal(value: Any) -> str:
+    """NumPy's scalars print as calls."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{key!r}: {_literal(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return "[" + ", ".join(map(_literal, value)) + "]"
+    return repr(value.item() if hasattr(value, "item") else value)
+
+
+def bundle_path(name: str, sha256: str) -> str:
+    """Where a data file lies beside a bundled script."""
+    return f"data/{sha256[:12]}_{safe_stem(base_name(name))}"

@@ -1,0 +1,122 @@
+"""What one export is about: an analysis, and where its curve came from."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import spa_core as spa
+
+from ..analysis import Analysis, Result
+from ..display import Units
+from ..plots import notes
+from ..project import Display, ReadOptions
+from ..saved import VERSION
+from .names import safe_stem
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Subject:
+    analysis: Analysis
+    options: ReadOptions = field(default_factory=ReadOptions)
+    display: Display = field(default_factory=Display)
+
+    @property
+    def result(self) -> Result:
+        if not self.analysis.result:
+            raise spa.InputError(f"There is no fit to export. {self.analysis.problem}")
+        return self.analysis.result
+
+    @property
+    def units(self) -> Units:
+        return self.display.units(self.analysis.curve.trace)
+
+    @cached_property
+    def work(self) -> spa.WorkSample:
+        settings = self.analysis.settings
+        return spa.simulate_work(self.result.model, paths=settings.paths, seed=settings.seed)
+
+    @property
+    def tooth_number(self) -> int | None:
+        index = self.analysis.tooth_index
+        return None if index is None else index + 1
+
+    @property
+    def curve_index(self) -> int:
+        """Among the curves that `read` gives for its files."""
+        return int(self.analysis.curve.key.partition("/")[2])
+
+    @property
+    def part(self) -> str:
+        """The selection, as part of a file name."""
+        return f"tooth{self.tooth_number}" if self.tooth_number else "range"
+
+    @property
+    def description(self) -> str:
+        analysis, time = self.analysis, self.units.time
+        if analysis.time_range:
+            start, end = map(time, analysis.time_range)
+            return f"From {start:.6g} to {end:.6g} {time.label}"
+        if analysis.tooth and len(analysis.curve.teeth) > 1:
+            return f"Tooth {self.tooth_number} of {len(analysis.curve.teeth)}"
+        return "One pull"
+
+    @property
+    def stem(self) -> str:
+        name = safe_stem(self.analysis.curve.trace.name)
+        return f"{name}_{self.part}" if self.analysis.trace else name
+
+    @property
+    def findings(self) -> list[str]:
+        return [note.text for note, _ in notes.findings(self.analysis)]
+
+    @cached_property
+    def about_curve(self) -> dict[str, Any]:
+        curve = self.analysis.curve
+        trace, source = curve.trace, curve.trace.source
+        return {
+            "curve": trace.name,
+            "curve_number": self.curve_index + 1,
+            "source_file": " | ".join(source.files),
+            "source_sha256": " | ".join(source.sha256),
+            "spring_constant": trace.spring_constant,
+            "temperature": trace.temperature,
+            "speed": (self.analysis.trace or trace).speed,
+            "sample_rate": trace.sample_rate,
+            "assumed": " ".join(sorted(source.assumed)),
+            "read_options": _json(given(self.options)),
+            "edits": _json(given(curve.edits)),
+            "findings": " ".join(self.findings),
+            "spa_lab_version": VERSION,
+        }
+
+    @cached_property
+    def about_fit(self) -> dict[str, Any]:
+        """The settings are those used, which the data may have chosen or cut back."""
+        model, assessment = self.result.model, self.result.assessment
+        scan = assessment.stride_scan
+        least, greatest = scan.range if scan else (None, None)
+        return {
+            "sample_rate_needed": float(model.resolution.sample_rate_needed),
+            "diffusion_least": least,
+            "diffusion_greatest": greatest,
+            "overall_p_value": float(self.result.test.overall_p_value),
+            "verdict": assessment.verdict,
+            "tooth": self.tooth_number,
+            "windows": model.window_count,
+            "noise_scheme": model.noise,
+            "stride": model.stride,
+            "alpha": self.analysis.settings.alpha,
+            "lag": self.result.test.lag,
+            **self.about_curve,
+        }
+
+
+def given(choices: Any) -> dict[str, Any]:
+    """The fields of a dataclass that differ from their defaults."""
+    defaults = vars(type(choices)())
+    return {name: value for name, value in asdict(choices).items() if value != defaults[name]}
+
+
+def _json(values: dict[str, Any]) -> str:
+    return json.dumps(values, ensure_ascii=False) if values else ""

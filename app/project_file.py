@@ -1,0 +1,134 @@
+"""The project file: one line that names its format, then a zip of a description and the raw data.
+
+A field added to `Project` needs a default that gives the old behaviour, and nothing else. To rename
+or remove one, raise `FORMAT`, convert the older description in `unpack_project`, and keep a sample
+of the new format in the tests.
+"""
+
+import hashlib
+import io
+import json
+import os
+import re
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from spa_core import InputError
+from spa_core.readers import InputFile
+from spa_core.readers.archives import Archive
+from spa_core.readers.files import DiskFile, File
+from spa_core.readers.limits import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES, check_limit
+
+from .display import ENERGY_UNITS, LENGTH_UNITS
+from .project import Project
+from .saved import VERSION, json_bytes, replacing
+from .settings_file import check_settings
+
+FORMAT = 1
+SUFFIX = ".spalab"
+# Without it, the readers would unpack a project like any zip of curves.
+_OPENING = b"SPA Lab project, format "
+_DESCRIPTION = "project.json"
+_MAX_DESCRIPTION_BYTES = 50_000_000
+
+
+def is_project(file: File) -> bool:
+    return file.name.lower().endswith(SUFFIX) or file.head.startswith(_OPENING)
+
+
+def pack_project(project: Project) -> bytes:
+    """The same project always gives the same bytes. What could not be opened again is refused."""
+    description, contents = project.to_json()
+    text = json_bytes({"saved_by": VERSION, "project": description})
+    members = {_DESCRIPTION: text} | {f"data/{key}": data for key, data in contents.items()}
+    name = "The project"
+    _check_counts(name, description, contents, MAX_UNPACKED_BYTES)
+    check_limit(name, len(text), _MAX_DESCRIPTION_BYTES, "bytes of settings and edits")
+    check_limit(name, sum(map(len, members.values())), MAX_UNPACKED_BYTES, "bytes of data")
+    stream = io.BytesIO()
+    stream.write(b"%s%d\n" % (_OPENING, FORMAT))
+    with zipfile.ZipFile(stream, "w") as archive:
+        for member, data in members.items():
+            archive.writestr(zipfile.ZipInfo(member), data, zipfile.ZIP_DEFLATED, compresslevel=1)
+    check_limit(name, stream.tell(), MAX_FILE_BYTES, "bytes")
+    return stream.getvalue()
+
+
+def unpack_project(file: InputFile, *, max_unpacked_bytes: int = MAX_UNPACKED_BYTES) -> Project:
+    """Raises InputError for a file that is damaged, too large, or from a newer release."""
+    opening = re.match(re.escape(_OPENING) + rb"(\d{1,9})\n", file.head)
+    if not opening:
+        raise _damaged(file, "it does not begin as one")
+    if int(opening[1]) > FORMAT:
+        raise InputError(
+            f"{file.name}: a newer SPA Lab saved this project, in format {int(opening[1])}; "
+            f"SPA Lab {VERSION} reads up to format {FORMAT}. Update SPA Lab."
+        )
+    archive = Archive(file)
+    check_limit(file.name, archive.size, max_unpacked_bytes, "bytes when unpacked")
+    if _DESCRIPTION not in archive.members:
+        raise _damaged(file, "its description is missing")
+    size = archive.members[_DESCRIPTION].file_size
+    check_limit(file.name, size, _MAX_DESCRIPTION_BYTES, "bytes of settings and edits")
+    contents = _contents(archive)
+    saved_by = VERSION
+    try:
+        saved = json.loads(archive.read(_DESCRIPTION))
+        saved_by, description = str(saved["saved_by"]), saved["project"]
+        _check_counts(file.name, description, contents, max_unpacked_bytes)
+        project = Project.from_json(description, contents)
+        _check_choices(project)
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        if saved_by == VERSION:
+            raise _damaged(file, cause) from error
+        raise InputError(
+            f"{file.name}: SPA Lab {saved_by[:20]} saved this project, and it cannot be read here "
+            f"({cause}). Update SPA Lab, or use another copy of the file."
+        ) from error
+    return project
+
+
+def save_project(project: Project, path: str | os.PathLike[str]) -> None:
+    """An interruption leaves the file at `path` as it was."""
+    with replacing(Path(path)) as stream:
+        stream.write(pack_project(project))
+
+
+def open_project(path: str | os.PathLike[str]) -> Project:
+    return unpack_project(DiskFile(Path(path).name, Path(path)).load())
+
+
+def _contents(archive: Archive) -> dict[str, bytes]:
+    """By their true checksums, so that altered data shows as missing."""
+    found = (archive.read(name) for name in archive.members if name != _DESCRIPTION)
+    return {hashlib.sha256(data).hexdigest(): data for data in found}
+
+
+def _check_counts(
+    name: str, description: Mapping[str, Any], contents: Mapping[str, bytes], most_bytes: int
+) -> None:
+    """Data is stored once, however many files hold it, but each of them is read."""
+    checksums = [key for upload in description["uploads"] for key in upload["checksums"]]
+    check_limit(name, len(checksums), MAX_FILES, "files")
+    size = sum(len(contents[key]) for key in checksums)
+    check_limit(name, size, most_bytes, "bytes when unpacked")
+
+
+def _check_choices(project: Project) -> None:
+    check_settings(project.settings)
+    if project.display.energy not in ENERGY_UNITS or project.display.md_length not in LENGTH_UNITS:
+        raise ValueError("a unit is unknown")
+    keys = {upload.key for upload in project.uploads if upload.files}
+    if len(keys) != len(project.uploads):
+        raise ValueError("an entry is empty or repeated")
+
+
+def _damaged(file: InputFile, cause: str) -> InputError:
+    return InputError(
+        f"{file.name}: this SPA Lab project is damaged ({cause}). Use another copy of the file."
+    )
