@@ -48,7 +48,7 @@ def analyse(
     analysis = Analysis(
         curve=curve,
         settings=settings,
-        tooth_index=_tooth_index(curve, selection),
+        tooth_index=tooth_index(curve, selection),
         time_range=selection.time_range,
     )
     if previous and previous.subject != analysis.subject:
@@ -72,7 +72,7 @@ def analyse(
     return replace(analysis, result=Result(model=model, test=test, assessment=assessment))
 
 
-def _tooth_index(curve: Curve, selection: Selection) -> int | None:
+def tooth_index(curve: Curve, selection: Selection) -> int | None:
     if selection.time_range or not curve.teeth:
         return None
     for index, tooth in enumerate(curve.teeth if selection.tooth_at is not None else ()):

@@ -9,6 +9,7 @@ from typing import Any
 import param
 
 import spa_core as spa
+from spa_core.checks.planner import Setup
 from spa_core.curves import CurveEdits
 from spa_core.readers import InputFile
 
@@ -38,6 +39,11 @@ class State(param.Parameterized):
     activity = param.Parameter[tuple[str, float | None]](("", None), doc="Text and fraction done.")
     messages = param.Parameter[tuple[Note, ...]](())
     tab = param.String(doc="The title of the tab in view.")
+    section = param.String(doc="The title of the Check tab's section in view.")
+    window_at = param.Parameter[float | None](doc="An extension in the window that Check shows.")
+    setup = param.Parameter[Setup](Setup(), doc="The virtual experiment's instrument.")
+    opening = param.String(doc="Assign the name of a demo to open it.")
+    presenting = param.Boolean()
 
     def __init__(self, workers: Workers, allowance: Allowance | None = None, **params: Any) -> None:
         super().__init__(**params)
@@ -59,12 +65,17 @@ class State(param.Parameterized):
         self.messages = ()
         self._add(self.allowance.unpacking(files, take_in))
 
-    def add_entries(self, make: Callable[[], Sequence[Entry]]) -> None:
+    def add_entries(
+        self,
+        make: Callable[[], Sequence[Entry]],
+        choose: Callable[[Sequence[Entry]], Selection] | None = None,
+    ) -> None:
         """Like `add_files`, for what `make` builds and reads in the background, such as demos."""
 
         def unpack(unfinished: Sequence[Upload]) -> Intake:
             entries = tuple(make())
-            return Intake(uploads=tuple(entry.upload for entry in entries), entries=entries)
+            uploads, selection = tuple(e.upload for e in entries), choose and choose(entries)
+            return Intake(uploads=uploads, entries=entries, selection=selection)
 
         self._add(unpack)
 
@@ -155,6 +166,8 @@ class State(param.Parameterized):
         self.retry_refused()
         self._newcomers = [upload.key for upload in intake.uploads]
         self._report_refusals(self.library.entries.get(key) for key in self._newcomers)
+        if intake.selection:
+            self._newcomers = []
         with param.parameterized.batch_call_watchers(self):
             new = [
                 entry for entry in intake.entries if entry.upload.key not in self.library.entries

@@ -24,7 +24,7 @@ def fit_readouts(analysis: Analysis, units: Units) -> list[Readout]:
     result, tooth = analysis.result, analysis.tooth
     readouts = [
         _diffusion(result, units),
-        _noise(result.model, units),
+        noise_readout(result.model, units),
         Readout(
             "Q-test p-value",
             probability(result.test.overall_p_value),
@@ -90,7 +90,7 @@ def _diffusion(result: Result, units: Units) -> Readout:
     return Readout("σ²", "unresolved", help=meaning)
 
 
-def _noise(model: spa.Model, units: Units) -> Readout:
+def noise_readout(model: spa.Model, units: Units) -> Readout:
     label, meaning = "Instrument noise", "The standard deviation of the noise on the extension."
     low, high = model.noise_interval()
     if low == high:

@@ -17,6 +17,8 @@ class View(Generic[_Data]):
     title: ClassVar[str]
     watches: ClassVar[tuple[str, ...]] = ("analysis", "display")
     """The parameters of the state after whose change the view is drawn again."""
+    needs_curve: ClassVar[bool] = True
+    """Whether the import panel takes this view's place while the selected file has no curve."""
     board: Board
 
     def __init__(self, state: State) -> None:

@@ -44,7 +44,7 @@ class Setup:
             diffusion=self.diffusion,
             noise_sd=self.noise_sd / _passed_noise(low_pass, self.sample_rate),
             low_pass=low_pass,
-            hump=Hump(height=self.hump, width=0.15) if self.hump else None,
+            hump=Hump(height=self.hump, width=0.1) if self.hump else None,
         )
         end = _LAST_EXTENSION + pull.force(_LAST_EXTENSION) / self.spring_constant
         samples = (end - pull.stage_at(0)) / self.speed * self.sample_rate if self.speed else 0

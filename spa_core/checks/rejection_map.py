@@ -14,6 +14,9 @@ from .q_test import q_test, require_level
 
 _USUAL_COUNTS = (3, 40)
 _GRID_POINTS = 400
+# All rows test the same samples, so chance draws stripes too: at the 5% level it does so in
+# a quarter of sound pulls. A stripe counts only if half the rows reject it at this level.
+STRIPE_LEVEL = 1e-3
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -72,3 +75,10 @@ def rejected_share(rows: Sequence[MapRow], alpha: float = 0.05) -> tuple[Floats,
         for row in rows
     ]
     return x[:, 0], np.mean(hits, axis=0)
+
+
+def find_stripes(rows: Sequence[MapRow]) -> list[tuple[float, float]]:
+    """The ranges of extension, in nm, where the model fails whatever the window count."""
+    x, share = rejected_share(rows, STRIPE_LEVEL)
+    runs = np.flatnonzero(np.diff(share >= 0.5, prepend=False, append=False)).reshape(-1, 2)
+    return [(float(x[start]), float(x[stop - 1])) for start, stop in runs]

@@ -1,0 +1,66 @@
+"""Components for finding one's way: a switch, the gallery, and the header's tools."""
+
+from collections.abc import Callable, Sequence
+from importlib.resources import files
+from typing import Any
+
+import param
+from panel.custom import JSComponent
+
+from .text import script, style
+
+
+class Switch(JSComponent):
+    """A row of buttons, of which `chosen` is pressed. `on_pick` gets the label of another."""
+
+    labels = param.List()
+    chosen = param.String()
+
+    _esm = script("switch")
+    _stylesheets = style("switch")
+
+    def __init__(self, labels: Sequence[str], chosen: str, on_pick: Callable[[str], None]) -> None:
+        super().__init__(labels=list(labels), chosen=chosen, margin=0, sizing_mode="stretch_both")
+        self._on_pick = on_pick
+
+    def _handle_msg(self, label: str) -> None:
+        if label in self.labels:
+            self._on_pick(label)
+
+
+class Gallery(JSComponent):
+    """Links to the demos. A plain click opens one in this page, through `on_pick`."""
+
+    demos = param.List(doc="Each is a dict of name, title, text and tab.")
+
+    _esm = script("gallery")
+    _stylesheets = style("gallery")
+
+    def __init__(self, demos: list[dict[str, str]], on_pick: Callable[[str], None]) -> None:
+        super().__init__(demos=demos, margin=0, sizing_mode="stretch_both")
+        self._on_pick = on_pick
+
+    def _handle_msg(self, name: str) -> None:
+        self._on_pick(name)
+
+
+class HeaderTools(JSComponent):
+    """Help, presentation mode, the arrow keys and the address bar.
+
+    `on_event` gets {"key": "ArrowLeft"} or {"presenting": True}.
+    """
+
+    tab = param.String(doc="The help opens on the section with this title.")
+    presenting = param.Boolean()
+    link = param.Dict(doc="Query arguments for the address bar; None removes one.")
+    manual = param.String(default=(files("spa_lab") / "web" / "help.html").read_text("utf-8"))
+
+    _esm = script("header_tools")
+    _stylesheets = style("header_tools")
+
+    def __init__(self, on_event: Callable[[dict[str, Any]], None]) -> None:
+        super().__init__(link={}, margin=(0, 4, 0, 0), align="center")
+        self._on_event = on_event
+
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        self._on_event(message)

@@ -1,0 +1,86 @@
+"""What the sections of the Check tab have in common."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import ClassVar
+
+from ..analysis import Analysis, Result
+from ..display import Units
+from ..links import SECTIONS
+from ..plots import notes
+from ..plots.notes import Note
+from ..plots.tables import Drawing, Limits
+from ..state import State
+from ..ui.board import Board, Card
+from ..ui.explore import Switch
+from ..ui.plot import Sources
+from ..ui.text import Notes
+from .base import View
+from .captions import waiting_note
+
+
+@dataclass(frozen=True, kw_only=True)
+class Content:
+    verdict: Note
+    drawing: Drawing = field(default_factory=Drawing)
+    rows: list[list[str]] = field(default_factory=list)
+    """Of the section's table, if it has one."""
+    chosen: int = -1
+    """The row or the window in use."""
+    analysis: Analysis | None = None
+    units: Units | None = None
+    """Both are None without a fit."""
+
+
+class Section(View[Content]):
+    """A subclass calls `build`, and fills in `prepare` and `frame`."""
+
+    optional_keys: ClassVar[Mapping[str, str]] = {}
+    """Legend entries that show only while the table named with them has rows."""
+
+    def __init__(self, state: State, prefix: str) -> None:
+        super().__init__(state)
+        self.sources = Sources(prefix)
+        self.shown = Content(verdict=Note(text="Checking…"))
+        self._verdict = Notes(look="banner")
+        self._verdict.put([self.shown.verdict])
+
+    def build(self, grid: str, cards: Mapping[str, Card]) -> None:
+        """`grid` has the areas "switch" and "verdict" besides those of `cards`."""
+        switch = Switch(SECTIONS, self.title, partial(setattr, self.state, "section"))
+        self._areas = list(cards)
+        self.board = Board(grid, {"switch": Card(switch), "verdict": Card(self._verdict), **cards})
+        self.board.status.hidden_keys = list(self.optional_keys)
+
+    def prepare(self, analysis: Analysis, result: Result, units: Units) -> Callable[[], Content]:
+        """Like `job`, for when there is a fit."""
+        raise NotImplementedError
+
+    def frame(self, units: Units, limits: dict[str, Limits], *, reset: bool) -> None:
+        """Label the axes and set their ranges."""
+        raise NotImplementedError
+
+    def job(self) -> Callable[[], Content]:
+        analysis = self.state.analysis
+        if analysis and analysis.result:
+            units = self.state.display.units(analysis.curve.trace)
+            return self.prepare(analysis, analysis.result, units)
+        remarks = dict.fromkeys(self._areas, "No fit: see the message above.")
+        verdict = notes.verdict(analysis) if analysis else waiting_note(self.state)
+        return partial(Content, verdict=verdict, drawing=Drawing(remarks=remarks))
+
+    def draw(self, data: Content) -> None:
+        tables, old = data.drawing.tables, self.shown
+        self.shown = data
+        self.sources.show(tables)
+        self._verdict.put([data.verdict])
+        filled = {name for name, table in tables.items() if len(next(iter(table.values())))}
+        self.board.status.param.update(
+            remarks=data.drawing.remarks,
+            empty=[] if data.analysis else self._areas,
+            hidden_keys=[key for key, table in self.optional_keys.items() if table not in filled],
+        )
+        if data.analysis and data.units:
+            same = old.analysis and old.analysis.subject == data.analysis.subject
+            self.frame(data.units, data.drawing.limits, reset=not same or old.units != data.units)

@@ -1,0 +1,51 @@
+"""What belongs to the whole page: help, presentation mode, keys, links and a demo's guide."""
+
+from typing import Any
+
+import panel as pn
+
+from ..links import NAMES
+from ..plots.notes import Note
+from ..state import State
+from ..tour import Tour, step_curve, step_tooth
+from ..ui.explore import HeaderTools
+from ..ui.text import Notes
+
+_KEYS = {
+    "ArrowUp": (step_curve, -1),
+    "ArrowDown": (step_curve, 1),
+    "ArrowLeft": (step_tooth, -1),
+    "ArrowRight": (step_tooth, 1),
+}
+
+
+class Header:
+    """Opens the demo that the page's address names, if it names one."""
+
+    def __init__(self, state: State) -> None:
+        self._state, self._tour = state, Tour(state)
+        self.tools = HeaderTools(self._handle)
+        self.guide = Notes(
+            lambda index: self._tour.dismiss_guide(), look="banner", margin=(8, 8, 0, 8)
+        )
+        arguments = pn.state.session_args.items()
+        self._tour.open_query(
+            {name: values[0].decode(errors="replace") for name, values in arguments}
+        )
+        self._tour.param.watch(self._follow, ["query", "guide"])
+        state.param.watch(self._follow, ["tab", "presenting"])
+        self._follow()
+
+    def _handle(self, message: dict[str, Any]) -> None:
+        if "presenting" in message:
+            self._state.presenting = bool(message["presenting"])
+        elif message.get("key") in _KEYS:
+            step, direction = _KEYS[message["key"]]
+            step(self._state, direction)
+
+    def _follow(self, *events: Any) -> None:
+        state, tour = self._state, self._tour
+        link = dict.fromkeys(NAMES) | tour.query
+        self.tools.param.update(tab=state.tab or "Fit", presenting=state.presenting, link=link)
+        self.guide.put([Note(text=tour.guide, action="Got it")] if tour.guide else [])
+        self.guide.visible = bool(tour.guide)

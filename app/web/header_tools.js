@@ -1,0 +1,89 @@
+const SCALE = 1.3
+const LINE_SCALE = 1.7
+const ARROWS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"]
+const USES_KEYS = "input, textarea, select, aside, [role=listbox], [role=tab], [role=menu], [role=combobox]"
+
+// Glyphs are enlarged in the browser alone, so no view has to know of presentation mode.
+function glyphScaler(doc) {
+  const usual = new WeakMap()
+  return (presenting) => {
+    for (const {glyph} of doc.all_models) {
+      if (!glyph?.properties || usual.has(glyph) == presenting) continue
+      const sizes = usual.get(glyph) ?? Object.fromEntries(
+        ["line_width", "size", "text_font_size"]
+          .filter((name) => glyph.properties[name] && glyph[name]?.value != null)
+          .map((name) => [name, glyph[name].value]),
+      )
+      const enlarged = (size) => typeof size == "number" ? size * LINE_SCALE : `${parseFloat(size) * SCALE}px`
+      const wanted = Object.entries(sizes).map(([name, size]) => [name, {value: presenting ? enlarged(size) : size}])
+      presenting ? usual.set(glyph, sizes) : usual.delete(glyph)
+      glyph.setv(Object.fromEntries(wanted), {sync: false})
+    }
+  }
+}
+
+function presentationButton(model) {
+  const doc = Bokeh.documents[0]
+  const scaleGlyphs = glyphScaler(doc)
+  const button = element("button", {
+    title: "Large type and lines, for a projector",
+    onclick: () => model.send_msg({presenting: !model.presenting}),
+  }, "Present")
+  let pending = 0
+  doc.on_change(() => {
+    // A tab that opens later brings new figures.
+    if (model.presenting) pending ||= setTimeout(() => { pending = 0; scaleGlyphs(model.presenting) }, 100)
+  })
+  follow(model, ["presenting"], () => {
+    if (!model.presenting && button.ariaPressed != "true") return
+    button.ariaPressed = String(model.presenting)
+    const style = document.documentElement.style
+    style.setProperty("--spa-scale", model.presenting ? SCALE : "")
+    style.setProperty("--bokeh-font-size", model.presenting ? `${12 * SCALE}px` : "")
+    scaleGlyphs(model.presenting)
+    for (const view of Bokeh.index.all_views()) if (view.model.type == "Figure") view.invalidate_layout()
+  })
+  return button
+}
+
+function helpDrawer(model) {
+  const drawer = element("aside", {hidden: true, tabIndex: -1, ariaLabel: "Help"})
+  const button = element("button", {title: "What the plots mean", ariaExpanded: "false"}, "Help")
+  const showSection = () => {
+    for (const section of drawer.querySelectorAll("details")) {
+      section.open = section.dataset.tabs?.split(" ").includes(model.tab) ?? false
+    }
+  }
+  button.onclick = () => {
+    // The manual is the package's own file, and holds nothing from a user.
+    if (!drawer.firstChild) drawer.innerHTML = model.manual
+    drawer.hidden = !drawer.hidden
+    button.ariaExpanded = String(!drawer.hidden)
+    showSection()
+    ;(drawer.hidden ? button : drawer).focus()
+  }
+  document.addEventListener("keydown", ({key}) => { if (key == "Escape" && !drawer.hidden) button.click() })
+  model.on("tab", showSection)
+  return [button, drawer]
+}
+
+export function render({model}) {
+  document.addEventListener("keydown", (event) => {
+    const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey
+    if (!ARROWS.includes(event.key) || modified || event.defaultPrevented) return
+    const owner = event.composedPath().find((node) => node.matches?.(USES_KEYS))
+    const vertical = ["ArrowUp", "ArrowDown"].includes(event.key)
+    // The list of curves has no use for left and right, nor the row of tabs for up and down.
+    if (owner && !(vertical ? owner.role == "tab" : owner.ariaLabel == "Curves")) return
+    event.preventDefault()
+    model.send_msg({key: event.key})
+  })
+  follow(model, ["link"], () => {
+    const address = new URL(location.href)
+    for (const [name, value] of Object.entries(model.link)) {
+      value == null ? address.searchParams.delete(name) : address.searchParams.set(name, value)
+    }
+    if (address.href != location.href) history.replaceState(history.state, "", address)
+  })
+  return element("div", {className: "tools"}, presentationButton(model), ...helpDrawer(model))
+}
