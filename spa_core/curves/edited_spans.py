@@ -11,22 +11,34 @@ from .survey import Survey
 
 def edit_spans(trace: Trace, spans: list[Span], edits: CurveEdits, found: Survey) -> list[Span]:
     """The spans with the user's own among them, in time order."""
-    added = [span for ends in edits.added if (span := _added(trace, ends, spans, found))]
+    added = [span for ends in edits.added if (span := _added(trace, ends, spans, edits, found))]
     kept = []
     for span in spans:
-        ends: TimeRange | None = (trace.time[span.start], trace.time[span.stop - 1])
-        removed = any(ends and mostly_shared(ends, gone) for gone in edits.removed)
-        for new in edits.added:
-            replaced = removed and ends and mostly_shared(ends, new)
-            ends = what_remains(ends, new) if ends and not replaced else None
+        whole = _ends(trace, span)
+        ends = _without(whole, edits.added + edits.removed)
         if ends is None:
-            continue
+            if not any(mostly_shared(whole, new) for new in edits.added):
+                ends, span = _without(whole, edits.added), span._replace(removed=True)
+            if ends is None:
+                continue
         start, stop = _samples(trace, ends)
         if stop < span.stop and any(new.rupture == span.rupture for new in added):
             span = span._replace(kind="unbroken", rupture=None)
         if stop - start >= FEWEST_SAMPLES:
-            kept.append(span._replace(start=start, stop=stop, removed=removed))
+            kept.append(span._replace(start=start, stop=stop))
     return _without_shared_ruptures(sorted(kept + added, key=lambda span: span.start))
+
+
+def _ends(trace: Trace, span: Span) -> TimeRange:
+    return trace.time[span.start], trace.time[span.stop - 1]
+
+
+def _without(ends: TimeRange, cuts: tuple[TimeRange, ...]) -> TimeRange | None:
+    for cut in cuts:
+        if (rest := what_remains(ends, cut)) is None:
+            return None
+        ends = rest
+    return ends
 
 
 def _samples(trace: Trace, ends: TimeRange) -> tuple[int, int]:
@@ -34,8 +46,10 @@ def _samples(trace: Trace, ends: TimeRange) -> tuple[int, int]:
     return start, int(np.searchsorted(trace.time, ends[1], side="right"))
 
 
-def _added(trace: Trace, ends: TimeRange, spans: list[Span], found: Survey) -> Span | None:
-    """A range ends in the fall that is seen at its end, or else in that of the tooth it is in."""
+def _added(
+    trace: Trace, ends: TimeRange, spans: list[Span], edits: CurveEdits, found: Survey
+) -> Span | None:
+    """A new range ends in the fall seen at its end; failing that, or if trimmed, in its tooth's."""
     start, stop = _samples(trace, ends)
     if stop - start < FEWEST_SAMPLES:
         return None
@@ -44,7 +58,8 @@ def _added(trace: Trace, ends: TimeRange, spans: list[Span], found: Survey) -> S
     while len(shared) > 1 and not mostly_shared((start, stop), shared[-1][:2]):
         shared.pop()
     kind, rupture = (shared[-1].kind, shared[-1].rupture) if shared else ("unbroken", None)
-    if np.isfinite(found.noise):
+    trimmed = shared and any(not what_remains(_ends(trace, shared[-1]), r) for r in edits.removed)
+    if np.isfinite(found.noise) and not trimmed:
         seen = rupture_near(trace.force, stop, step=found.step, noise=found.noise, since=start)
         known = seen and any(r.stop <= seen.middle <= r.settled for r in found.ruptures)
         if seen and not known:

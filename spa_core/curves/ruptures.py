@@ -13,7 +13,7 @@ from .series import crossing, line
 _SMALLEST_DROP = 3.4  # noise sd
 # Between lines three times as long a fall must still show this size, and this share of itself.
 _LASTING_DROP, _LASTING_SHARE = 2.2, 0.35
-_SURE_DROP = 6.0  # noise sd
+_SURE_DROP = 7.0  # noise sd
 # The recoil is over when this much is left of it.
 _SETTLED = 0.2  # noise sd
 _REACH = 4.0  # nm
@@ -82,7 +82,10 @@ def _is_chance(force: Floats, rupture: Rupture, reach: int, noise: float) -> boo
     if start < 0 or rupture.drop > _SURE_DROP * noise:
         return False
     before = force[start : rupture.onset - reach // 4].mean()
-    return abs(before - force[rupture.middle : rupture.settled + 2 * reach].mean()) < 1.4 * noise
+    level = force[rupture.middle : rupture.settled + 2 * reach]
+    if force.size - rupture.middle < 4 * reach and start >= 4 * reach:
+        level = force[start - 4 * reach : start]  # too little follows to show the level
+    return abs(before - level.mean()) < 1.4 * noise
 
 
 def _with_recoil(table: Floats, samples: int, noise: float) -> list[Rupture]:

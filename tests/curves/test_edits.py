@@ -64,6 +64,12 @@ def test_adding_a_tooth_at_a_small_fall_measures_it():
     assert first.contour_increment == pytest.approx(3, abs=0.3)
 
 
+def test_removing_one_piece_of_a_split_tooth_leaves_the_other(curve, teeth):
+    piece = curve.time[teeth[3].start], curve.time[teeth[3].start + 200]
+    left = spa.find_teeth(curve, edits=CurveEdits().add_tooth(*piece).remove_tooth(piece))
+    assert (left[3].start, left[3].stop) == (teeth[3].start + 201, teeth[3].stop)
+
+
 def test_edits_survive_json_and_refuse_nonsense():
     edits = CurveEdits(tilt=0.1).add_tooth(np.float64(0.2), 0.1).remove_tooth((0.3, 0.4))
     assert CurveEdits.from_dict(json.loads(json.dumps(edits.to_dict()))) == edits
