@@ -37,6 +37,7 @@ _SETTINGS: dict[str, _Rule] = {
     "seed": _whole(0, 2**31),
 }
 _SETUP = {name: _one_of(knob.steps, float) for name, knob in KNOBS.items()}
+_SETUP["run"] = _whole(0, 2**31)
 _PLACE: dict[str, _Rule] = {
     "tab": (str, str.isalpha),
     "section": _one_of(SECTIONS),

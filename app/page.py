@@ -111,7 +111,12 @@ class TabSwitch:
             margin=(0, 0, 0, 118),
             sx={
                 "minHeight": 46,
-                "& .MuiTab-root": {"minHeight": 46, "fontSize": 14, "color": "#FFFFFFB8"},
+                "& .MuiTab-root": {
+                    "minHeight": 46,
+                    "minWidth": 72,
+                    "fontSize": 14,
+                    "color": "#FFFFFFB8",
+                },
                 "& .MuiTab-root.Mui-selected": {"color": "#FFFFFF"},
             },
         )

@@ -17,6 +17,7 @@ from .analysis import Analysis, analyse
 from .intake import Intake, take_in
 from .jobs import Lane, Workers
 from .library import Curve, Entry, Library
+from .plots.ghost import Ghost
 from .plots.notes import Note
 from .project import Display, Project, ReadOptions, Selection, Settings, Upload, upload_key
 from .sharing.allowance import Allowance, without_refusals
@@ -43,6 +44,7 @@ class State(param.Parameterized):
     window_at = param.Parameter[float | None](doc="An extension in the window that Check shows.")
     setup = param.Parameter[Setup](Setup(), doc="The virtual experiment's instrument.")
     opening = param.String(doc="Assign the name of a demo to open it.")
+    ghost = param.Parameter[Ghost | None](doc="The pinned fit.")
     presenting = param.Boolean()
 
     def __init__(self, workers: Workers, allowance: Allowance | None = None, **params: Any) -> None:

@@ -33,9 +33,8 @@ def scheme_curves(comparison: SchemeComparison, units: Units) -> Drawing:
             "extension": units.length(x),
             "diffusion": units.diffusion(model.diffusion(x)),
         }
-        known = np.isfinite(columns["noise_sd_high"]) & (
-            (columns["noise_sd_low"] > 0) | model.resolution.resolved | (scheme == "none")
-        )
+        low, high = model.noise_interval()
+        known = low == high or (low > 0 and np.isfinite(high))
         tables[f"{scheme}.windows"] = {
             "extension": units.length(columns["extension"]),
             "noise_sd": np.where(known, units.length(columns["noise_sd"]), np.nan),

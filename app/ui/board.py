@@ -16,7 +16,7 @@ class Key:
 
     label: str
     colour: str
-    shape: Literal["line", "dash", "dot", "band"] = "line"
+    shape: Literal["line", "dash", "dots", "dot", "triangle", "diamond", "band"] = "line"
 
 
 @dataclass(frozen=True)

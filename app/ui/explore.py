@@ -52,14 +52,14 @@ class HeaderTools(JSComponent):
 
     tab = param.String(doc="The help opens on the section with this title.")
     presenting = param.Boolean()
-    link = param.Dict(doc="Query arguments for the address bar; None removes one.")
+    query = param.Dict(doc="Of the link to what is on screen; None for an argument not in it.")
     manual = param.String(default=(files("spa_lab") / "web" / "help.html").read_text("utf-8"))
 
     _esm = script("header_tools")
     _stylesheets = style("header_tools")
 
     def __init__(self, on_event: Callable[[dict[str, Any]], None]) -> None:
-        super().__init__(link={}, margin=(0, 4, 0, 0), align="center")
+        super().__init__(query={}, margin=(0, 4, 0, 0), align="center")
         self._on_event = on_event
 
     def _handle_msg(self, message: dict[str, Any]) -> None:

@@ -37,6 +37,7 @@ FIT_CAPTIONS = {
         help="The slope of the internal force: the molecule's stiffness, with its 95% band. "
         "Where it is negative the molecule is giving way.",
         legend=(
+            Key("ghost", theme.GHOST, "dots"),
             Key("model", theme.MODEL),
             Key("95%", theme.MODEL, "band"),
             Key("windows", theme.MODEL, "dot"),
@@ -59,7 +60,7 @@ FIT_CAPTIONS = {
         title="Q-test",
         help="How far each window's residuals are from the independent noise that the model "
         "predicts. A correct model crosses the 5% line in one window out of twenty, so go by "
-        "the verdict, which allows for the number of windows.",
+        "the verdict, which allows for the number of windows. Click a window to inspect it.",
         legend=(
             Key("5%", theme.MEASURED, "dash"),
             Key("1%", theme.REJECTED),

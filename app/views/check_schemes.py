@@ -67,7 +67,8 @@ class SchemesSection(Section):
             "noise": Card(
                 self._noise.pane,
                 "Instrument noise",
-                "The standard deviation of the noise in each window. Colours are as at the left.",
+                "The standard deviation of the noise in each window, in the colours of the plot "
+                "at the left. A scheme that gives only a bound has no line.",
             ),
             "q": Card(
                 self._q.pane,

@@ -50,14 +50,18 @@ class StridesSection(Section):
                 "The mean σ² with its 95% limits when only every so many samples are used. A true "
                 "diffusion gives a level line. Triangles are lower bounds: the thinned samples "
                 "are too far apart to resolve σ².",
-                (Key("σ², 95%", theme.MODEL), Key("lower bound", theme.REFERENCE, "dot"), in_use),
+                (
+                    Key("σ², 95%", theme.MODEL),
+                    Key("lower bound", theme.REFERENCE, "triangle"),
+                    in_use,
+                ),
             ),
             "q": Card(
                 q.pane,
                 "Q against stride",
                 "The mean Q of the windows, at lag 1. Thinning lowers Q even where it makes σ² "
                 "worse, so a pass at a large stride proves little.",
-                (Key("fails the test", theme.REJECTED, "dot"), in_use),
+                (Key("fails the test", theme.REJECTED, "diamond"), in_use),
             ),
             "table": Card(
                 self._table,

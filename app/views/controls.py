@@ -12,6 +12,7 @@ from ..display import ENERGY_UNITS, LENGTH_UNITS
 from ..project import Settings
 from ..state import State
 from ..ui.widgets import field, row, section, slider
+from .fit_buttons import fit_buttons
 
 ALPHAS = (0.001, 0.005, 0.01, 0.02, 0.05, 0.1)
 # Further than this a slider's steps would be finer than a pixel.
@@ -87,22 +88,16 @@ class Controls:
         self._follow_state()
         for name, widget in (self._settings | self._display).items():
             widget.param.watch(lambda event, name=name: self._changed(name, event.new), "value")
-        state.param.watch(self._follow_state, ["settings", "display", "analysis"])
+        state.param.watch(self._follow_state, ["settings", "display", "analysis", "tab"])
 
         windows, noise, alpha, stride, lag, paths, seed = self._settings.values()
         energy, length, chain, normal_lines = self._display.values()
-        reset = pmui.Button(
-            label="Reset to automatic",
-            variant="text",
-            size="small",
-            on_click=lambda event: state.set_settings(**vars(Settings())),
-        )
-        self.sliders = [windows, noise, row(alpha, stride)]
+        self.sliders = [windows, noise, row(alpha, stride), fit_buttons(state)]
         self.more = section(
             "More settings",
             row(lag, paths),
             row(energy, length),
-            row(seed, reset),
+            row(seed),
             chain,
             normal_lines,
         )
@@ -116,7 +111,9 @@ class Controls:
             self._state.set_settings(**{name: (value or None) if name == "windows" else value})
 
     def _follow_state(self, *events: Any) -> None:
-        settings, analysis = self._state.settings, self._state.analysis
+        # The virtual experiment has a fit of its own.
+        analysis = None if self._state.tab == "Simulate" else self._state.analysis
+        settings = self._state.settings
         values = vars(settings) | vars(self._state.display) | {"windows": settings.windows or 0}
         windows, noise, stride = (self._settings[name] for name in ("windows", "noise", "stride"))
         self._following = True
@@ -125,6 +122,8 @@ class Controls:
                 if analysis and analysis.result:
                     windows.end = min(analysis.max_windows, max(_MOST_WINDOWS, values["windows"]))
                     stride.end = max(min(analysis.max_stride, _MOST_STRIDE), 2)
+                elif self._state.tab == "Simulate":
+                    windows.end, stride.end = _MOST_WINDOWS, _MOST_STRIDE
                 for name, widget in (self._settings | self._display).items():
                     options = getattr(widget, "options", None)
                     if options and values[name] not in options:

@@ -13,6 +13,7 @@ from ..analysis import Analysis
 from ..display import Units
 from ..plots import model as model_plots
 from ..plots import notes, sawtooth, work
+from ..plots.ghost import Ghost, ghost_note, with_ghost
 from ..plots.notes import Note
 from ..plots.readouts import Readout, fit_readouts
 from ..plots.tables import Drawing, Limits, span
@@ -42,6 +43,7 @@ _OPTIONAL_KEYS = {
     "lower bound": "diffusion_bound",
     "N(0, 1)": "normal_lines",
     "chain": "chain",
+    "ghost": "ghost",
 }
 
 
@@ -57,7 +59,7 @@ class _Content:
 
 class FitView(View[_Content]):
     title = "Fit"
-    watches = ("analysis", "display", "activity")
+    watches = ("analysis", "display", "activity", "ghost")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -71,6 +73,7 @@ class FitView(View[_Content]):
         self._work = Plot(sources, "work")
         self._add_layers()
         self._force.on_zoom(self.refresh)
+        self._q.on_click(self._inspect_window)
         self._verdict, self._readouts = Notes(look="banner"), Readouts()
         self._findings = Notes(self._apply_remedy)
         # Each remembers its last result, since a slider or a zoom leaves most of them valid.
@@ -114,6 +117,7 @@ class FitView(View[_Content]):
         diffusion.levels("probe_bound", "low", theme.REFERENCE, line_dash="dashed")
         for plot, name in ((force, "force"), (gradient, "gradient"), (diffusion, "diffusion")):
             plot.band(f"{name}_band", theme.MODEL)
+            plot.line("ghost", "extension", name, theme.GHOST, 2.5, line_dash="dotted")
             plot.line("curves", "extension", name, theme.MODEL, 2.5)
             dots = plot.points("windows", "extension", name, theme.MODEL)
             plot.hover(dots, extension="extension", **{name: "σ²" if plot is diffusion else name})
@@ -143,7 +147,7 @@ class FitView(View[_Content]):
         units = display.units(analysis.curve.trace)
         same_part = self._continues(analysis, units)
         zooms = self._curve.zoom_on(analysis, units), self._force.x.zoom if same_part else None
-        return partial(self._compute, analysis, display, units, *zooms)
+        return partial(self._compute, analysis, display, units, self.state.ghost, *zooms)
 
     def _continues(self, analysis: Analysis, units: Units) -> bool:
         """Whether the page shows a fit of these samples already; then the zoom stays."""
@@ -157,11 +161,13 @@ class FitView(View[_Content]):
         analysis: Analysis,
         display: Display,
         units: Units,
+        ghost: Ghost | None,
         curve_zoom: Limits | None,
         force_zoom: Limits | None,
     ) -> _Content:
         drawing = self._overview(analysis.curve, units, curve_zoom)
         drawing |= sawtooth.selection(analysis, units)
+        findings = notes.findings(analysis)
         if result := analysis.result:
             settings = analysis.settings
             # Without a stride these are the same samples at every M, and are not sent again.
@@ -172,6 +178,9 @@ class FitView(View[_Content]):
                 result, settings.alpha, units, normal_lines=display.normal_lines
             )
             drawing |= Drawing(remarks=notes.caveats(result))
+            if ghost and ghost.kind == result.model.trace.kind:
+                drawing = with_ghost(drawing, ghost, units)
+                findings.append((ghost_note(ghost), None))
             if display.chain and analysis.tooth:
                 drawing |= sawtooth.chain(analysis.tooth, result.model.extension_range, units)
         else:
@@ -184,7 +193,7 @@ class FitView(View[_Content]):
             units=units,
             drawing=drawing,
             readouts=fit_readouts(analysis, units),
-            findings=notes.findings(analysis),
+            findings=findings,
         )
 
     def draw(self, data: _Content) -> None:
@@ -224,6 +233,11 @@ class FitView(View[_Content]):
             (self._work.y, limits["ridge_stage"]),
         ):
             axis.follow(wanted, reset=not same_part)
+
+    def _inspect_window(self, x: float, y: float) -> None:
+        if units := self._shown.units:
+            at = units.length.to_engine(x)
+            self.state.param.update(window_at=at, section="Windows", tab="Check")
 
     def _apply_remedy(self, index: int) -> None:
         _, remedy = self._shown.findings[index]

@@ -45,7 +45,7 @@ class Header:
 
     def _follow(self, *events: Any) -> None:
         state, tour = self._state, self._tour
-        link = dict.fromkeys(NAMES) | tour.query
-        self.tools.param.update(tab=state.tab or "Fit", presenting=state.presenting, link=link)
+        query = dict.fromkeys(NAMES) | tour.query
+        self.tools.param.update(tab=state.tab or "Fit", presenting=state.presenting, query=query)
         self.guide.put([Note(text=tour.guide, action="Got it")] if tour.guide else [])
         self.guide.visible = bool(tour.guide)

@@ -79,7 +79,7 @@ class VirtualView(View[_Content]):
         knobs = pn.Column(*self._sliders.values(), row(again, keep), sizing_mode="stretch_width")
         self._answer, self._findings, self._readouts = Notes(look="banner"), Notes(), Readouts()
         self._answer.put([Note(text="Simulating…")])
-        contents = {area: plot.pane for area, plot in self._plots.items()}
+        contents: dict[str, Any] = {area: plot.pane for area, plot in self._plots.items()}
         contents |= {"knobs": knobs, "numbers": self._readouts, "findings": self._findings}
         cards = {area: VIRTUAL_CAPTIONS[area](content) for area, content in contents.items()}
         self.board = Board(_GRID, {"answer": Card(self._answer), **cards})
@@ -87,6 +87,7 @@ class VirtualView(View[_Content]):
 
     def _add_layers(self) -> None:
         self._plots["force"].line("samples", "extension", "force", theme.RAW, 1, line_alpha=0.5)
+        self._plots["force"].points("few_samples", "extension", "force", theme.RAW, 3)
         for name, label in (("force", "Force (pN)"), ("gradient", "pN/nm"), ("diffusion", "nm²/s")):
             plot = self._plots[name]
             plot.uprights("transitions", "extension", theme.TRANSITION, 1.5)
@@ -115,7 +116,7 @@ class VirtualView(View[_Content]):
         self, setup: Setup, settings: Settings, trials: tuple[Trial, ...], done: bool
     ) -> _Content:
         experiment = setup.experiment()
-        analysis, drawing = self._fit(self._pull(setup, settings.seed), setup, settings)
+        analysis, drawing = self._fit(self._pull(setup), setup, settings)
         if len(trials) == REPEATS:
             answer = virtual.answer(trials)
         elif done:
@@ -174,20 +175,22 @@ class VirtualView(View[_Content]):
             )
 
     def _again(self) -> None:
-        self.state.set_settings(seed=(self.state.settings.seed + 1) % 2**31)
+        self.state.setup = replace(self.state.setup, run=self.state.setup.run + 1)
 
     def _keep(self) -> None:
-        setup, seed = self.state.setup, self.state.settings.seed
-        self.state.add_entries(lambda: simulated_pull("Virtual pull", setup.experiment(), seed))
+        setup = self.state.setup
+        self.state.add_entries(
+            lambda: simulated_pull("Virtual pull", setup.experiment(), setup.run)
+        )
         self.state.tab = "Fit"
 
 
 def _trials(setup: Setup) -> Iterator[Trial]:
-    yield from run_trials(setup.experiment(), REPEATS)
+    yield from run_trials(setup.experiment(), REPEATS, seed=setup.run * REPEATS)
 
 
-def _virtual_curve(setup: Setup, seed: int) -> Curve:
-    trace = setup.experiment().simulate(seed)
+def _virtual_curve(setup: Setup) -> Curve:
+    trace = setup.experiment().simulate(setup.run)
     return Curve(
         key="", original=trace, edits=CurveEdits(), trace=trace, teeth=(), status="", summary=""
     )

@@ -46,7 +46,7 @@ VIRTUAL_CAPTIONS = {
         legend=(
             _TRUTH,
             Key("value", theme.MODEL, "dot"),
-            Key("bound only", theme.REFERENCE, "dot"),
+            Key("bound only", theme.REFERENCE, "triangle"),
         ),
     ),
     "numbers": partial(Card, title="This instrument", scrolls=True),

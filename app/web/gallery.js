@@ -11,8 +11,8 @@ export function render({model}) {
     )
   })
   const lead = "Each demo opens with its own settings and leaves your curves in place. " +
-    "While it is open, the address bar holds a link to exactly what you see."
+    "While it is open, “Link” at the top copies the address of exactly what you see."
   return element(
-    "div", {className: "gallery"}, element("p", {}, lead), element("div", {className: "cards"}, ...cards),
+    "div", {className: "shelf"}, element("p", {}, lead), element("div", {className: "cards"}, ...cards),
   )
 }

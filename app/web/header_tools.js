@@ -67,6 +67,29 @@ function helpDrawer(model) {
   return [button, drawer]
 }
 
+// The address bar also holds this session's key, which a link for others should not.
+function demoLink(model) {
+  const link = element("a", {target: "_blank", title: "Copy a link to this demo and its settings"}, "Link")
+  link.onclick = async (event) => {
+    // Over plain HTTP there is no clipboard, and the link opens in a new tab instead.
+    if (!navigator.clipboard) return
+    event.preventDefault()
+    link.textContent = await navigator.clipboard.writeText(link.href).then(() => "Copied", () => "Failed")
+    setTimeout(() => { link.textContent = "Link" }, 1500)
+  }
+  follow(model, ["query"], () => {
+    const address = new URL(location.href)
+    const own = new URLSearchParams()
+    for (const [name, value] of Object.entries(model.query)) {
+      for (const query of [address.searchParams, own]) value == null ? query.delete(name) : query.set(name, value)
+    }
+    link.href = `?${own}`
+    link.style.visibility = own.size ? "" : "hidden"
+    if (address.href != location.href) history.replaceState(history.state, "", address)
+  })
+  return link
+}
+
 export function render({model}) {
   document.addEventListener("keydown", (event) => {
     const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey
@@ -78,12 +101,5 @@ export function render({model}) {
     event.preventDefault()
     model.send_msg({key: event.key})
   })
-  follow(model, ["link"], () => {
-    const address = new URL(location.href)
-    for (const [name, value] of Object.entries(model.link)) {
-      value == null ? address.searchParams.delete(name) : address.searchParams.set(name, value)
-    }
-    if (address.href != location.href) history.replaceState(history.state, "", address)
-  })
-  return element("div", {className: "tools"}, presentationButton(model), ...helpDrawer(model))
+  return element("div", {className: "tools"}, demoLink(model), presentationButton(model), ...helpDrawer(model))
 }

@@ -34,6 +34,8 @@ class Setup:
     """The −3 dB frequency of a four-pole Bessel filter, as a share of the sample rate; 0: none."""
     hump: float = 0.0
     """The height of a narrow hump in the force at 42 nm."""
+    run: int = 0
+    """The seed of the thermal motion and the noise."""
 
     def experiment(self) -> Experiment:
         low_pass = LowPass(cutoff=self.cutoff * self.sample_rate) if self.cutoff else None
