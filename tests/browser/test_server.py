@@ -21,6 +21,9 @@ _SCRIPT = "/static/js/bokeh.min.js"
         ("/", {"Host": "localhost.other.example"}, 403),
         ("/", {"Host": "other.example:{port}", "Origin": "http://other.example:{port}"}, 403),
         ("/", {"Origin": "http://other.example"}, 403),
+        ("/", {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"}, 403),
+        ("/autoload.js?bokeh-autoload-element=1", {}, 404),
+        ("/static/../__init__.py", {}, 403),
         ("/ws", {"Host": "other.example", "Origin": "http://other.example", **_UPGRADE}, 403),
     ],
 )

@@ -1,0 +1,181 @@
+"""A group's server, on loopback: the login, reloading, lost connections and the allowance."""
+
+import http.client
+import json
+import re
+from urllib.parse import urlencode, urlsplit
+
+import pytest
+from numpy.testing import assert_array_equal
+
+from spa_lab.sharing.login import GUESSES_PER_MINUTE
+from tests.app.support import sawtooth_file
+from tests.browser.dashboard import FIRST_RESULT_SECONDS, Dashboard, running_server
+
+PASSWORDS = {"ada": "correct horse", "ben": "bättery staple"}
+MEGABYTES = 40
+_UPGRADE = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
+}
+_REMEMBER_SOCKET = """WebSocket = class extends WebSocket {
+    constructor(...given) { super(...given); window.socket = this }
+}"""
+
+
+@pytest.fixture(scope="module")
+def group_url(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("group")
+    users, log = folder / "users.json", folder / "log.txt"
+    users.write_text(json.dumps(PASSWORDS))
+    options = ("--address", "127.0.0.1", "--users-file", users, "--memory", str(MEGABYTES))
+    with log.open("w") as stream, running_server("serve", *options, stderr=stream) as url:
+        yield url
+    text = log.read_text()
+    assert not re.search("horse|staple", text)
+    faults = re.findall(r"^\S*(?:Error|Exception)\b.*", text, re.MULTILINE)
+    assert [fault for fault in faults if "'logo'" not in fault] == []
+
+
+@pytest.fixture(scope="module")
+def context(browser):
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        context.add_init_script(_REMEMBER_SOCKET)
+        yield context
+
+
+def request(url, path, headers=(), **form):
+    connection = http.client.HTTPConnection("127.0.0.1", urlsplit(url).port, timeout=60)
+    headers = {"Content-Type": "application/x-www-form-urlencoded", **dict(headers)}
+    connection.request("POST" if form else "GET", path, urlencode(form) or None, headers)
+    response = connection.getresponse()
+    connection.close()
+    return response
+
+
+def cookies_of(response):
+    found = response.headers.get_all("Set-Cookie", [])
+    return {"Cookie": "; ".join(cookie.partition(";")[0] for cookie in found)}
+
+
+def sign_in(page, name, password):
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Sign in").click()
+
+
+def ready(tab):
+    tab.until(lambda: tab.rows("fit.windows") and "session=" in tab.page.url, FIRST_RESULT_SECONDS)
+    return tab
+
+
+def names(tab):
+    return " ".join(tab.curves().all_inner_texts())
+
+
+def upload(tab, name, data):
+    file = {"name": name, "mimeType": "text/csv", "buffer": data}
+    tab.page.locator("input[type=file]").first.set_input_files(file)
+
+
+def test_every_route_needs_the_login(group_url):
+    signed_in = cookies_of(request(group_url, "/login", username="Ben", password=PASSWORDS["ben"]))
+    script = "/static/js/bokeh.min.js"
+    for path, headers in (("/ws", _UPGRADE), (script, {}), ("/any/later/download", {})):
+        for cookie in ({}, {"Cookie": "user=ben"}):
+            assert request(group_url, path, headers | cookie).status == 403
+    assert request(group_url, script, signed_in).status == 200
+    assert request(group_url, "/").headers["Location"].startswith("/login")
+    assert request(group_url, "/?bokeh-session-id=ours", signed_in).status == 403
+    assert request(group_url, "/", signed_in | {"Host": "other.example"}).status == 403
+    foreign = {"Origin": "http://other.example"}
+    assert request(group_url, "/ws", _UPGRADE | signed_in | foreign).status == 403
+
+
+def test_signing_in_leads_to_this_server_only(group_url):
+    for wanted, reached in (("/?demo=a", "/?demo=a"), ("//other.example/", "/")):
+        path = f"/login?{urlencode({'next': wanted})}"
+        response = request(group_url, path, username="ada", password=PASSWORDS["ada"])
+        assert response.headers["Location"] == reached
+
+
+def test_a_wrong_password_gets_no_data(context, group_url):
+    context.clear_cookies()
+    with context.new_page() as page:
+        seen = []
+        page.on("request", lambda sent: seen.append(sent.url))
+        page.on("websocket", lambda socket: seen.append(socket.url))
+        page.goto(group_url)
+        for name, password in (("ada", PASSWORDS["ben"]), ('"><b>eve', PASSWORDS["ada"])):
+            sign_in(page, name, password)
+            assert "wrong" in page.get_by_role("alert").inner_text()
+            assert page.get_by_label("Name").input_value() == name
+        page.goto(group_url)
+        assert page.title() == "Sign in · SPA Lab"
+        assert page.locator("script").count() == 0
+        assert context.cookies() == []
+        assert {url.partition("?")[0] for url in seen} == {group_url, f"{group_url}login"}
+
+
+def test_work_outlasts_the_page_and_stays_private(context, group_url, tmp_path):
+    context.clear_cookies()
+    tab = Dashboard(context.new_page(), group_url)
+    tab.page.goto(group_url)
+    sign_in(tab.page, "ada", PASSWORDS["ada"])
+    upload(ready(tab), "private.csv", sawtooth_file().data)
+    tab.until(lambda: tab.rows("fit.teeth") == 4 and "private" in names(tab))
+    tab.slide("Windows M", 3)
+    tab.show_tab("Curve")
+    tab.press("Remove tooth")
+    tab.show_tab("Fit")
+    tab.until(lambda: tab.rows("fit.teeth") == 3 and tab.rows("fit.windows") == 3)
+    forces = tab.data("fit.windows")["force"]
+
+    # A copy of the tab starts from the same work, and then goes its own way.
+    with context.new_page() as page:
+        copy = Dashboard(page, tab.page.url).open()
+        assert_array_equal(copy.data("fit.windows")["force"], forces)
+        copy.slide("Windows M", 2)
+        copy.until(lambda: copy.rows("fit.windows") == 2)
+        assert copy.problems == []
+
+    upload(tab, "large.csv", bytes(MEGABYTES * 1_000_000))
+    tab.until(lambda: f"allowance of {MEGABYTES} MB" in " ".join(tab.notes("toast")))
+    assert tab.problems == []
+
+    address = tab.page.url
+    context.set_offline(True)
+    tab.page.evaluate("socket.close()")
+    tab.page.get_by_role("dialog", name="No connection").wait_for()
+    context.set_offline(False)
+    tab.until(lambda: tab.page.url != address)
+    assert_array_equal(ready(tab).data("fit.windows")["force"], forces)
+    assert tab.rows("fit.teeth") == 3
+
+    # The next person at this browser has the address, but not the work.
+    address = tab.page.url
+    tab.page.get_by_role("link", name="Sign out").click()
+    tab.page.goto(address)
+    sign_in(tab.page, "ben", PASSWORDS["ben"])
+    ready(tab).page.get_by_text(re.compile("work at this address is not available")).wait_for()
+    assert "private" not in names(tab)
+
+    # Panel embeds whatever file the logo names, and takes changes to it from the browser.
+    picture = tmp_path / "private.svg"
+    picture.write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
+    data = "[...Bokeh.documents[0].all_models].find((model) => model.logo?.length > 20)"
+    tab.page.evaluate(f"(path) => {{ {data}.logo = path }}", str(picture))
+    tab.slide("Windows M", 4)
+    tab.until(lambda: tab.rows("fit.windows") == 4)
+    assert tab.page.evaluate(f"{data}.logo") == str(picture)
+    tab.page.close()
+
+
+def test_guessing_is_stopped(group_url):
+    """Last, since it shuts this address out for a minute."""
+    for _ in range(GUESSES_PER_MINUTE):
+        request(group_url, "/login", username="ada", password=b"wrong h\xf6rse horse")
+    response = request(group_url, "/login", username="ada", password=PASSWORDS["ada"])
+    assert (response.status, cookies_of(response)["Cookie"]) == (429, "")

@@ -1,0 +1,83 @@
+"""What `spa serve` refuses. A stand-in takes the server's place, so that no port is opened."""
+
+import io
+import math
+
+import pytest
+
+from spa_core import InputError
+from spa_lab import server
+from spa_lab.cli import main
+from spa_lab.sharing.options import ServerOptions
+
+PASSWORD = "correct horse"
+
+
+@pytest.fixture
+def served(monkeypatch, tmp_path):
+    """The options of each server that would have been started."""
+    started = []
+    monkeypatch.setattr(server, "make_server", lambda port, options: started.append(options))
+    monkeypatch.setattr(server, "serve", lambda *args, **kwargs: None)
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    monkeypatch.chdir(tmp_path)
+    return started
+
+
+@pytest.mark.parametrize("address", [[], ["--address", "::"], ["--address", "127.0.0.1"]])
+def test_no_group_is_served_without_a_password(served, capsys, address):
+    assert main(["serve", *address]) == 2
+    assert "needs a password" in capsys.readouterr().err
+    assert served == []
+
+
+@pytest.mark.parametrize("passwords", [None, "", {}])
+def test_open_options_cannot_be_made_in_python_either(passwords):
+    with pytest.raises(InputError, match="needs a password"):
+        ServerOptions(address="0.0.0.0", passwords=passwords)
+
+
+@pytest.mark.parametrize(
+    ("option", "contents", "cause"),
+    [
+        ("--password-file", b"\n", "8 characters"),
+        ("--password-file", b"horse", "8 characters"),
+        ("--password-file", b"correct horse\nand another", "one line"),
+        ("--password-file", PASSWORD.encode("utf-16"), "UTF-8"),
+        ("--users-file", b"{}", "JSON"),
+        ("--users-file", b"ada: correct horse", "JSON"),
+        ("--users-file", b'{"ada": 12345678}', "JSON"),
+        ("--users-file", b'{"ada": ""}', "8 characters"),
+        ("--users-file", b'{"ada": "correct horse", "Ada": "correct horse"}', "by case"),
+    ],
+)
+def test_a_bad_password_file_is_refused_unquoted(served, capsys, tmp_path, option, contents, cause):
+    (tmp_path / "secret").write_bytes(contents)
+    assert main(["serve", option, "secret"]) == 2
+    message = capsys.readouterr().err
+    assert cause in message
+    assert "horse" not in message
+    assert served == []
+
+
+def test_a_password_typed_as_an_argument_is_neither_used_nor_printed(served, capsys):
+    assert main(["serve", "--password", PASSWORD]) == 2
+    assert PASSWORD not in capsys.readouterr().err
+
+
+def test_a_file_from_notepad_and_the_defaults(served, tmp_path):
+    (tmp_path / "secret").write_bytes(f"{PASSWORD}\r\n".encode("utf-8-sig"))
+    assert main(["serve", "--password-file", "secret", "--name", "AFM.example"]) == 0
+    assert main([]) == 0
+    shared, local = served
+    assert (shared.passwords, shared.names[0]) == (PASSWORD, "afm.example")
+    assert PASSWORD not in repr(shared)
+    assert (shared.memory_bytes, shared.keep_seconds) == (2e9, 3600)
+    assert (local.address, local.names, local.memory_bytes) == ("127.0.0.1", (), math.inf)
+
+
+def test_a_terminal_is_asked_for_the_password(served, monkeypatch):
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("getpass.getpass", lambda prompt: PASSWORD)
+    assert main(["serve"]) == 0
+    assert served[0].passwords == PASSWORD

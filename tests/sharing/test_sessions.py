@@ -1,0 +1,52 @@
+"""Who gets a tab's work back, and for how long."""
+
+import weakref
+
+from spa_lab.project import Project
+from spa_lab.sharing.login import User
+from spa_lab.sharing.options import ServerOptions
+from spa_lab.sharing.sessions import Sessions
+
+ADA = User("browser 1", "ada")
+
+
+def kept_session(sessions, user=ADA):
+    session = sessions.start(user)
+    session.work = {"project": Project()}
+    sessions.keep(session)
+    return session
+
+
+def test_work_needs_the_key_the_name_and_the_browser():
+    sessions = Sessions(ServerOptions())
+    session = kept_session(sessions)
+    assert sessions.find(session.key, ADA) is session
+    assert sessions.find("", ADA) is None
+    for other in (User("browser 2", "ada"), User("browser 1", "ben"), User()):
+        assert sessions.find(session.key, other) is None
+        assert sessions.closed(other) == []
+
+
+def test_the_allowance_goes_by_name():
+    sessions = Sessions(ServerOptions(memory_bytes=100))
+    kept_session(sessions).allowance.receive(60)
+    assert sessions.start(User("browser 2", "ada")).allowance.account.used == 60
+    assert sessions.start(User("browser 1", "ben")).allowance.account.used == 0
+
+
+def test_only_closed_tabs_expire_and_their_work_is_freed():
+    now = 0
+    sessions = Sessions(ServerOptions(keep_seconds=60), clock=lambda: now)
+    opened, closed = kept_session(sessions), kept_session(sessions)
+    key, project = closed.key, weakref.ref(closed.work["project"])
+    now = 1000
+    sessions.close(closed)
+    del closed
+
+    now = 1059
+    assert sessions.expire() == 0
+    assert sessions.find(key, ADA).work["project"] is project()
+    now = 1060
+    assert sessions.expire() == 1
+    assert (sessions.find(key, ADA), project()) == (None, None)
+    assert sessions.find(opened.key, ADA) is opened
