@@ -1,6 +1,6 @@
-"""Components for finding one's way: a switch, the gallery, and the header's tools."""
+"""Components for finding one's way: the gallery and the header's tools."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from importlib.resources import files
 from typing import Any
 
@@ -8,24 +8,6 @@ import param
 from panel.custom import JSComponent
 
 from .text import script, style
-
-
-class Switch(JSComponent):
-    """A row of buttons, of which `chosen` is pressed. `on_pick` gets the label of another."""
-
-    labels = param.List()
-    chosen = param.String()
-
-    _esm = script("switch")
-    _stylesheets = style("switch")
-
-    def __init__(self, labels: Sequence[str], chosen: str, on_pick: Callable[[str], None]) -> None:
-        super().__init__(labels=list(labels), chosen=chosen, margin=0, sizing_mode="stretch_both")
-        self._on_pick = on_pick
-
-    def _handle_msg(self, label: str) -> None:
-        if label in self.labels:
-            self._on_pick(label)
 
 
 class Gallery(JSComponent):

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import ClassVar
 
+import panel_material_ui as pmui
+
 from ..analysis import Analysis, Result
 from ..display import Units
 from ..links import SECTIONS
@@ -13,7 +15,6 @@ from ..plots.notes import Note
 from ..plots.tables import Drawing, Limits
 from ..state import State
 from ..ui.board import Board, Card
-from ..ui.explore import Switch
 from ..ui.plot import Sources
 from ..ui.text import Notes
 from .base import View
@@ -48,7 +49,21 @@ class Section(View[Content]):
 
     def build(self, grid: str, cards: Mapping[str, Card]) -> None:
         """`grid` has the areas "switch" and "verdict" besides those of `cards`."""
-        switch = Switch(SECTIONS, self.title, partial(setattr, self.state, "section"))
+        state = self.state
+        switch = pmui.RadioButtonGroup(
+            options=list(SECTIONS),
+            value=self.title,
+            size="small",
+            sizing_mode="stretch_width",
+            margin=(6, 0, 0, 0),
+            sx={"& button": {"whiteSpace": "nowrap", "py": "3px", "width": "auto", "flex": "auto"}},
+        )
+        switch.param.watch(
+            lambda event: event.new and setattr(state, "section", event.new), "value"
+        )
+        state.param.watch(
+            lambda event: setattr(switch, "value", event.new or SECTIONS[0]), "section"
+        )
         self._areas = list(cards)
         self.board = Board(grid, {"switch": Card(switch), "verdict": Card(self._verdict), **cards})
         self.board.status.hidden_keys = list(self.optional_keys)
