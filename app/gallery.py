@@ -13,7 +13,7 @@ from spa_core.synthetic import CASES, Experiment, NoiseStep
 from .demos import opening_demos
 from .library import Entry, read_upload
 from .population.demo import two_basins
-from .project import Settings, Upload
+from .project import ReadOptions, Settings, Upload
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,10 @@ def simulated_pull(name: str, experiment: Experiment, seed: int = 0) -> tuple[En
     truth = (
         f"This curve is simulated: the true σ² is {start:.0f} nm²/s at 30 nm, {end:.0f} at 48 nm."
     )
-    return (read_upload(Upload.of((InputFile(f"{name}.csv", text.encode()),), demo=truth), {}),)
+    # A lone tooth has neither a contact to show its sign nor a baseline to show its zero.
+    options = ReadOptions(columns={"stage": {"sign": 1}, "extension": {"sign": 1}, "zero": False})
+    upload = Upload.of((InputFile(f"{name}.csv", text.encode()),), options=options, demo=truth)
+    return (read_upload(upload, {}),)
 
 
 _shared_pull = cache(simulated_pull)
@@ -77,7 +80,7 @@ DEMOS = {
     "stripe": Demo(
         title="A real fault, or chance?",
         text="Halfway through this pull the detector turns four times as noisy, and a dark stripe "
-        "marks the place. The pale cells are chance; click any cell to see its residuals.",
+        "marks the place. Pale cells far from it are chance; click any cell to see its residuals.",
         entries=partial(
             _shared_pull,
             "Noise step (simulated)",

@@ -89,6 +89,7 @@ class Plot:
             min_border_bottom=38,
             outline_line_color=None,
             title=None,
+            styles={"font-size": "calc(13px * var(--spa-scale, 1))"},
         )
         self.figure.toolbar.update(logo=None, autohide=True)
         # The page's theme widens this gap each time it is applied, at the cost of the data's room.

@@ -37,7 +37,6 @@ FIT_CAPTIONS = {
         help="The slope of the internal force: the molecule's stiffness, with its 95% band. "
         "Where it is negative the molecule is giving way.",
         legend=(
-            Key("ghost", theme.GHOST, "dots"),
             Key("model", theme.MODEL),
             Key("95%", theme.MODEL, "band"),
             Key("windows", theme.MODEL, "dot"),
@@ -50,6 +49,7 @@ FIT_CAPTIONS = {
         "of it is the cantilever's, whose value with nothing attached is drawn behind. "
         "Dashes and triangles are lower bounds: the true value lies above them.",
         legend=(
+            Key("ghost", theme.GHOST, "dots"),
             Key("lower bound", theme.MODEL, "dash"),
             Key("free cantilever", theme.REFERENCE),
             Key("cantilever’s bound", theme.REFERENCE, "dash"),

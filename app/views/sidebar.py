@@ -4,7 +4,8 @@ from typing import Any
 
 import panel as pn
 
-from spa_core.readers import InputFile, limits
+from spa_core.readers import InputFile
+from spa_core.readers.core import limits
 
 from ..display import count
 from ..library import Entry, Library
@@ -58,6 +59,7 @@ def sidebar(state: State) -> pn.Column:
         Calibration(state).panel,
         controls.more,
         sizing_mode="stretch_both",
+        styles={"--spa-scale": "1"},  # its width does not grow in presentation mode
     )
 
 

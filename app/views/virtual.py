@@ -75,7 +75,9 @@ class VirtualView(View[_Content]):
             widget.param.watch(partial(self._turn, name), "value")
         state.param.watch(self._follow_setup, "setup")
         again = button("New pull", "Repeat the experiment with other thermal luck.", self._again)
-        keep = button("Keep as curve", "Add this pull to the list, for the other tabs.", self._keep)
+        self._keep_button = keep = button(
+            "Keep as curve", "Add this pull to the list, for the other tabs.", self._keep
+        )
         knobs = pn.Column(*self._sliders.values(), row(again, keep), sizing_mode="stretch_width")
         self._answer, self._findings, self._readouts = Notes(look="banner"), Notes(), Readouts()
         self._answer.put([Note(text="Simulating…")])
@@ -145,6 +147,7 @@ class VirtualView(View[_Content]):
         self._findings.put(data.findings)
         filled = {name for name, table in tables.items() if len(next(iter(table.values())))}
         fitted = "curves" in filled
+        self._keep_button.disabled = not fitted
         self.board.status.param.update(
             remarks=data.drawing.remarks if fitted else dict.fromkeys(self._plots, "No fit."),
             empty=[] if fitted else list(self._plots),

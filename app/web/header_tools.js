@@ -1,4 +1,5 @@
-const SCALE = 1.3
+// As much as the window has room for: 1.2 on a small laptop, 1.5 at full HD.
+const typeScale = () => Math.max(1.2, Math.min(innerWidth / 1280, innerHeight / 700, 2))
 const LINE_SCALE = 1.7
 const ARROWS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"]
 const USES_KEYS = "input, textarea, select, aside, [role=listbox], [role=tab], [role=menu], [role=combobox]"
@@ -14,7 +15,7 @@ function glyphScaler(doc) {
           .filter((name) => glyph.properties[name] && glyph[name]?.value != null)
           .map((name) => [name, glyph[name].value]),
       )
-      const enlarged = (size) => typeof size == "number" ? size * LINE_SCALE : `${parseFloat(size) * SCALE}px`
+      const enlarged = (size) => typeof size == "number" ? size * LINE_SCALE : `${parseFloat(size) * typeScale()}px`
       const wanted = Object.entries(sizes).map(([name, size]) => [name, {value: presenting ? enlarged(size) : size}])
       presenting ? usual.set(glyph, sizes) : usual.delete(glyph)
       glyph.setv(Object.fromEntries(wanted), {sync: false})
@@ -34,15 +35,15 @@ function presentationButton(model) {
     // A tab that opens later brings new figures.
     if (model.presenting) pending ||= setTimeout(() => { pending = 0; scaleGlyphs(model.presenting) }, 100)
   })
-  follow(model, ["presenting"], () => {
+  function apply() {
     if (!model.presenting && button.ariaPressed != "true") return
     button.ariaPressed = String(model.presenting)
-    const style = document.documentElement.style
-    style.setProperty("--spa-scale", model.presenting ? SCALE : "")
-    style.setProperty("--bokeh-font-size", model.presenting ? `${12 * SCALE}px` : "")
+    document.documentElement.style.setProperty("--spa-scale", model.presenting ? typeScale() : "")
     scaleGlyphs(model.presenting)
     for (const view of Bokeh.index.all_views()) if (view.model.type == "Figure") view.invalidate_layout()
-  })
+  }
+  follow(model, ["presenting"], apply)
+  addEventListener("resize", () => model.presenting && apply())
   return button
 }
 
