@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from spa_core import InputError
-from spa_core.readers import InputFile, group_files, limits
+from spa_core.readers import InputFile, group_files
+from spa_core.readers.core import limits
 
 from .library import Entry
 from .project import Project, Selection, Upload

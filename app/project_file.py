@@ -17,9 +17,9 @@ from typing import Any
 
 from spa_core import InputError
 from spa_core.readers import InputFile
-from spa_core.readers.archives import Archive
-from spa_core.readers.files import DiskFile, File
-from spa_core.readers.limits import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES, check_limit
+from spa_core.readers.core.archives import Archive
+from spa_core.readers.core.files import DiskFile, File
+from spa_core.readers.core.limits import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES, check_limit
 
 from .display import ENERGY_UNITS, LENGTH_UNITS
 from .project import Project

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from spa_core import InputError
 from spa_core.checks.q_test import MOST_LAG
 from spa_core.readers import InputFile
-from spa_core.readers.files import File, decode
+from spa_core.readers.core.files import File, decode
 from spa_core.work.simulate import MOST_PATHS
 
 from .project import ReadOptions, Settings

@@ -12,7 +12,7 @@ from .errors import InputError
 from .units import BOLTZMANN, ROOM_TEMPERATURE
 
 # No instrument samples faster than this, and no all-atom simulation saves more rarely.
-_SLOWEST_SIMULATION_STEP = 2e-9
+SLOWEST_SIMULATION_STEP = 2e-9
 # Printed times are rounded; a step this far from the mean is a gap or a repeat instead.
 _STEP_TOLERANCE = 0.4
 
@@ -149,7 +149,7 @@ class Trace:
     @property
     def kind(self) -> Literal["afm", "smd"]:
         """Experiment or simulation, told apart by the time scale."""
-        return "smd" if self.time_step < _SLOWEST_SIMULATION_STEP else "afm"
+        return "smd" if self.time_step < SLOWEST_SIMULATION_STEP else "afm"
 
     @property
     def time_step(self) -> float:

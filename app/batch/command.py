@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 
 from spa_core import InputError
-from spa_core.readers.files import DiskFile
+from spa_core.readers.core.files import DiskFile
 
 from ..display import count
 from ..export.names import printable

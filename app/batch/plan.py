@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from spa_core import CurveEdits, InputError, group_files
-from spa_core.readers.archives import _is_clutter
-from spa_core.readers.files import DiskFile, File
+from spa_core.readers.core.archives import is_clutter
+from spa_core.readers.core.files import DiskFile, File
 
 from ..export.names import printable
 from ..project import Project, ReadOptions, Selection, upload_key
@@ -98,8 +98,8 @@ def _walk(root: Path, out: Path) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(place)
-        folders[:] = sorted(name for name in folders if not _is_clutter(name))
-        yield from (Path(folder, name) for name in sorted(names) if not _is_clutter(name))
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        yield from (Path(folder, name) for name in sorted(names) if not is_clutter(name))
     yield from (Path(error.filename) for error in unlisted)
 
 

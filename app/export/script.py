@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from spa_core.readers.files import base_name
+from spa_core.readers.core.files import base_name
 
 from ..plots.model import CURVE_POINTS
 from ..saved import VERSION

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from spa_core import InputError
 from spa_core.curves import CurveEdits
 from spa_core.readers import InputFile
-from spa_core.readers.limits import MAX_UNPACKED_BYTES
+from spa_core.readers.core.limits import MAX_UNPACKED_BYTES
 
 from ..intake import Intake
 from ..library import Entry, Library, read_upload

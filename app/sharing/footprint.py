@@ -10,7 +10,7 @@ import numpy as np
 
 from spa_core import InputError, Trace
 from spa_core.readers import InputFile
-from spa_core.readers.archives import Archive
+from spa_core.readers.core.archives import Archive
 
 from ..library import Entry
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..readers.clock import surviving_rows
-from ..readers.files import DiskFile, InputFile, Location, decode, stem
-from ..readers.headings import parse_heading
-from ..readers.md_rows import parse_series
-from ..readers.quantities import UNITS
-from ..readers.table import text_table
+from ..readers.core.clock import surviving_rows
+from ..readers.core.files import DiskFile, InputFile, Location, decode, stem
+from ..readers.core.quantities import UNITS
+from ..readers.core.questions import UnknownFormat
+from ..readers.md.series import parse_series
+from ..readers.tables.headings import parse_heading
+from ..readers.tables.table import text_table
 from ..trace import Trace
 
 
@@ -40,24 +41,26 @@ class Companion:
 
 
 def read_companion(path: Location) -> Companion:
-    """Read an xvg file or a text table: time or frame number, then the value; or values alone."""
+    """Read an xvg file or a text table: time or frame number, then the value."""
     file = path if isinstance(path, InputFile | DiskFile) else DiskFile(str(path), Path(path))
     text = decode(file.load().data)
+    unusable = InputError(
+        f"{file.name}: it is no table of a series. Put a rising time or frame number in the first "
+        "column, and the value in the second."
+    )
     axes = dict(re.findall(r'(?m)^@\s*([xy])axis\s+label\s+"(.*)"', text))
     if axes:
         columns = list(parse_series(file.name, text).columns)
         headings = [axes.get("x", ""), axes.get("y", "")]
     else:
-        table = text_table(stem(file.name), file.name, text)
+        try:
+            table = text_table(stem(file.name), file.name, text)
+        except UnknownFormat as error:
+            raise unusable from error
         columns, headings = list(table.columns), list(table.headings)
-    if len(columns) == 1:
-        columns, headings = [np.arange(float(columns[0].size)), *columns], ["", headings[-1]]
-    whole = np.isfinite(columns[0]) & np.isfinite(columns[1])
-    if whole.sum() < 2 or (np.diff(columns[0][whole]) > 0).mean() < 0.9:
-        raise InputError(
-            f"{file.name}: its first column is not a rising time or frame number. Put that first, "
-            "and the value second."
-        )
+    whole = np.isfinite(columns[:2]).all(axis=0)
+    if len(columns) < 2 or whole.sum() < 2 or (np.diff(columns[0][whole]) > 0).mean() < 0.9:
+        raise unusable
     time, values = columns[0][whole], columns[1][whole]
     kept = surviving_rows(time)
     unit = UNITS["time"].get(parse_heading(headings[0]).unit or "")

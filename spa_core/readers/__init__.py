@@ -1,8 +1,8 @@
 """Instrument files, MD output and tables, recognised by their content."""
 
-from .files import InputFile
-from .quantities import ROLES, UNITS
-from .questions import MappingNeeded, MissingValue, Preview, UnknownFormat
+from .core.files import InputFile
+from .core.quantities import ROLES, UNITS
+from .core.questions import MappingNeeded, MissingValue, Preview, UnknownFormat
 from .reading import group_files, read
 
 __all__ = [

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from . import gromacs
-from .files import File, Head, base_name
-from .pull import Format
+from .core.files import File, Head, base_name
+from .core.pull import Format
+from .md import gromacs
+from .md.restarts import chain_restarts
 from .registry import Known, identify
-from .restarts import chain_restarts
 
 
 @dataclass(eq=False)

@@ -11,13 +11,13 @@ import numpy as np
 
 from ..errors import InputError
 from ..trace import Source, Trace
-from .archives import Expansion
-from .build import build_trace
-from .files import DiskFile, File, InputFile, Location, decode
+from .core.archives import Expansion
+from .core.build import build_trace
+from .core.files import DiskFile, File, InputFile, Location, decode
+from .core.limits import MAX_UNPACKED_BYTES
+from .core.pull import Constants, Options
+from .core.questions import UnknownFormat
 from .grouping import Run, find_runs
-from .limits import MAX_UNPACKED_BYTES
-from .pull import Constants, Options
-from .questions import UnknownFormat
 
 
 def read(

@@ -4,28 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import InputError
-from . import (
-    amber,
-    colvars,
-    delimited,
-    gromacs,
-    hdf5,
-    igor,
-    jpk,
-    jpk_text,
-    namd,
-    nanoscope,
-    nanoscope_text,
-    numpy_files,
-    plumed,
-    tdms,
-    workbook,
-)
-from .archives import ZIP_MAGIC, Archive, Expansion
-from .files import File, Head, InputFile
-from .limits import MAX_UNPACKED_BYTES
-from .md_settings import settings_kind
-from .pull import Format, Options, Pull, Settings
+from .afm import igor, jpk, jpk_text, nanoscope, nanoscope_text
+from .core.archives import ZIP_MAGIC, Archive, Expansion
+from .core.files import File, Head, InputFile
+from .core.limits import MAX_UNPACKED_BYTES
+from .core.pull import Format, Options, Pull, Settings
+from .md import amber, colvars, gromacs, namd, plumed
+from .md.settings import settings_kind
+from .tables import delimited, hdf5, numpy_files, tdms, workbook
 
 
 def _explain_archive(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import spa_core as spa
-from spa_core.readers import build
+from spa_core.readers.core import build
 
 
 @pytest.fixture

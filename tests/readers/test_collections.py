@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import spa_core as spa
-from spa_core.readers import archives, limits
-from spa_core.readers import files as files_module
+from spa_core.readers.core import archives, limits
+from spa_core.readers.core import files as files_module
 from tests.readers import samples
 from tests.readers.samples import clean_text, upload, written, zipped
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import spa_core as spa
-from spa_core.readers import hdf5
+from spa_core.readers.tables import hdf5
 from tests.readers import samples
 
 KINDS = [*samples.AFM, *samples.MD]

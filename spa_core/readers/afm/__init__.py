@@ -1,0 +1,1 @@
+"""The AFM vendors' own formats and exports."""

@@ -1,0 +1,192 @@
+"""From a raw pull to a Trace: the user's values, the questions, the clock and the zero."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Floats
+from ...curves import prepare_retract
+from ...errors import InputError
+from ...trace import Source, Trace
+from ...units import ROOM_TEMPERATURE
+from .clock import even_time, is_simulation_step
+from .limits import MAX_SAMPLES, check_limit
+from .pull import Constants, Pull, refuse_blank_stretch
+from .questions import MissingValue
+
+SIMULATION_TEMPERATURE = 300.0
+_FEWEST_SAMPLES = 8
+# In nm or pN, beyond any instrument: a kilometre, or a newton.
+_LARGEST_VALUE = 1e12
+_WORDS = {
+    "spring_constant": "the spring constant (pN/nm)",
+    "sensitivity": "the deflection sensitivity (nm/V)",
+    "speed": "the pulling speed (nm/s) or the sampling rate (Hz)",
+}
+
+
+def missing_constants(pull: Pull, given: Constants) -> tuple[str, ...]:
+    known = _merged(pull.stated, given)
+    lacks = {
+        "spring_constant": not known.spring_constant,
+        "sensitivity": pull.volts is not None and not known.sensitivity,
+        "speed": pull.time is None and not (known.speed or known.sample_rate),
+    }
+    return tuple(name for name, lacking in lacks.items() if lacking)
+
+
+def calibrate(pull: Pull, given: Constants) -> tuple[Floats, Floats, Constants]:
+    """The stage in nm, the force in pN and the constants, with the user's values applied."""
+    if names := missing_constants(pull, given):
+        words = ", nor ".join(_WORDS[name] for name in names)
+        raise MissingValue(
+            f"{pull.name}: the file does not state {words}. Give {' and '.join(names)}.",
+            names,
+        )
+    return _forces(pull, given)
+
+
+def _forces(pull: Pull, given: Constants) -> tuple[Floats, Floats, Constants]:
+    known = _merged(pull.stated, given)
+    stiffness, stated = known.spring_constant, pull.stated
+    assert stiffness
+    exact = stated.spring_constant if pull.simulated else None
+    if exact and abs(stiffness / exact - 1) > 0.01:
+        raise InputError(
+            f"{pull.name}: the simulation's spring constant is {exact:.6g} pN/nm, not "
+            f"{stiffness:.6g}. It is exact, so leave the spring constant unset."
+        )
+    if pull.force is not None:
+        force = pull.force
+    elif pull.volts is not None:
+        assert known.sensitivity
+        force = stiffness * known.sensitivity * pull.volts
+    elif pull.deflection is not None:
+        correction = (known.sensitivity or 1) / stated.sensitivity if stated.sensitivity else 1
+        force = stiffness * correction * pull.deflection
+    else:
+        assert pull.stage is not None
+        assert pull.extension is not None
+        force = stiffness * (pull.stage - pull.extension)
+    if pull.volts is None and (pull.deflection is None or not stated.sensitivity):
+        known = replace(known, sensitivity=None)
+    if pull.stage is not None:
+        return pull.stage, force, known
+    assert pull.extension is not None
+    return pull.extension + force / stiffness, force, known
+
+
+def build_trace(pull: Pull, given: Constants, source: Source) -> Trace:
+    stage, force, known = calibrate(pull, given)
+    assert known.spring_constant
+    _check_signals(pull, stage, force)
+    time = _time(pull, stage, given)
+    simulated = pull.simulated or is_simulation_step(time[1] - time[0])
+    temperature = known.temperature or (SIMULATION_TEMPERATURE if simulated else ROOM_TEMPERATURE)
+    source = replace(
+        source,
+        assumed=frozenset() if known.temperature else frozenset({"temperature"}),
+        sensitivity=known.sensitivity,
+        averaged=pull.averaged,
+        notes=pull.notes + _unused(pull, given, known),
+    )
+    if pull.needs_zero and not simulated:
+        trace = prepare_retract(
+            time,
+            stage,
+            force,
+            spring_constant=known.spring_constant,
+            temperature=temperature,
+            name=pull.name,
+            source=source,
+            approach=_approach(pull, given),
+        )
+        if trace.baseline is None:
+            note = "No free baseline was found, so the zero of the force is not measured."
+            return replace(trace, source=replace(source, notes=(*source.notes, note)))
+        return trace
+    return Trace(
+        time=time,
+        stage=stage,
+        extension=stage - force / known.spring_constant,
+        spring_constant=known.spring_constant,
+        temperature=temperature,
+        name=pull.name,
+        source=source,
+    )
+
+
+def _approach(pull: Pull, given: Constants) -> tuple[Floats, Floats] | None:
+    if pull.approach is None:
+        return None
+    stage, force, _ = _forces(replace(pull.approach, stated=pull.stated), given)
+    usable = (np.abs(stage) < _LARGEST_VALUE) & (np.abs(force) < _LARGEST_VALUE)
+    return stage[usable], force[usable]
+
+
+def _merged(stated: Constants, given: Constants) -> Constants:
+    return replace(stated, **{name: value for name, value in vars(given).items() if value})
+
+
+def check_length(name: str, samples: int) -> None:
+    check_limit(name, samples, MAX_SAMPLES, "samples")
+    if samples < _FEWEST_SAMPLES:
+        raise InputError(
+            f"{name}: it has only {samples} of the {_FEWEST_SAMPLES} samples needed. "
+            "Use a complete recording."
+        )
+
+
+def _check_signals(pull: Pull, stage: Floats, force: Floats) -> None:
+    check_length(pull.name, stage.size)
+    for what, values in (("position", stage), ("force", force)):
+        low, high = values.min(), values.max()
+        if not -_LARGEST_VALUE < low <= high < _LARGEST_VALUE:
+            where = pull.place(int(np.argmin(np.abs(values) < _LARGEST_VALUE)))
+            raise InputError(
+                f"{pull.name}: the {what} is missing or impossibly large at {where}. "
+                "Check the units, or copy the file again."
+            )
+        if low == high:
+            raise InputError(
+                f"{pull.name}: the {what} never changes, so this is not a pull. "
+                "Use a recording in which the stage moves and the force is measured."
+            )
+    if not pull.simulated:
+        refuse_blank_stretch(pull.name, force)
+
+
+def _time(pull: Pull, stage: Floats, given: Constants) -> Floats:
+    """The file's own clock comes first: a speed or a rate from the user only fills a blank."""
+    if pull.time is not None:
+        return even_time(pull.name, pull.time, pull.place)
+    rate = pull.stated.sample_rate or given.sample_rate
+    if not rate:
+        speed = given.speed or pull.stated.speed
+        assert speed
+        rate = speed / _distance_per_sample(pull, stage)
+    return np.arange(stage.size) / rate
+
+
+def _distance_per_sample(pull: Pull, stage: Floats) -> float:
+    if pull.simulated:  # the target is exact, but may stop before the run does
+        moves = np.flatnonzero(np.diff(stage))
+        return float(abs(stage[moves[-1] + 1] - stage[moves[0]]) / (moves[-1] + 1 - moves[0]))
+    index = np.arange(stage.size) - (stage.size - 1) / 2
+    slope = index @ stage / (index @ index)
+    if np.std(stage - slope * index) > 0.15 * np.std(stage):
+        raise MissingValue(
+            f"{pull.name}: the stage does not move at one speed, so a speed cannot time its rows. "
+            "Give sample_rate (Hz).",
+            ("sample_rate",),
+        )
+    return float(abs(slope))
+
+
+def _unused(pull: Pull, given: Constants, known: Constants) -> tuple[str, ...]:
+    notes = []
+    if (given.speed or given.sample_rate) and (pull.time is not None or pull.stated.sample_rate):
+        notes.append("The file has its own timing, so the speed or rate given was not used.")
+    if given.sensitivity and not known.sensitivity:
+        notes.append("The file has no sensitivity to correct, so the one given was not used.")
+    return tuple(notes)

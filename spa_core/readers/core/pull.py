@@ -1,0 +1,155 @@
+"""What every format gives and is given."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats
+from ...errors import InputError
+from .files import Head, InputFile
+
+_LONGEST_REPEAT = 24
+
+
+@dataclass(frozen=True, kw_only=True)
+class Constants:
+    """In pN/nm, K, nm/s, Hz and nm/V; None where not known."""
+
+    spring_constant: float | None = None
+    temperature: float | None = None
+    speed: float | None = None
+    sample_rate: float | None = None
+    sensitivity: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What the user passed to `read`."""
+
+    given: Constants = Constants()
+    columns: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.columns, Mapping | None):
+            raise InputError('Give the columns by role, as in {"stage": 0, "force": 1}.')
+        for name, value in vars(self.given).items():
+            if value is None:
+                continue
+            if not isinstance(value, Real) or not 0 < float(value) < np.inf:
+                raise InputError(
+                    f"The {name.replace('_', ' ')} is {value}. Give a positive number."
+                )
+
+    def names_any(self, headings: Sequence[str]) -> bool:
+        """Whether the mapping is meant for a file with these columns."""
+        entries = (self.columns or {}).values()
+        return any((e.get("column") if isinstance(e, Mapping) else e) in headings for e in entries)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Pull:
+    """One pull as the file has it, in s, nm and pN, before any override or zeroing.
+
+    It has a stage or an extension, and one further signal. All signals grow with tension and
+    with the distance from the surface.
+    """
+
+    name: str
+    time: Floats | None = None
+    stage: Floats | None = None
+    extension: Floats | None = None
+    force: Floats | None = None
+    deflection: Floats | None = None
+    volts: Floats | None = None
+    """A deflection that still needs its sensitivity."""
+    approach: "Pull | None" = None
+    """The sweep before it, with the same signs and offsets; it shows the baseline's wander."""
+    stated: Constants = Constants()
+    simulated: bool = False
+    """From an MD engine, whose spring constant is exact."""
+    needs_zero: bool = True
+    averaged: bool = False
+    notes: tuple[str, ...] = ()
+    place: Callable[[int], str] = field(default=lambda sample: f"sample {sample + 1}")
+    """Where in the file a sample is, for messages."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    """One kind of file. `read` gets the files of a run, then any settings files beside them."""
+
+    name: str
+    recognise: Callable[[Head], bool]
+    read: Callable[[Sequence[InputFile], "Settings", Options], list[Pull]]
+    settings_kinds: tuple[str, ...] = ()
+    """The kinds of settings file that it can use."""
+    doubles_as: str | None = None
+    """The kind of settings that its files also supply to other formats."""
+    restart_rows: Callable[[InputFile], Floats] | None = None
+    """Time and position of every row, by which the parts of a restarted run find each other."""
+
+
+Settings = Mapping[str, Sequence[str]]
+"""The texts of the settings files that came with a run, by kind."""
+
+
+def positive(value: object, unit: float = 1.0) -> float | None:
+    """A constant from a header, or None where the header holds a placeholder."""
+    try:
+        number = float(value) * unit  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        return None
+    return number if 0 < number < np.inf else None
+
+
+def outward(position: Floats) -> int:
+    """The sign that makes the position of a retract grow."""
+    finite = position if np.isfinite(position[[0, -1]]).all() else position[np.isfinite(position)]
+    return -1 if finite.size and finite[-1] < finite[0] else 1
+
+
+def facing_out(retract: Pull, approach: Pull | None) -> Pull:
+    """A retract with its approach, both turned if need be so that the stage grows outwards."""
+
+    def turned(pull: Pull) -> Pull:
+        assert retract.stage is not None
+        assert pull.stage is not None
+        return replace(pull, stage=outward(retract.stage) * pull.stage)
+
+    return replace(turned(retract), approach=turned(approach) if approach else None)
+
+
+def numbered(pulls: list[Pull]) -> list[Pull]:
+    if len(pulls) == 1:
+        return pulls
+    return [replace(pull, name=f"{pull.name} #{index + 1}") for index, pull in enumerate(pulls)]
+
+
+def with_deflection(pull: Pull, values: Floats, unit: str) -> Pull:
+    """Add an export's deflection, in "V", "nm" or "pN", which is negative under tension."""
+    if unit == "V":
+        return replace(pull, volts=-values)
+    if unit == "nm":
+        return replace(pull, deflection=-values)
+    # A force here is the deflection times the file's own k, which the user may yet correct.
+    stiffness = pull.stated.spring_constant
+    return (
+        replace(pull, deflection=-values / stiffness) if stiffness else replace(pull, force=-values)
+    )
+
+
+def refuse_blank_stretch(name: str, values: np.ndarray) -> None:
+    """An interrupted copy or capture leaves zeros, which no live sensor gives for long."""
+    if values.size - np.count_nonzero(values) < _LONGEST_REPEAT:
+        return
+    longest = np.diff(np.flatnonzero(values), prepend=-1, append=values.size).max()
+    # A coarse or oversampled signal repeats every value, not zero alone.
+    usual = values.size / (1 + np.count_nonzero(values[1:] != values[:-1]))
+    if longest > min(_LONGEST_REPEAT * usual, values.size / 2):
+        raise InputError(
+            f"{name}: a stretch of its data is all zeros, so the file is damaged, padded or "
+            "unfinished. Copy or record it again."
+        )

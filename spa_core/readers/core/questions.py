@@ -1,0 +1,61 @@
+"""Refusals that the user can answer, and what is needed to put the question."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...arrays import Floats
+from ...errors import InputError
+
+
+class UnknownFormat(InputError):
+    """A file that holds no recording of any kind, such as a picture or a page of notes."""
+
+
+class MissingValue(InputError):
+    """The file lacks constants. `names` are the keywords of `read` that supply them.
+
+    Where "speed" is named, `sample_rate` answers it as well.
+    """
+
+    def __init__(self, message: str, names: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.names = names
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Preview:
+    """Enough of a table to show it. Every field has one entry for each numeric column."""
+
+    names: tuple[str, ...]
+    """Unique, and valid as "column" in a mapping. They come from the file: show them as text."""
+    first: Floats
+    """The first rows, as rows × columns."""
+    values: Floats
+    """Up to 2,000 rows spread over the whole table, as rows × columns; NaN where a cell is bad."""
+    rows: int
+    """How many rows the table has."""
+
+
+class MappingNeeded(InputError):
+    """The file does not settle its columns, units or signs. Answer with `read(columns=...)`.
+
+    `suggestion` is a mapping to start from; a unit that is not known is None there. `shape_key`
+    is equal for files that one answer fits. `missing` names the constants that the file lacks too.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        preview: Preview,
+        shape_key: str,
+        suggestion: dict[str, Any],
+        missing: tuple[str, ...],
+    ) -> None:
+        super().__init__(message, preview, shape_key, suggestion, missing)
+        self.preview = preview
+        self.shape_key = shape_key
+        self.suggestion = suggestion
+        self.missing = missing
+
+    def __str__(self) -> str:
+        return str(self.args[0])

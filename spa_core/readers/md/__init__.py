@@ -1,0 +1,1 @@
+"""The output and the input files of MD engines."""

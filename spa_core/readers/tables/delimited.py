@@ -1,0 +1,18 @@
+"""CSV, TSV and other text tables: the format of last resort."""
+
+from collections.abc import Sequence
+
+from ..afm.asylum import separation_pulls
+from ..core.files import InputFile, decode, stem
+from ..core.pull import Format, Options, Pull, Settings
+from .table import text_table
+from .tabular import read_tables
+
+
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+    (file,) = files
+    table = text_table(stem(file.name), file.name, decode(file.data))
+    return separation_pulls(table) or read_tables([table], options)
+
+
+FORMAT = Format(name="table", recognise=lambda head: True, read=_read)

@@ -1,0 +1,72 @@
+"""HDF5. Its library crashes or hangs on some damaged files, so it runs in a separate process."""
+
+import io
+import json
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ...errors import InputError
+from ..core.files import InputFile
+from ..core.limits import MAX_UNPACKED_BYTES
+from ..core.pull import Format, Options, Pull, Settings
+from .channels import Channel, channel_tables, describe
+from .tabular import read_tables
+
+_MAGIC = b"\x89HDF\r\n\x1a\n"
+_WORKER = Path(__file__).with_name("hdf5_worker.py")
+# The time allowed: this much, and a second more for each megabyte.
+_PATIENCE = 5.0
+
+Attributes = dict[str, list[str]]
+
+
+def _extract(file: InputFile) -> io.BytesIO:
+    seconds = _PATIENCE + len(file.data) / 1e6
+    # -P keeps this folder's modules from shadowing the standard library's.
+    command = [sys.executable, "-P", str(_WORKER), str(MAX_UNPACKED_BYTES), str(seconds)]
+    return io.BytesIO(
+        subprocess.run(command, input=file.data, capture_output=True, check=True).stdout
+    )
+
+
+def _unit(attributes: Attributes) -> str:
+    return "".join(next((v for k, v in attributes.items() if k.lower() in ("unit", "units")), []))
+
+
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+    (file,) = files
+    stream = _extract(file)
+    contents = json.loads(stream.readline())
+    if "refusal" in contents:
+        raise InputError(f"{file.name}: {contents['refusal']}")
+    notes = {group: describe(attributes) for group, attributes in contents["groups"].items()}
+    datasets = []
+    for path, attributes in contents["datasets"]:
+        group, _, name = path.rpartition("/")
+        values = np.load(stream, allow_pickle=False)
+        notes[group] += describe({f"{name} {_unit(attributes)}": values})
+        datasets.append((group, name, values, attributes))
+    channels = [
+        Channel(
+            name=name,
+            values=values,
+            group=group.strip("/").replace("/", " "),
+            unit=_unit(attributes),
+            labels=attributes.get("columns", attributes.get("column_names", ())),
+            note=notes[""] + notes[group] + describe(attributes),
+        )
+        for group, name, values, attributes in datasets
+    ]
+    return read_tables(channel_tables(file.name, channels), options)
+
+
+FORMAT = Format(
+    name="HDF5",
+    # MATLAB puts 512 bytes of its own in front.
+    recognise=lambda head: _MAGIC in (head.data[:8], head.data[512:520]),
+    read=_read,
+)

@@ -1,0 +1,207 @@
+"""Which column plays which role: from the headings where they are clear, else from the user."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats
+from ...errors import InputError
+from ..core.pull import Options
+from ..core.quantities import ROLES, UNITS, standard_unit
+from ..core.questions import MappingNeeded
+from .headings import parse_heading
+from .table import Table
+
+_SWITCHES = {"zero": True, "reverse": False}
+_ROLE_KEYS = {"column", "unit", "sign", "scale"}
+_VAGUE_LENGTHS = {"distance", "dist", "position", "coordinate", "x", "cv"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    column: int
+    unit: str | None = None
+    sign: int | None = None
+    """None leaves the sign to be read from the shape of the curve."""
+    scale: float = 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """A checked mapping for one table."""
+
+    table: Table
+    options: Options
+    choices: dict[str, Choice]
+    switches: dict[str, bool] = field(default_factory=dict)
+
+    def switch(self, name: str) -> bool:
+        return self.switches.get(name, _SWITCHES[name])
+
+    def values(self, role: str) -> Floats:
+        choice = self.choices[role]
+        assert choice.unit
+        factor = UNITS[role][choice.unit] * choice.scale * (choice.sign or 1)
+        column = self.table.columns[choice.column]
+        return column if factor == 1 else column * factor
+
+    def question(self, cause: str, **signs: int) -> MappingNeeded:
+        """The refusal that opens the import panel, filled in as far as possible."""
+        table, given = self.table, self.options.given
+        choices = _guesses(table, self.choices)
+        suggestion: dict[str, Any] = dict(self.switches)
+        for role, choice in choices.items():
+            suggestion[role] = asdict(choice) | {
+                "column": table.names[choice.column],
+                "sign": signs.get(role, choice.sign),
+            }
+        clock = table.stated.sample_rate or table.stated.speed or given.sample_rate or given.speed
+        lacks = {
+            "spring_constant": not (table.stated.spring_constant or given.spring_constant)
+            and not {"stage", "extension", "force"} <= choices.keys(),
+            "speed": "time" not in choices and not clock,
+        }
+        shown = ", ".join(name[:40] for name in table.names[:12])
+        return MappingNeeded(
+            f"{table.file}: {cause} Its columns are: {shown}. {table.remedy}",
+            table.preview(),
+            table.shape_key,
+            suggestion,
+            tuple(name for name, lacking in lacks.items() if lacking),
+        )
+
+
+def plan_columns(table: Table, options: Options) -> Plan:
+    plan = Plan(table=table, options=options, choices={} if table.known else _from_headings(table))
+    for mapping in (table.known, options.columns):
+        if mapping:
+            plan = _apply(plan, mapping)
+    if not _is_enough(plan.choices):
+        raise plan.question(
+            "it is not clear which columns hold the stage or the extension, and the force."
+        )
+    if unknown := [role for role, choice in plan.choices.items() if not choice.unit]:
+        raise plan.question(f"no unit is stated for the {', '.join(unknown)}.")
+    if len({choice.column for choice in plan.choices.values()}) < len(plan.choices):
+        raise plan.question("one column has been given two roles.")
+    if "time" not in plan.choices and "time" not in (options.columns or {}):
+        roles = [parse_heading(heading).role for heading in table.headings]
+        if roles.count("time") > 1:
+            raise plan.question("more than one column may be the time.")
+    return plan
+
+
+def _is_enough(roles: Mapping[str, Any]) -> bool:
+    positions = len({"stage", "extension"} & roles.keys())
+    return positions + bool({"force", "deflection"} & roles.keys()) >= 2
+
+
+def _from_headings(table: Table) -> dict[str, Choice]:
+    headings = [parse_heading(heading) for heading in table.headings]
+    choices = {}
+    for role in ROLES:
+        columns = [index for index, heading in enumerate(headings) if heading.role == role]
+        if len(columns) == 1:
+            choices[role] = Choice(column=columns[0], unit=headings[columns[0]].unit)
+    clocks = [index for index, heading in enumerate(headings) if heading.unit in UNITS["time"]]
+    if len(clocks) == 1 and not any(heading.role == "time" for heading in headings):
+        choices["time"] = Choice(column=clocks[0], unit=headings[clocks[0]].unit)
+    vague = [index for index, heading in enumerate(headings) if heading.words in _VAGUE_LENGTHS]
+    if choices.keys() - {"time"} == {"stage"} and len(vague) == 1:
+        unit = headings[vague[0]].unit
+        if unit in UNITS["extension"]:
+            choices["extension"] = Choice(column=vague[0], unit=unit)
+    for role in ("deflection", "extension"):  # a spare column is no reason to ask for its unit
+        spare = role in choices and (not choices[role].unit or role == "deflection")
+        if spare and _is_enough(rest := {r: c for r, c in choices.items() if r != role and c.unit}):
+            choices = {r: c for r, c in choices.items() if r in rest or r == "time"}
+    return choices
+
+
+def _apply(plan: Plan, mapping: Mapping[str, Any]) -> Plan:
+    """A mapping that names enough columns replaces the headings; a smaller one amends them."""
+    if mapping.keys() - {*ROLES, *_SWITCHES}:
+        raise InputError(
+            f"{plan.table.file}: the column mapping is not understood. "
+            f"Its keys may be {', '.join([*ROLES, *_SWITCHES])}."
+        )
+    switches = {name: mapping[name] for name in _SWITCHES if name in mapping}
+    if not all(isinstance(value, bool) for value in switches.values()):
+        raise InputError(
+            f"{plan.table.file}: in the mapping, give zero and reverse as true or false."
+        )
+    named = {
+        role: _choice(plan, role, mapping[role]) for role in ROLES if mapping.get(role) is not None
+    }
+    taken = {choice.column for choice in named.values()}
+    kept = {
+        role: choice
+        for role, choice in plan.choices.items()
+        if role not in mapping
+        and choice.column not in taken
+        and (role == "time" or not _is_enough(named))
+    }
+    return replace(plan, choices=kept | named, switches=plan.switches | switches)
+
+
+def _choice(plan: Plan, role: str, entry: Any) -> Choice:
+    table, earlier = plan.table, plan.choices.get(role)
+    entry = entry if isinstance(entry, Mapping) else {"column": entry}
+    sign, scale = entry.get("sign"), entry.get("scale", 1.0)
+    scale_is_valid = isinstance(scale, int | float) and 0 < scale < np.inf
+    if entry.keys() - _ROLE_KEYS or sign not in (None, 1, -1) or not scale_is_valid:
+        raise InputError(
+            f"{table.file}: the mapping of the {role} is not understood. Give a column, and "
+            "optionally a unit, a sign of 1 or -1 and a positive scale."
+        )
+    wanted = entry.get("column", earlier.column if earlier else None)
+    column = _find_column(table, wanted)
+    if column is None:
+        raise plan.question(f"it has no column {wanted!r} for the {role}.")
+    if entry.get("unit"):
+        unit = standard_unit(str(entry["unit"]))
+        if unit not in UNITS[role]:
+            raise InputError(
+                f"{table.file}: {entry['unit']!r} is not a unit of {role}. "
+                f"Use one of {', '.join(UNITS[role])}."
+            )
+    elif earlier and earlier.column == column:
+        unit = earlier.unit
+    else:
+        unit = parse_heading(table.headings[column]).unit
+    return Choice(column=column, unit=unit if unit in UNITS[role] else None, sign=sign, scale=scale)
+
+
+def _find_column(table: Table, wanted: Any) -> int | None:
+    if isinstance(wanted, int | np.integer):
+        return int(wanted) if 0 <= wanted < len(table.names) else None
+    if wanted in table.names:
+        return table.names.index(wanted)
+    alike = [i for i, name in enumerate(table.names) if name.casefold() == str(wanted).casefold()]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _guesses(table: Table, choices: dict[str, Choice]) -> dict[str, Choice]:
+    """Likely columns for the roles still open. These are only ever offered, never used unasked."""
+    choices = dict(choices)
+    sample = table.preview().values
+    headings = [parse_heading(heading) for heading in table.headings]
+    for column in sorted(range(len(headings)), key=lambda i: headings[i].role is None):
+        values, heading = sample[np.isfinite(sample[:, column]), column], headings[column]
+        if values.size < 3 or not np.ptp(values) or column in {c.column for c in choices.values()}:
+            continue
+        steps = np.diff(values)
+        steady = steps.min() > 0 and np.ptp(steps) < 0.05 * steps.mean()
+        fitting = [role for role in ROLES if not heading.unit or heading.unit in UNITS[role]]
+        wanted = {
+            "time": steady or heading.role == "time" or fitting == ["time"],
+            "stage": not {"stage", "extension"} & choices.keys(),
+            "force": not _is_enough(choices) and "deflection" not in choices,
+        }
+        for role in fitting:
+            if wanted.get(role) and role not in choices and heading.role in (None, role):
+                choices[role] = Choice(column=column, unit=heading.unit)
+                break
+    return choices

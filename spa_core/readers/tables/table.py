@@ -1,0 +1,75 @@
+"""Columns of numbers from any kind of file, before anything is known of their meaning."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats
+from ..core.pull import Constants
+from ..core.quantities import stated_constants
+from ..core.questions import Preview
+from .layout import Outline, outline
+from .rows import parse_rows
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Table:
+    name: str
+    """For the traces made from it."""
+    file: str
+    """For messages."""
+    headings: Sequence[str]
+    columns: Sequence[Floats]
+    stated: Constants = field(default_factory=Constants)
+    preamble: str = ""
+    """Any text that came with the numbers."""
+    known: Mapping[str, Any] | None = None
+    """A mapping that the format implies, in place of what the headings say."""
+    remedy: str = "Give a column mapping."
+    notes: tuple[str, ...] = ()
+    place: Callable[[int], str] = field(default=lambda row: f"row {row + 1}")
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The headings, made unique."""
+        seen: Counter[str] = Counter()
+        names = []
+        for index, heading in enumerate(self.headings):
+            name = heading or f"column {index + 1}"
+            seen[name] += 1
+            names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
+        return tuple(names)
+
+    @property
+    def shape_key(self) -> str:
+        return hashlib.sha256(repr(self.names).encode()).hexdigest()[:16]
+
+    def preview(self) -> Preview:
+        rows = self.columns[0].size
+        stride = -(-rows // 2000)
+        return Preview(
+            names=self.names,
+            first=np.column_stack([column[:8] for column in self.columns]),
+            values=np.column_stack([column[::stride] for column in self.columns]),
+            rows=rows,
+        )
+
+
+def text_table(name: str, file: str, text: str, shape: Outline | None = None) -> Table:
+    shape = shape or outline(file, text)
+    rows = parse_rows(file, text, shape.layout, shape.start)
+    return Table(
+        name=name,
+        file=file,
+        headings=shape.headings,
+        columns=list(rows.columns),
+        stated=stated_constants(shape.preamble, decimal=shape.layout.decimal),
+        preamble=shape.preamble,
+        notes=rows.notes,
+        place=rows.place,
+    )

@@ -1,0 +1,164 @@
+"""From a table to pulls: clean rows in time order, the right signs, one pull for each retract."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ...arrays import Floats
+from ...errors import InputError
+from ..core.build import calibrate, check_length
+from ..core.clock import is_simulation_step, new_starts, surviving_rows
+from ..core.pull import Options, Pull, numbered, positive
+from ..core.quantities import VOLTS
+from ..core.questions import MappingNeeded
+from ..core.row_order import check_order, clean_rows, past_time_jumps, take
+from ..core.sweeps import noise_of, turns_with_force
+from .mapping import Plan, plan_columns
+from .orientation import orient
+from .table import Table
+
+
+def read_tables(tables: Sequence[Table], options: Options) -> list[Pull]:
+    """The pulls of every sheet or group. One that holds something else is passed over."""
+    pulls: list[Pull] = []
+    unclear: list[Table] = []
+    for table in tables:
+        try:
+            plan = plan_columns(table, options)
+        except MappingNeeded:
+            unclear.append(table)
+        else:
+            pulls += _pulls(plan)
+    if not pulls:
+        plan_columns(max(unclear, key=lambda table: table.columns[0].size), options)
+    notes = tuple(f"{table.name} has other columns and was left out." for table in unclear[:5])
+    return [replace(pull, notes=pull.notes + notes) for pull in pulls]
+
+
+def _pulls(plan: Plan) -> list[Pull]:
+    given = plan.options.given
+    pull = _whole_table(plan)
+    roles = _roles(plan)
+    stage, force, known = calibrate(pull, given)
+    assert known.spring_constant
+    if roles[0] == "extension" and not all(plan.choices[role].sign for role in roles):
+        pull = _with_smooth_stage(plan, pull, force / known.spring_constant, roles)
+        stage, force, _ = calibrate(pull, given)
+    bend = force / known.spring_constant
+    if pull.time is None:
+        check_order(plan.table.file, pull, bend)
+    if _is_simulation(pull, stage, known.sample_rate, known.speed):
+        _check_steered(plan, stage, force, roles)
+        return _runs(pull)
+    found = orient(plan, stage, bend, pull.time, roles)
+    pull = _turned(pull, roles[0], found.stage_sign)
+    pull = _turned(pull, roles[1], found.force_sign)
+    pulls = []
+    for retract, approach in zip(found.retracts, found.approaches, strict=True):
+        part = take(pull, retract)
+        part = past_time_jumps(part) if _length(part) < stage.size else part
+        pulls.append(replace(part, approach=take(pull, approach) if approach else None))
+    if len(pulls) > 1:
+        return numbered(pulls)
+    if (kept := _length(pulls[0])) < stage.size:
+        note = f"The retract is {kept:,} of the table's {stage.size:,} rows."
+        return [replace(pulls[0], notes=(*pulls[0].notes, note))]
+    return pulls
+
+
+def _length(pull: Pull) -> int:
+    position = pull.extension if pull.stage is None else pull.stage
+    assert position is not None
+    return position.size
+
+
+def _roles(plan: Plan) -> tuple[str, str]:
+    """The two columns that are used; a third would only repeat them."""
+    first, second, *_ = (
+        r for r in ("stage", "force", "deflection", "extension") if r in plan.choices
+    )
+    return (first, second) if first == "stage" else ("extension", first)
+
+
+def _whole_table(plan: Plan) -> Pull:
+    table = plan.table
+    signals = {role: plan.values(role) for role in plan.choices}
+    if "deflection" in signals and plan.choices["deflection"].unit in VOLTS:
+        signals["volts"] = signals.pop("deflection")
+    pull = Pull(
+        name=table.name,
+        stated=table.stated,
+        notes=table.notes,
+        needs_zero=plan.switch("zero"),
+        place=table.place,
+        **signals,  # type: ignore[arg-type]
+    )
+    pull = clean_rows(table.file, pull, reverse=plan.switch("reverse"))
+    check_length(table.file, _length(pull))
+    if pull.stage is not None and pull.extension is not None and pull.force is not None:
+        slope = _exact_slope(pull.stage - pull.extension, pull.force)
+        if slope and not pull.stated.spring_constant:
+            pull = replace(pull, stated=replace(pull.stated, spring_constant=abs(slope)))
+        if slope and not any(plan.choices[role].sign for role in ("stage", "force")):
+            pull = _turned(pull, "force", int(np.sign(slope)))
+    return replace(pull, extension=None) if "extension" not in _roles(plan) else pull
+
+
+def _exact_slope(stretch: Floats, force: Floats) -> float | None:
+    """The spring constant, with its sign, where three columns agree on one."""
+    stretch, force = stretch - stretch.mean(), force - force.mean()
+    product = float(stretch @ force)
+    if product**2 <= 0.999 * (stretch @ stretch) * (force @ force):
+        return None
+    return product / float(stretch @ stretch) if positive(abs(product)) else None
+
+
+def _with_smooth_stage(plan: Plan, pull: Pull, bend: Floats, roles: tuple[str, str]) -> Pull:
+    assert pull.extension is not None
+    sign = turns_with_force(pull.extension, bend)
+    if not sign:
+        raise plan.question(f"the sign of the {roles[1]} is not clear.", extension=1)
+    return _turned(pull, "extension" if plan.choices[roles[1]].sign else roles[1], sign)
+
+
+def _turned(pull: Pull, role: str, sign: int) -> Pull:
+    if sign > 0:
+        return pull
+    signal = "volts" if role == "deflection" and pull.volts is not None else role
+    note = f"The {role} was negated, as the shape of the curve requires."
+    notes = tuple(n for n in pull.notes if n != note) if note in pull.notes else (*pull.notes, note)
+    return replace(pull, notes=notes, **{signal: -getattr(pull, signal)})
+
+
+def _is_simulation(pull: Pull, stage: Floats, rate: float | None, speed: float | None) -> bool:
+    if pull.time is not None:
+        return is_simulation_step(float(np.ptp(pull.time)) / (stage.size - 1))
+    return is_simulation_step(1 / rate if rate else np.ptp(stage) / stage.size / (speed or 1))
+
+
+def _check_steered(plan: Plan, stage: Floats, force: Floats, roles: tuple[str, str]) -> None:
+    if not np.ptp(stage):
+        raise InputError(f"{plan.table.file}: the target never moves. Use a steered run.")
+    if (
+        roles[0] == "stage"
+        and np.abs(np.diff(stage)).sum() > 20 * np.ptp(stage)
+        and noise_of(stage) > np.ptp(stage) / stage.size
+    ):
+        raise plan.question("the column taken as the stage jitters, which a steered target cannot.")
+    unsigned = (
+        plan.choices.keys() - {"time"} == {"stage", "force"} and not plan.choices["force"].sign
+    )
+    if unsigned and force.mean() < 0 and stage[-1] > stage[0]:
+        raise plan.question("it is not clear whether tension is positive (sign 1).", force=-1)
+
+
+def _runs(pull: Pull) -> list[Pull]:
+    """Each steered run whole and as it is, in either direction, with its restarts joined."""
+    if (time := pull.time) is None:
+        return [pull]
+    edges = [0, *new_starts(time), time.size]
+    return numbered(
+        [take(pull, a + np.flatnonzero(surviving_rows(time[a:b]))) for a, b in pairwise(edges)]
+    )
