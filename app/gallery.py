@@ -79,8 +79,8 @@ DEMOS = {
     ),
     "stripe": Demo(
         title="A real fault, or chance?",
-        text="Halfway through this pull the detector turns four times as noisy, and a dark stripe "
-        "marks the place. Pale cells far from it are chance; click any cell to see its residuals.",
+        text="Halfway through this pull the detector turns four times as noisy, and a red stripe "
+        "marks the place. Faint cells far from it are chance; click any cell to see its residuals.",
         entries=partial(
             _shared_pull,
             "Noise step (simulated)",
@@ -91,7 +91,7 @@ DEMOS = {
     "filter": Demo(
         title="A filtered recording",
         text="A 4 kHz low-pass filter bends the spectrum down, and the automatic fit follows it. "
-        "Move the noise scheme to “joint”, which knows no filter, and watch the map turn dark.",
+        "Move the noise scheme to “joint”, which knows no filter, and watch the map turn red.",
         entries=partial(_shared_pull, "Filtered (simulated)", CASES["E"]),
         tab="Check",
     ),

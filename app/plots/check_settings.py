@@ -62,7 +62,7 @@ def scheme_rows(comparison: SchemeComparison, alpha: float, units: Units) -> lis
     standing = {
         **dict.fromkeys(comparison.ruled_out, "rule it out"),
         **dict.fromkeys(comparison.inapplicable, "have no filter"),
-        comparison.preferred: "prefer it",
+        comparison.preferred: "prefer it" if comparison.ruled_out else "allow it",
     }
     rows = []
     for scheme, found in comparison.fits.items():
@@ -91,6 +91,11 @@ def scheme_verdict(comparison: SchemeComparison, in_use: spa.Model, alpha: float
     preferred, scheme = comparison.preferred, in_use.noise
     best = comparison.fits[preferred]
     text = f"The data prefer “{preferred}”"
+    if not comparison.ruled_out and scheme not in comparison.inapplicable:
+        return Note(
+            text=f"The data cannot tell the schemes apart. Keep to “{preferred}”, whose limits "
+            "allow for that."
+        )
     if best.test.overall_p_value < alpha:
         return Note(text=f"{text}, but it too fails the Q-test.", tone="warning")
     if scheme in comparison.inapplicable:

@@ -29,7 +29,7 @@ def map_cells(rows: Sequence[MapRow], units: Units) -> Drawing:
         np.concatenate([getattr(row, name) for row in rows])
         for name in ("extension_low", "extension_high", "statistic", "p_value")
     )
-    gap = np.minimum(0.001 * (right.max() - left.min()), 0.2 * (right - left))
+    gap = np.minimum(0.002 * (right.max() - left.min()), 0.2 * (right - left))
     table = {
         "windows": counts,
         "left": units.length(left + gap),
@@ -61,6 +61,8 @@ def map_verdict(rows: Sequence[MapRow], result: Result, alpha: float, units: Uni
         return Note(
             text=f"{text} The transition test, which is keener, finds a change.", tone="warning"
         )
+    if not result.model.resolution.resolved:
+        return Note(text=f"{text} σ² has only a lower bound: the Fit tab says why.")
     return Note(text=text, tone="good")
 
 
@@ -143,7 +145,7 @@ def _spectrum(spectrum: Spectrum, units: Units) -> Drawing:
     return Drawing(
         tables=tables,
         limits={"frequency": span(frequency), "power": (max(lowest, bottom / 30), 2 * highest)},
-        remarks={"spectrum": "σ² is unresolved, so the parts cannot be told apart."}
+        remarks={"spectrum": "σ² is unresolved, so thermal motion and noise cannot be told apart."}
         if unsplit
         else {},
     )

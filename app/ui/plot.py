@@ -15,6 +15,8 @@ from ..plots.tables import Limits, Table
 
 # The axis is left alone while the data still fill this much of it, so that it does not twitch.
 _MIN_FILL = 0.7
+# The axes take their type size from this, and grow with it in presentation mode.
+_TYPE = {"font-size": "calc(13px * var(--spa-scale, 1))"}
 
 
 class Sources:
@@ -89,7 +91,6 @@ class Plot:
             min_border_bottom=38,
             outline_line_color=None,
             title=None,
-            styles={"font-size": "calc(13px * var(--spa-scale, 1))"},
         )
         self.figure.toolbar.update(logo=None, autohide=True)
         # The page's theme widens this gap each time it is applied, at the cost of the data's room.
@@ -102,7 +103,7 @@ class Plot:
         # The page's theme recolours these in the browser; the server need not hear of it.
         for part in (self.figure, self.figure.toolbar, *self.figure.axis, *self.figure.grid):
             part.syncable = False
-        self.pane = pn.pane.Bokeh(self.figure, sizing_mode="stretch_both", margin=0)
+        self.pane = pn.pane.Bokeh(self.figure, sizing_mode="stretch_both", margin=0, styles=_TYPE)
 
     def label(self, x: str, y: str) -> None:
         self.figure.xaxis.axis_label, self.figure.yaxis.axis_label = x, y

@@ -29,7 +29,7 @@ class Notes(JSComponent):
     """Sentences, each with a tone and perhaps a button. `on_action` gets the note's index."""
 
     items = param.List()
-    look = param.Selector[str](objects=["list", "banner", "notice", "toast"])
+    look = param.Selector[str](objects=["list", "banner", "notice", "guide", "toast"])
 
     _esm = script("notes")
     _stylesheets = style("notes")

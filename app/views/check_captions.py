@@ -13,7 +13,7 @@ WINDOW_CAPTIONS = {
         Card,
         title="Rejection map",
         help="Each row is a whole fit with M windows, and each cell a window, coloured by the "
-        "p-value of its Q-test. A real fault stands as a stripe of p < 0.001; pale stripes arise "
+        "p-value of its Q-test. A real fault stands as a stripe of p < 0.001; faint stripes arise "
         "by chance, since all rows test the same samples. Click a cell to use that M and look "
         "at that window. The blue outline is the M in use.",
         legend=(

@@ -86,9 +86,11 @@ class SchemesSection(Section):
             comparison = self._compare(
                 analysis.trace, model.window_count, stride=model.stride, lag=settings.lag
             )
+            drawing = plots.scheme_curves(comparison, units)
             return Content(
                 verdict=plots.scheme_verdict(comparison, model, settings.alpha),
-                drawing=plots.scheme_curves(comparison, units),
+                drawing=drawing,
+                empty=list(drawing.remarks),
                 rows=plots.scheme_rows(comparison, settings.alpha, units),
                 chosen=list(comparison.fits).index(model.noise),
                 analysis=analysis,

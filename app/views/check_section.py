@@ -29,6 +29,8 @@ class Content:
     """Of the section's table, if it has one."""
     chosen: int = -1
     """The row or the window in use."""
+    empty: list[str] = field(default_factory=list)
+    """Areas that have only a remark to show."""
     analysis: Analysis | None = None
     units: Units | None = None
     """Both are None without a fit."""
@@ -55,8 +57,15 @@ class Section(View[Content]):
             value=self.title,
             size="small",
             sizing_mode="stretch_width",
-            margin=(6, 0, 0, 0),
-            sx={"& button": {"whiteSpace": "nowrap", "py": "3px", "width": "auto", "flex": "auto"}},
+            margin=(5, 0, 0, 0),
+            sx={
+                "& button": {
+                    "whiteSpace": "nowrap",
+                    "flex": "auto",
+                    "width": "auto",
+                    "fontSize": "calc(13px * var(--spa-scale, 1))",
+                }
+            },
         )
         switch.param.watch(
             lambda event: event.new and setattr(state, "section", event.new), "value"
@@ -83,7 +92,9 @@ class Section(View[Content]):
             return self.prepare(analysis, analysis.result, units)
         remarks = dict.fromkeys(self._areas, "No fit: see the message above.")
         verdict = notes.verdict(analysis) if analysis else waiting_note(self.state)
-        return partial(Content, verdict=verdict, drawing=Drawing(remarks=remarks))
+        return partial(
+            Content, verdict=verdict, drawing=Drawing(remarks=remarks), empty=self._areas
+        )
 
     def draw(self, data: Content) -> None:
         tables, old = data.drawing.tables, self.shown
@@ -93,7 +104,7 @@ class Section(View[Content]):
         filled = {name for name, table in tables.items() if len(next(iter(table.values())))}
         self.board.status.param.update(
             remarks=data.drawing.remarks,
-            empty=[] if data.analysis else self._areas,
+            empty=data.empty,
             hidden_keys=[key for key, table in self.optional_keys.items() if table not in filled],
         )
         if data.analysis and data.units:

@@ -26,7 +26,7 @@ class Header:
         self._state, self._tour = state, Tour(state)
         self.tools = HeaderTools(self._handle)
         self.guide = Notes(
-            lambda index: self._tour.dismiss_guide(), look="banner", margin=(8, 8, 0, 8)
+            lambda index: self._tour.dismiss_guide(), look="guide", margin=(0, 12, 8, 12)
         )
         arguments = pn.state.session_args.items()
         self._tour.open_query(

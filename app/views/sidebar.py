@@ -11,12 +11,12 @@ from ..display import count
 from ..library import Entry, Library
 from ..state import State
 from ..ui.drop_zone import DropZone
-from ..ui.text import CurveList
+from ..ui.text import CurveList, Notes
 from .calibration import Calibration
 from .controls import Controls
 
 
-def sidebar(state: State) -> pn.Column:
+def sidebar(state: State, guide: Notes) -> pn.Column:
     drop_zone = DropZone(
         lambda files: state.add_files([InputFile(name, data) for name, data in files]),
         state.tell,
@@ -54,6 +54,7 @@ def sidebar(state: State) -> pn.Column:
     controls = Controls(state)
     return pn.Column(
         drop_zone,
+        guide,
         curves,
         *controls.sliders,
         Calibration(state).panel,
