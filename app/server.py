@@ -1,9 +1,6 @@
 """The web server behind `spa` and `spa serve`."""
 
-import ctypes
-import gc
 import secrets
-import sys
 import threading
 import webbrowser
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +15,7 @@ import spa_core
 
 from .demos import opening_demos
 from .page import open_session
+from .sharing import heap
 from .sharing.gate import PrivateHeaders, gate_rules
 from .sharing.login import Login
 from .sharing.options import LOOPBACK_NAMES, ServerOptions
@@ -64,12 +62,8 @@ def make_server(port: int, options: ServerOptions) -> Server:
 
 
 def _sweep(sessions: Sessions) -> None:
-    if not sessions.expire():
-        return
-    gc.collect()
-    # The GNU allocator keeps freed pages for itself unless asked.
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    if sessions.expire():
+        heap.release()
 
 
 def _warm_up() -> None:
@@ -82,6 +76,7 @@ def serve(server: Server, options: ServerOptions, *, open_browser: bool) -> None
     """Run until interrupted."""
     name = options.names[0] if options.names else "localhost"
     url = f"{'https' if options.tls else 'http'}://{name}:{server.port}/"
+    heap.prepare()
     threading.Thread(target=_warm_up, daemon=True).start()
     server.start()
     print(f"SPA Lab is at {url} (Ctrl+C stops it)", flush=True)
