@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
+from io import BytesIO
+from zipfile import ZipFile
 
 from spa_core import InputFile
 
@@ -18,5 +20,6 @@ DESCRIPTION = (
 @cache
 def two_basins() -> tuple[Entry, ...]:
     archive = (files("spa_lab_assets") / "demos" / "two_basins.zip").read_bytes()
-    uploads = take_in([InputFile("Two basins.zip", archive)]).uploads
+    with ZipFile(BytesIO(archive)) as members:
+        uploads = take_in([InputFile(n, members.read(n)) for n in members.namelist()]).uploads
     return tuple(read_upload(replace(upload, demo=DESCRIPTION), {}) for upload in uploads)

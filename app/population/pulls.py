@@ -50,6 +50,8 @@ class PullSet:
     title: str
     pulls: tuple[Pull, ...]
     mixed: bool = False
+    irregular: int = 0
+    """How many curves were passed over as irregular."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,9 +110,13 @@ def make_roster(project: Project, library: Library) -> Roster:
         for curve in entry.curves:
             batch = batches.setdefault((curve.demo, curve.trace.kind), [])
             batch += [Pull(curve, index, folder) for index in _chosen_teeth(curve, pooling.teeth)]
-    sets = [found for pulls in batches.values() if pulls for found in _sets_of(pulls)]
-    entry = library.entries.get(upload_key(selected))
-    demo = entry.upload.demo if entry else ""
+    sets = []
+    for pulls in filter(None, batches.values()):
+        kept = pulls if pooling.teeth == "all" else _regular(pulls)
+        skipped = len({pull.curve for pull in pulls} - {pull.curve for pull in kept})
+        sets += [replace(found, irregular=skipped) for found in _sets_of(kept)]
+    opened = library.entries.get(upload_key(selected))
+    demo = opened.upload.demo if opened else ""
 
     def merit(found: PullSet) -> tuple[bool, ...]:
         holds = any(pull.curve.key == selected for pull in found.pulls)
@@ -146,6 +152,12 @@ def _chosen_teeth(curve: Curve, which: str) -> list[int]:
     else:
         chosen = [index for index, kind in enumerate(kinds) if kind == which]
     return chosen or [default_tooth(list(curve.teeth))]
+
+
+def _regular(pulls: list[Pull]) -> list[Pull]:
+    """Without the irregular curves, if there are proper sawtooths to prefer to them."""
+    regular = [pull for pull in pulls if pull.curve.status == "sawtooth"]
+    return regular if any(pull.tooth.kind == "unfolding" for pull in regular) else pulls
 
 
 def _sets_of(pulls: Sequence[Pull]) -> list[PullSet]:

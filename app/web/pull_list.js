@@ -67,10 +67,16 @@ export function render({model}) {
     if (!marked.has(model.selected)) marked = new Set(model.selected ? [anchor = model.selected] : [])
     showMarks()
   })
+  const progress = element("label", {className: "progress"})
+  follow(model, ["progress"], () => {
+    const [value = 0, max = 1] = model.progress
+    progress.hidden = !model.progress.length
+    progress.replaceChildren(element("progress", {value, max}), `${value} of ${max} fitted`)
+  })
   label.onkeydown = (event) => {
     if (event.key != "Enter") return
     model.send_msg({keys: [...marked], label: label.value})
     label.value = ""
   }
-  return element("div", {className: "list"}, box, label)
+  return element("div", {className: "list"}, progress, box, label)
 }

@@ -156,6 +156,8 @@ def _common_range(ends: Mapping[int, Floats]) -> tuple[tuple[int, ...], float, f
 def _covering(low: Floats, high: Floats) -> Bools:
     """The most pulls that share a long enough range; among equals, the longest range."""
     needed = _LEAST_SHARE * np.median(high - low)
-    covers = (low <= low[:, None]) & (high >= low[:, None] + needed)
-    shared = np.where(covers, high, np.inf).min(axis=1) - low
-    return covers[np.lexsort((shared, covers.sum(axis=1)))[-1]]
+    covers = ((low <= start) & (high >= start + needed) for start in np.unique(low))
+    return max(
+        (kept for kept in covers if kept.any()),
+        key=lambda kept: (kept.sum(), high[kept].min() - low[kept].max()),
+    )

@@ -54,7 +54,7 @@ def read_companion(path: Location) -> Companion:
         headings = [axes.get("x", ""), axes.get("y", "")]
     else:
         try:
-            table = text_table(stem(file.name), file.name, text)
+            table = text_table(stem(file.name), file.name, text.encode())
         except UnknownFormat as error:
             raise unusable from error
         columns, headings = list(table.columns), list(table.headings)

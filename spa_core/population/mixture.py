@@ -14,10 +14,13 @@ from scipy import special
 from ..arrays import Floats
 
 _MOST_MODES = 5
-_SPREADS = 8
+# As shares of the scatter that noise does not explain: finest where one broad mode would lie.
+_SPREADS = np.array([0.06, 0.12, 0.2, 0.3, 0.42, 0.56, 0.72, 0.87, 1.0, 1.15, 1.4, 1.8])
+# In noise widths. A smaller spread cannot be told from none.
+_LEAST_SPREAD = 0.7
 _ITERATIONS = 30
 # Prior odds of "the modes have a spread of their own", and of each further mode.
-_SPREAD_ODDS = 0.6
+_SPREAD_ODDS = 0.4
 _MODE_ODDS = 0.5
 # The prior count of pulls in each mode.
 _PSEUDO_COUNT = 1.0
@@ -76,8 +79,10 @@ def fit_mixture(values: Floats, variances: Floats, *, best_only: bool = False) -
     order = np.argsort(values)
     x, noise = (values[order] - centre) / unit, variances[order] / unit**2
     scatter = max(x.std(), 1.0)
-    spreads = np.append(0.0, np.geomspace(max(0.7, scatter / 20), 2 * scatter, _SPREADS))
-    spread_prior = np.log(np.append(1.0, np.full(_SPREADS, _SPREAD_ODDS / _SPREADS)))
+    spreads = _SPREADS * np.sqrt(max(scatter**2 - 1, 1.0))
+    steps = np.gradient(np.log(spreads))[spreads >= _LEAST_SPREAD]
+    spreads = np.append(0.0, spreads[spreads >= _LEAST_SPREAD])
+    spread_prior = np.log(np.append(1.0, _SPREAD_ODDS * steps / steps.sum()))
     total = noise + spreads[:, None] ** 2
     prior = max(scatter, _NARROWEST_PRIOR) ** 2
 

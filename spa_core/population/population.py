@@ -151,8 +151,14 @@ class Population:
         if len(self.protocols) > 1:
             notes.append("Protocols are mixed, and their differences count as conformational.")
         if skipped := len(self.alignment.left_out):
-            notes.append(f"{skipped} of the {len(self)} pulls cannot be compared and are left out.")
-        return noise_budget(self._compared, self.work, self._stride_factors, level, notes)
+            notes.append(f"{skipped} of the {len(self)} pulls are not pooled.")
+        rejected = population_q(self._compared, 0.01, 1).rejected
+        if 4 * len(rejected) > len(self._compared):
+            notes.append(
+                f"The Q-test rejects {len(rejected)} of the {len(self._compared)} models at the 1% "
+                "level. The thermal share comes from those models, and is no surer than they are."
+            )
+        return noise_budget(self._compared, self.work, self.stride_factors, level, notes)
 
     def outliers(self, alpha: float = 0.05) -> list[int]:
         """Indices of the rare events, the most extreme first."""
@@ -253,7 +259,8 @@ class Population:
         return [self.models[index] for index in self.alignment.members]
 
     @cached_property
-    def _stride_factors(self) -> tuple[float, float]:
+    def stride_factors(self) -> tuple[float, float]:
+        """The least and greatest factor by which another stride changes 1/σ²; (1, 1) if level."""
         return stride_factors(self._compared)
 
     def _scales(self, relative: bool) -> Floats:

@@ -32,16 +32,18 @@ class Protocol:
 def find_protocols(traces: Sequence[Trace]) -> list[Protocol]:
     """The commonest first. The result does not depend on the order of the traces."""
     settings = np.array([(abs(t.speed), t.spring_constant, t.temperature) for t in traces])
-    simulated = np.array([trace.kind == "smd" for trace in traces])
-    limits = np.log([_LABORATORY if trace.baseline else _STRICT for trace in traces])
-    logs = np.log(settings)
-    alike = simulated[:, None] == simulated
-    for values, limit in zip(logs.T, limits.T, strict=True):
+    kinds = [(trace.kind == "smd", trace.baseline is not None) for trace in traces]
+    # Each distinct setting is compared once, however many pulls have it.
+    rows = np.column_stack([kinds, np.round(np.log(np.maximum(settings, 1e-300)), 3)])
+    rows, row_of, counts = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
+    limits = np.log(np.where(rows[:, [1]], _LABORATORY, _STRICT))
+    alike = rows[:, [0]] == rows[:, 0]
+    for values, limit in zip(rows[:, 2:].T, limits.T, strict=True):
         alike &= np.abs(values[:, None] - values) <= np.maximum(limit[:, None], limit)
-    order = np.lexsort(logs.T)
     protocols = []
     while alike.any():
-        members = np.flatnonzero(alike[order[alike.sum(axis=1)[order].argmax()]])
+        taken = np.flatnonzero(alike[(alike @ counts).argmax()])
+        members = np.flatnonzero(np.isin(row_of, taken))
         speed, spring_constant, temperature = np.median(settings[members], axis=0).tolist()
         protocols.append(
             Protocol(
@@ -52,5 +54,5 @@ def find_protocols(traces: Sequence[Trace]) -> list[Protocol]:
                 members=tuple(members.tolist()),
             )
         )
-        alike[members] = alike[:, members] = False
+        alike[taken] = alike[:, taken] = False
     return protocols

@@ -8,15 +8,17 @@ from spa_core.population import SOURCES
 from ..notes import Note
 from ..tables import Drawing, Table, outline, span
 from .density import density, density_labels, modes_sentence
-from .sheet import Sheet, Subject, outlier_notes, plain, stage_axis
+from .sheet import Sheet, Subject, irregular_sentence, outlier_notes, plain, stage_axis
+
+LANES = (270, 135, 0)
+"""Along λ each source has a strip of the figure to itself, whose 0% lies at this height."""
 
 
 def budget_sheet(subject: Subject) -> Sheet:
     population = subject.pool.population
     budget = population.noise_budget()
-    sure = budget.kind == "value" and len(population.protocols) == 1
     return Sheet(
-        verdict=Note(text=budget.summary, tone="good" if sure else "info"),
+        verdict=Note(text=budget.summary),
         drawing=_shares(budget) | _course(budget, subject) | density(subject),
         labels={
             "shares": ("Share of the work's variance (%)", ""),
@@ -26,7 +28,7 @@ def budget_sheet(subject: Subject) -> Sheet:
         notes=[
             *outlier_notes(subject.pool),
             *plain(modes_sentence(subject), population.alignment.description, *budget.notes),
-            *plain(subject.pool.pulls[0].curve.demo),
+            *plain(irregular_sentence(subject.pool), subject.pool.pulls[0].curve.demo),
         ],
     )
 
@@ -43,15 +45,15 @@ def _shares(budget: spa.NoiseBudget) -> Drawing:
             "low": low,
             "high": high,
             "height": height,
-            "bottom": height - 0.2,
-            "top": height + 0.2,
-            "label_height": height + 0.26,
+            "bottom": height + 0.1,
+            "top": height + 0.42,
+            "label_height": height + 0.46,
             "label": f"{source.capitalize()}: {budget.share_text(source)}",
             "right": 100.0,
             "interval": f"95% limits {low:.0f}–{high:.0f}%",
         }
         tables[f"shares.{source}"] = {column: np.array([value]) for column, value in row.items()}
-    return Drawing(tables=tables, limits={"shares.x": (0.0, 100.0), "shares.y": (-0.3, 2.6)})
+    return Drawing(tables=tables, limits={"shares.x": (0.0, 100.0), "shares.y": (-0.05, 2.72)})
 
 
 def _course(budget: spa.NoiseBudget, subject: Subject) -> Drawing:
@@ -59,11 +61,16 @@ def _course(budget: spa.NoiseBudget, subject: Subject) -> Drawing:
     stage = subject.units.length(course.stage)
     tables: dict[str, Table] = {}
     for row, source in enumerate(SOURCES):
-        share = 100 * course.shares[row] if budget.kind == "value" else np.nan * stage
+        floor = LANES[row]
+        share = floor + 100 * course.shares[row] if budget.kind == "value" else np.nan * stage
         tables[f"course.{source}"] = {"stage": stage, "share": share}
         for name, low, high in (
             ("range", course.range_low, course.range_high),
             ("interval", course.low, course.high),
         ):
-            tables[f"course.{source}.{name}"] = outline(stage, 100 * low[row], 100 * high[row])
-    return Drawing(tables=tables, limits={"course.x": span(stage), "course.y": (-1.0, 100.0)})
+            tables[f"course.{source}.{name}"] = outline(
+                stage, floor + 100 * low[row], floor + 100 * high[row]
+            )
+    return Drawing(
+        tables=tables, limits={"course.x": span(stage), "course.y": (-1.0, LANES[0] + 100.0)}
+    )

@@ -18,11 +18,13 @@ _MOST_REJECTIONS_NAMED = 8
 
 
 def compared_groups(pool: Pool) -> tuple[str, ...]:
-    """The chosen two, or the first two; none if there is only one."""
+    """The chosen two, or the first two that could be aligned; none if there is only one."""
     present = [name for name in pool.roster.group_names if name in pool.population.groups]
     chosen = pool.roster.pooling.compared
     if chosen and set(chosen) <= set(present):
         return chosen
+    aligned = {pool.population.groups[index] for index in pool.population.alignment.members}
+    present.sort(key=lambda name: name not in aligned)
     return tuple(present[:2]) if len(present) > 1 else ()
 
 
@@ -139,7 +141,7 @@ def _difference_sentence(
         return "Click a curve to open it. Put the pulls in groups to see where those differ."
     unit = length.label or "of the contour length"
     parts = [
-        f"{'higher' if sign > 0 else 'lower'} {_WORDS[quantity]} from {number(length(start))} to "
+        f"{'higher' if sign > 0 else 'lower'} {_WORDS[quantity]} at {number(length(start))}–"
         f"{number(length(end))} {unit}"
         for quantity, difference in differences.items()
         for start, end, sign in sorted(difference.stretches, key=lambda s: s[0] - s[1])[:1]
@@ -150,4 +152,4 @@ def _difference_sentence(
     caveat = f" They cannot be compared in {' or '.join(skipped)}." if skipped else ""
     if not parts:
         return f"“{pair[0]}” and “{pair[1]}” differ nowhere by more than their errors.{caveat}"
-    return f"Against “{pair[0]}”, and beyond error, “{pair[1]}” has {', '.join(parts)}.{caveat}"
+    return f"“{pair[1]}” differs from “{pair[0]}” where shaded: {', '.join(parts)}.{caveat}"

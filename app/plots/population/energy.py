@@ -11,7 +11,7 @@ from ..readouts import Readout
 from ..tables import Drawing, outline, span
 from .sheet import Sheet, Subject, bundle, plain
 
-_PROFILE_STEP = 6
+_PROFILE_POINTS = 100
 
 
 def energy_sheet(subject: Subject) -> Sheet:
@@ -28,7 +28,7 @@ def energy_sheet(subject: Subject) -> Sheet:
     return Sheet(
         verdict=verdict,
         drawing=_profiles(subject)
-        | Drawing(remarks={"estimates": "" if estimates else "None: see above."}),
+        | Drawing(remarks={"estimates": "" if estimates else "None, for the reason at the top."}),
         labels={"profile": (units.length.axis("Extension"), units.energy.axis("Free energy"))},
         notes=plain(*notes, *passage_notes),
         readouts={"estimates": estimates, "passage": passage},
@@ -40,6 +40,10 @@ def _with_error(estimate: Estimate, unit: Unit) -> str:
     decimals = int(np.clip(1 - np.floor(np.log10(max(error, 1e-3))), 0, 3))
     value = f"{unit(estimate.value):,.{decimals}f}".replace("-", "−")
     return f"{value} ± {error:,.{decimals}f} {unit.label}"
+
+
+def _bias(energy: spa.FreeEnergy, unit: Unit) -> str:
+    return f"{number(unit(energy.jarzynski_bias), 2)} {unit.label}"
 
 
 def _pulls_needed(energy: spa.FreeEnergy) -> str:
@@ -62,7 +66,7 @@ def _verdict(energy: spa.FreeEnergy, unit: Unit, kT: float) -> Note:
     else:
         text = (
             f"These pulls do not fix ΔF: Jarzynski's estimate is expected to lie "
-            f"{unit.text(energy.jarzynski_bias)} too high, and would need {_pulls_needed(energy)}. "
+            f"{_bias(energy, unit)} too high, and would need {_pulls_needed(energy)}. "
             "Pull more slowly."
         )
     return Note(text=text, tone="warning")
@@ -82,7 +86,7 @@ def _estimates(energy: spa.FreeEnergy, unit: Unit) -> list[Readout]:
         Readout(
             "Jarzynski",
             _with_error(energy.jarzynski, unit),
-            f"expected bias +{unit.text(energy.jarzynski_bias)}",
+            f"expected bias +{_bias(energy, unit)}",
             "From the exponential average of the measured work. The bias comes from the models.",
         ),
         Readout("For a bias under 1 kT", _pulls_needed(energy), f"there are {energy.work.size}"),
@@ -108,7 +112,8 @@ def _profiles(subject: Subject) -> Drawing:
     for index, (model, origin) in enumerate(zip(models, origins, strict=True)):
         profile = spa.free_energy_profile(model, origin=origin)
         x, energy = units.length(profile.extension), units.energy(profile.energy)
-        curves[index] = x[::_PROFILE_STEP], energy[::_PROFILE_STEP]
+        drawn = np.linspace(0, x.size - 1, _PROFILE_POINTS).astype(int)
+        curves[index] = x[drawn], energy[drawn]
         if index == (subject.selected or 0):
             margin = 1.96 * units.energy(profile.error)
             band = outline(x, energy - margin, energy + margin)
@@ -147,6 +152,11 @@ def _passage(subject: Subject) -> tuple[list[Readout], list[str]]:
         notes.append(
             "Before this passage the molecule strays to the edge of the data, where it is taken to "
             "turn back. The true time may be longer."
+        )
+    least, most = pool.population.stride_factors
+    if most > least:
+        notes.append(
+            f"The passage time goes as 1/σ², which the stride changes {most / least:.1f}-fold."
         )
     if model.trace.kind == "afm":
         notes.append(

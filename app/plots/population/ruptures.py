@@ -7,7 +7,7 @@ from spa_core.arrays import Floats
 from ...display import Unit, count
 from ..notes import Note
 from ..tables import Drawing, Table, span
-from .sheet import COLOURS, Sheet, Subject
+from .sheet import COLOURS, Sheet, Subject, irregular_sentence
 
 
 def ruptures_sheet(subject: Subject) -> Sheet:
@@ -29,7 +29,7 @@ def ruptures_sheet(subject: Subject) -> Sheet:
     else:
         text = "These pulls hold no rupture. The histograms are for the teeth of AFM curves."
     return Sheet(
-        verdict=Note(text=text),
+        verdict=Note(text=f"{text} {irregular_sentence(subject.pool)}".strip()),
         drawing=_stacked("rupture", units.force(forces), colours)
         | _stacked("increment", units.length(gains), colours),
         labels={
@@ -67,7 +67,7 @@ def _round_edges(values: Floats) -> Floats:
     """Bins 1, 2 or 5 times a power of ten wide, near Freedman and Diaconis's width."""
     low, high = span(values)
     quartiles = np.ptp(np.percentile(values, [25, 75]))
-    wanted = np.clip(2 * quartiles / np.cbrt(values.size), (high - low) / 80, (high - low) / 5)
+    wanted = np.clip(2 * quartiles / np.cbrt(values.size), (high - low) / 80, (high - low) / 8)
     widths = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(wanted))
     width = widths[np.abs(np.log(widths / wanted)).argmin()]
-    return width * np.arange(np.floor(low / width) - 1, np.floor(high / width) + 3)
+    return width * np.arange(np.floor(low / width), np.floor(high / width) + 2)

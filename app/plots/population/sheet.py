@@ -8,7 +8,7 @@ import numpy as np
 from spa_core.arrays import Floats
 
 from ... import theme
-from ...display import Units
+from ...display import Units, count
 from ...population.pool import Pool
 from ...population.pulls import Pull
 from ..notes import Note
@@ -89,6 +89,12 @@ def outlier_notes(pool: Pool) -> list[tuple[Note, Pull | None]]:
         text = f"Outlier {rank}, {pull.name}: {'; '.join(outlier.reasons[:3])}."
         notes.append((Note(text=text, tone="warning", action="Open"), pull))
     return notes
+
+
+def irregular_sentence(pool: Pool) -> str:
+    if not (skipped := pool.roster.current.irregular):
+        return ""
+    return f"Left out as irregular: {count(skipped, 'curve')}. Set Teeth to “All” to take them in."
 
 
 def stage_axis(subject: Subject) -> str:

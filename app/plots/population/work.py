@@ -42,7 +42,8 @@ def _paths(subject: Subject) -> Drawing:
 def _histograms(subject: Subject) -> Drawing:
     """Each model's share of the pooled histogram, so that the lines add up to the bars."""
     table, energy = subject.pool.population.work, subject.units.energy
-    edges = np.linspace(*energy(work_axis(subject)[[0, -1]]), _BINS + 1)
+    low, high = span(energy(work_axis(subject)))
+    edges = np.linspace(low, high, _BINS + 1)
     counts = np.array([np.histogram(energy(row), edges)[0] for row in table.simulated])
     heights = counts / table.simulated.size / np.diff(edges)
     middles, pooled = (edges[1:] + edges[:-1]) / 2, heights.sum(axis=0)

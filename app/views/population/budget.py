@@ -5,7 +5,7 @@ from bokeh import models
 from spa_core.population import SOURCES
 
 from ... import theme
-from ...plots.population.budget import budget_sheet
+from ...plots.population.budget import LANES, budget_sheet
 from ...state import State
 from ...ui.board import Board, Card, Key
 from ...ui.plot import Plot
@@ -27,9 +27,11 @@ class BudgetPage(Page):
         shares, course = self.plot("shares"), self.plot("course")
         shares.figure.update(min_border_left=14, toolbar_location=None, tools=[])
         shares.figure.yaxis.visible = shares.figure.grid.visible = False
+        ticks = {floor + share: str(share) for floor in LANES for share in (0, 100)}
+        course.figure.yaxis.update(ticker=sorted(ticks), major_label_overrides=ticks)
         for source, colour in _COLOURS.items():
             _bar(shares, f"shares.{source}", colour)
-            course.band(f"course.{source}.interval", colour, alpha=0.13)
+            course.band(f"course.{source}.interval", colour, alpha=0.2)
             course.band(f"course.{source}.range", colour, 0.6).glyph.line_color = colour
             course.line(f"course.{source}", "stage", "share", colour, 2.5)
         cards = {

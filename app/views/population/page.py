@@ -1,6 +1,5 @@
 """What the tab's pages have in common: figures that draw a Sheet, and a list of findings."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -34,7 +33,7 @@ class Page:
     """A subclass builds `board` from `plot`, `lines` and `findings`."""
 
     title: ClassVar[str]
-    compute: ClassVar[Callable[[Subject], Sheet]]
+    compute: ClassVar["staticmethod[[Subject], Sheet]"]
     board: Board
 
     def __init__(self, state: State) -> None:
@@ -73,6 +72,8 @@ class Page:
         reset, self._scene = scene != self._scene, scene
         for name, plot in self._plots.items():
             plot.label(*sheet.labels.get(name, ("", "")))
+            # Numbers on the axes of an empty figure would mean nothing.
+            plot.figure.visible = f"{name}.y" in sheet.drawing.limits
             for axis, key in ((plot.x, f"{name}.x"), (plot.y, f"{name}.y")):
                 if key in sheet.drawing.limits:
                     axis.follow(sheet.drawing.limits[key], reset=reset)

@@ -19,8 +19,8 @@ from .page import open_pull, set_pooling
 _CHOICES = {
     "teeth": (
         "Teeth",
-        "Which teeth of each AFM curve are fitted. A curve with none of them gives its best one.",
-        {"Unfolding": "unfolding", "With last": "all", "Best only": "best"},
+        "Which teeth of each AFM curve are fitted. “All” adds detachments and irregular curves.",
+        {"Unfolding": "unfolding", "All": "all", "Best only": "best"},
     ),
     "group_by": (
         "Group by",
@@ -37,7 +37,11 @@ _CHOICES = {
     "align": (
         "Align by",
         "Automatic rescales AFM teeth to one contour length, unless the pulls share their stage.",
-        {"Automatic": "auto", "Extension": "stage", "Extension / contour length": "contour"},
+        {
+            "Automatic": "auto",
+            "Stage and extension": "stage",
+            "Extension / contour length": "contour",
+        },
     ),
 }
 
@@ -48,6 +52,7 @@ class PullList(JSComponent):
 
     groups = param.List()
     selected = param.String()
+    progress = param.List(doc="How many pulls are fitted, and of how many; empty when idle.")
 
     _esm = script("pull_list")
     _stylesheets = style("pull_list")
@@ -75,7 +80,11 @@ class RosterPanel:
         )
         self.data_set.param.watch(self._set_chosen, "value")
         self.demo = button(
-            "Load demo", DESCRIPTION, lambda: state.add_entries(two_basins), margin=(10, 0, 0, 4)
+            "Load demo",
+            DESCRIPTION,
+            lambda: state.add_entries(two_basins),
+            height=31,
+            margin=(7, 0, 0, 4),
         )
         self._choices = {}
         for name, (label, description, options) in _CHOICES.items():

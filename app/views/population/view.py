@@ -45,6 +45,8 @@ class _Content:
     sheet: Sheet
     subject: Subject | None = None
     groups: list[list[Any]]
+    waiting: bool = False
+    """The page keeps what it shows, faded, until the fits are there."""
 
 
 class PopulationView(View[_Content]):
@@ -60,7 +62,11 @@ class PopulationView(View[_Content]):
         self._verdict = Notes(self._stop_or_resume, look="banner")
         self._pulls = RosterPanel(state)
         self._menu = pmui.RadioButtonGroup(
-            options=[page.title for page in PAGES], size="small", margin=(7, 8, 0, 0)
+            options=[page.title for page in PAGES],
+            size="small",
+            width=480,
+            margin=(7, 8, 0, 0),
+            sx={"& button": {"whiteSpace": "nowrap", "py": "3px"}},
         )
         self._menu.param.watch(self.refresh, "value")
         self._body = pn.Column(sizing_mode="stretch_both", margin=0)
@@ -86,11 +92,13 @@ class PopulationView(View[_Content]):
         selected = self._selected(roster)
         self._pulls.follow(roster)
         self._pulls.list.selected = selected.key if selected else ""
+        self._pulls.list.progress = [total - waiting, total] if fitter.working else []
         if fitter.working:
-            text = f"Fitting… {total - waiting:,} of {count(total, 'pull')} done."
-            return partial(_without_sheet, page, pool, Note(text=text, action="Cancel"))
-        if state.activity[0].startswith("Reading"):
-            return partial(_without_sheet, page, pool, Note(text=state.activity[0]))
+            # The text stays the same throughout, or its button would be redrawn under the pointer.
+            note = Note(text=f"Fitting {count(total, 'pull')}…", action="Cancel")
+            return partial(_without_sheet, page, pool, note, waiting=True)
+        if state.library.outdated(state.project):
+            return partial(_without_sheet, page, pool, Note(text="Reading…"), waiting=True)
         stop = f"Stopped at {total - waiting:,} of {count(total, 'pull')}. " if waiting else ""
         return partial(_compute, page, pool, state.display.units, selected, stop)
 
@@ -98,7 +106,9 @@ class PopulationView(View[_Content]):
         if data.page not in self._pages:
             self._pages[data.page] = data.page(self.state)
         page = self._pages[data.page]
-        page.draw(data.sheet, data.subject)
+        page.board.status.stale = data.waiting
+        if not data.waiting:
+            page.draw(data.sheet, data.subject)
         if self._body.objects != [page.board]:
             self._body.objects = [page.board]
         self._verdict.put([data.sheet.verdict])
@@ -128,8 +138,11 @@ class PopulationView(View[_Content]):
         self.refresh()
 
 
-def _without_sheet(page: type[Page], pool: Pool, verdict: Note) -> _Content:
-    return _Content(page=page, sheet=Sheet(verdict=verdict), groups=listing(pool, pooled=False))
+def _without_sheet(
+    page: type[Page], pool: Pool, verdict: Note, *, waiting: bool = False
+) -> _Content:
+    groups = listing(pool, pooled=False)
+    return _Content(page=page, sheet=Sheet(verdict=verdict), groups=groups, waiting=waiting)
 
 
 def _compute(

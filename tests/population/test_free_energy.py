@@ -1,0 +1,112 @@
+import numpy as np
+import pymbar
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import special
+
+import spa_core as spa
+from spa_core.population import bennett, jarzynski, second_cumulant
+from spa_core.population.free_energy import JarzynskiError
+from spa_core.population.mixture import Mixture
+from spa_core.synthetic import CASES
+from tests.population import ensembles as make
+
+
+@given(st.integers(0, 1000), st.floats(0.3, 3), st.integers(5, 60), st.integers(5, 60))
+def test_estimates_match_pymbar(seed, sd, ahead, back):
+    rng, kT = np.random.default_rng(seed), 4.1
+    work, reverse = rng.normal(30 + sd**2 / 2, sd, ahead), rng.normal(sd**2 / 2 - 30, sd, back)
+    for own, peer in (
+        (jarzynski(kT * work, kT), pymbar.exp(work)),
+        (second_cumulant(kT * work, kT), pymbar.exp_gauss(work)),
+        (
+            bennett(kT * work, kT * reverse, kT),
+            pymbar.bar(work, reverse, uncertainty_method="MBAR"),
+        ),
+    ):
+        assert_allclose([own.value / kT, own.error / kT], [peer["Delta_f"], peer["dDelta_f"]], 1e-6)
+
+
+def test_a_harmonic_molecule_gives_its_closed_form():
+    forward, reverse, truth = make.harmonic_pair(100.0)
+    models = make.models([forward] * 60 + [reverse] * 40, np.random.default_rng(0))
+    energy = spa.Population(models, paths=300).free_energy()
+    kT = models[0].trace.thermal_energy
+    assert_allclose(energy.work, [model.trace.work[-1] for model in models[:60]])
+    assert_allclose(energy.reverse_work, [model.trace.work[-1] for model in models[60:]])
+    assert energy.overlap
+    assert energy.limits[0] < truth < energy.limits[1]
+    for estimate in (energy.jarzynski, energy.cumulant, energy.bennett):
+        assert abs(estimate.value - truth) < 3 * estimate.error < 0.8 * kT
+
+
+@pytest.mark.parametrize(("means", "sd"), [([0.0], 0.5), ([0.0], 3.0), ([0.0, 12.0], 2.0)])
+def test_the_predicted_bias_is_that_of_repeated_experiments(means, sd):
+    means = np.array(means)
+    equal = np.full(means.size, 1 / means.size)
+    predicted = JarzynskiError(
+        Mixture(weights=equal, means=means, variances=0 * means + sd**2), 1.0
+    )
+    truth, rng = -np.log(np.exp(sd**2 / 2 - means).mean()), np.random.default_rng(0)
+
+    def repeated(pulls):
+        work = rng.choice(means, (20_000, pulls)) + sd * rng.standard_normal((20_000, pulls))
+        errors = np.log(pulls) - special.logsumexp(-work, axis=1) - truth
+        return errors.mean(), errors.std()
+
+    assert_allclose(predicted.bias_and_sd(10), repeated(10), rtol=0.04, atol=0.005)
+    needed = int(predicted.pulls_needed())
+    assert repeated(needed)[0] < 1.03
+    assert needed == 1 or repeated(int(0.7 * needed))[0] > 1
+
+
+def test_real_pulls_that_are_too_fast_say_so(md):
+    energy = spa.Population(md("forward") + md("reverse")).free_energy()
+    kT = md("forward")[0].trace.thermal_energy
+    assert not energy.overlap
+    assert 2 * kT < energy.jarzynski_bias < 10 * kT
+    assert energy.pulls_needed > 200
+    assert energy.bennett.error > 5 * kT
+
+
+@pytest.fixture(scope="module")
+def varying():
+    return make.models([make.VARYING_DIFFUSION] * 12, np.random.default_rng(0))
+
+
+def test_the_profile_matches_a_long_simulation_when_diffusion_varies(varying):
+    x, truth = make.sampled_profile(np.random.default_rng(1), steps=8_000_000)
+    profiles = [spa.free_energy_profile(model) for model in varying]
+    energy = np.mean([np.interp(x, p.extension, p.energy) for p in profiles], axis=0)
+    energy = (energy - make.LOAD * x) / varying[0].trace.thermal_energy
+    assert (energy - truth).std() < 0.06
+    assert (energy - np.log(make.VARYING_DIFFUSION.diffusion_at(x)) - truth).std() > 0.2
+
+
+def test_the_first_passage_time_matches_a_long_simulation(varying):
+    truth = make.sampled_passage(np.random.default_rng(2), passages=2000)
+    found = [spa.first_passage(model, *make.PASSAGE, force=make.LOAD) for model in varying]
+    assert np.median([passage.time for passage in found]) == pytest.approx(truth, 0.15)
+    assert sum(passage.low < truth < passage.high for passage in found) >= 10
+    assert not found[0].depends_on_edge
+    assert spa.first_passage(varying[0], 10.0, 13.0, force=4.0).depends_on_edge
+
+
+def test_sliding_downhill_takes_the_time_of_the_drift(identical):
+    molecule, x = CASES["A"], np.linspace(38, 46, 200)
+    speed = molecule.diffusion_at(x) * molecule.force(x) / identical[0].trace.thermal_energy
+    time = spa.first_passage(identical[0], 46.0, 38.0).time
+    assert time == pytest.approx(np.trapezoid(1 / speed, x), 0.2)
+    with pytest.raises(spa.InputError, match="Choose two different extensions"):
+        spa.first_passage(identical[0], 30.0, 80.0)
+
+
+def test_an_unresolved_diffusion_gives_only_a_limit_on_the_time(shared_data):
+    teeth = spa.find_teeth(spa.read(shared_data / "public/nanoscope/20071120a_i27_t33.199")[0])
+    model = spa.fit(teeth[spa.default_tooth(teeth)].trace)
+    low, high = model.extension_range
+    passage = spa.first_passage(model, (low + high) / 2, low)
+    assert np.isnan(passage.time)
+    assert passage.low == 0 < passage.high < np.inf

@@ -1,0 +1,131 @@
+"""The Population tab's logic, with its background jobs run by hand."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import spa_core as spa
+from spa_lab.plots.population.listing import listing
+from spa_lab.plots.population.sheet import Subject, nearest_pull
+from spa_lab.population import fitter
+from spa_lab.population.companions import attach
+from spa_lab.population.demo import two_basins
+from spa_lab.population.pool import pool_project
+from spa_lab.population.pulls import make_roster, with_included, with_label
+from spa_lab.project import Project
+from spa_lab.views.population.page import set_pooling
+from spa_lab.views.population.view import PAGES
+from tests.app.support import new_state, sawtooth_file
+
+
+def roster_of(state):
+    return make_roster(state.project, state.library)
+
+
+def sheets(state):
+    pool = pool_project(state.project, state.library)
+    subject = Subject(pool=pool, units=state.display.units(pool.pulls[0].curve.trace))
+    return pool, {page.title: page.compute(subject) for page in PAGES}
+
+
+@pytest.fixture
+def demo():
+    state, workers = new_state()
+    state.add_entries(two_basins)
+    workers.finish()
+    return state, workers
+
+
+def rmsd_file(name, slope):
+    rows = "".join(f"{time},{slope * time}\n" for time in range(0, 201, 10))
+    return spa.InputFile(name, f"time (ps),RMSD (nm)\n{rows}".encode())
+
+
+def test_the_demo_shows_two_basins(demo):
+    pool, found = sheets(demo[0])
+    assert pool.roster.group_names == ["kinked helix", "straight helix"]
+    assert "is mostly conformational" in found["Noise budget"].verdict.text
+    assert "2 modes" in found["Work"].verdict.text
+    assert "lower force" in found["Curves"].verdict.text
+    assert "do not fix ΔF" in found["Free energy"].verdict.text
+    density = found["Work"].drawing.tables["density"]
+    assert np.trapezoid(density["mixture"], density["work"]) == pytest.approx(1, abs=0.03)
+    trace = pool.pulls[7].curve.trace
+    end = (trace.stage[-1], trace.work[-1] / trace.thermal_energy)
+    assert nearest_pull(found["Work"].drawing, "paths", end, (2, 70)) == 7
+    assert nearest_pull(found["Work"].drawing, "paths", (1.4, 60), (2, 70)) is None
+
+
+def test_choices_survive_json_and_go_with_their_curves(demo):
+    state, _ = demo
+    pulls = roster_of(state).current.pulls
+    files = [rmsd_file(f"rmsd_run00{number}.csv", number) for number in (1, 2)]
+    series, problems = attach([*files, rmsd_file("x.csv", 1)], [p.curve for p in pulls], "")
+    assert [problem[:6] for problem in problems] == ["x.csv:"]
+    pooling = with_label(with_included(state.project.pooling, pulls[:2], False), pulls[5:], "late")
+    set_pooling(state, pooling, companions=series, work_share=0.5)
+    description, contents = state.project.to_json()
+    saved = Project.from_json(json.loads(json.dumps(description)), contents)
+    assert saved.pooling == state.project.pooling
+
+    pool, found = sheets(state)
+    assert pool.pulls == pulls[2:]
+    assert pool.roster.group_names == ["late", "no label"]
+    assert pool.population.alignment.end == pytest.approx(2.3, abs=1e-3)
+    drawn = found["Work"].drawing.tables["companion.0"]
+    second = drawn["pull"] == [pull.name for pull in pool.pulls].index("run002")
+    assert_allclose(drawn["y"][second], 200 * (drawn["x"][second] - 1.3), atol=0.01)
+    state.remove([pull.curve.key for pull in pulls])
+    left = state.project.pooling
+    assert left.excluded == left.labels == left.companions == {}
+
+
+def test_protocols_and_demos_are_kept_apart(demo):
+    state, workers = demo
+    state.add_files(
+        [
+            sawtooth_file(f"{speed}/{n}.csv", seed=n, speed=speed)
+            for n, speed in enumerate([1e3, 1e3, 2e3])
+        ]
+    )
+    workers.finish()
+    sizes = [(len(found.pulls), found.mixed) for found in roster_of(state).sets]
+    assert sorted(sizes) == [(3, False), (6, False), (9, True), (10, False)]
+    assert not roster_of(state).current.mixed
+    set_pooling(state, mix_protocols=True, group_by="protocol")
+    pool, found = sheets(state)
+    assert len(pool.roster.group_names) == 2
+    assert any("Protocols are mixed" in note.text for note, _ in found["Noise budget"].notes)
+    assert "9 unfoldings" in found["Ruptures"].verdict.text
+    bars = [
+        t for name, t in found["Ruptures"].drawing.tables.items() if name.startswith("increment")
+    ]
+    assert sum((table["top"] - table["bottom"]).sum() for table in bars) == 9
+    assert all(26 < left < 31 for table in bars for left in table["left"])
+
+
+def test_fitting_can_be_stopped_and_passes_over_a_failure(demo, monkeypatch):
+    state, workers = demo
+    roster, fit = roster_of(state), spa.fit
+    bad = roster.included[1].tooth.trace
+    monkeypatch.setattr(
+        spa, "fit", lambda trace, **options: fit(trace[:5] if trace is bad else trace)
+    )
+    monkeypatch.setattr(fitter, "_TURN", 0.0)
+    background = fitter.Fitter(state.lane(), lambda: background.follow(roster, state.settings))
+    background.follow(roster, state.settings)
+    workers.step()
+    background.stopped = True
+    workers.finish()
+    assert len(background.waiting) == 8
+    background.stopped = False
+    background.follow(roster, state.settings)
+    workers.finish()
+    pool = replace(pool_project(state.project, state.library), fits=background.fits)
+    assert len(pool.pulls) == 9
+    flagged = [row for *_, rows in listing(pool, pooled=False) for row in rows if row[3]]
+    assert [row[3] for row in flagged] == ["no fit"]
+    assert "too few" in flagged[0][4]
