@@ -14,10 +14,11 @@ from spa_core.curves import CurveEdits
 from spa_core.readers import InputFile
 
 from .analysis import Analysis, analyse
-from .intake import Intake, take_in
+from .intake import Intake
 from .jobs import Lane, Workers
 from .library import Curve, Entry, Library
 from .plots.ghost import Ghost
+from .opening import sorted_drop
 from .plots.notes import Note
 from .project import Display, Project, ReadOptions, Selection, Settings, Upload, upload_key
 from .sharing.allowance import Allowance, without_refusals
@@ -60,12 +61,13 @@ class State(param.Parameterized):
 
     def lane(self) -> Lane:
         """A new lane for background jobs, whose failures are shown as messages."""
-        return Lane(self.workers, self._job_failed)
+        return Lane(self.workers, self.job_failed)
 
     def add_files(self, files: Sequence[InputFile]) -> None:
         """Take in one drop, and select the best of it."""
         self.messages = ()
-        self._add(self.allowance.unpacking(files, take_in))
+        for part, unpack in sorted_drop(files):
+            self._add(self.allowance.unpacking(part, unpack))
 
     def add_entries(
         self,
@@ -76,6 +78,7 @@ class State(param.Parameterized):
 
         def unpack(unfinished: Sequence[Upload]) -> Intake:
             entries = tuple(make())
+            self.allowance.admit(entries)
             uploads, selection = tuple(e.upload for e in entries), choose and choose(entries)
             return Intake(uploads=uploads, entries=entries, selection=selection)
 
@@ -134,7 +137,7 @@ class State(param.Parameterized):
     def dismiss(self, index: int) -> None:
         self.messages = self.messages[:index] + self.messages[index + 1 :]
 
-    def _job_failed(self, error: BaseException) -> None:
+    def job_failed(self, error: BaseException) -> None:
         if isinstance(error, spa.InputError):
             self.tell(str(error))
         else:

@@ -16,7 +16,7 @@ from spa_core.readers.core.limits import MAX_UNPACKED_BYTES
 from ..intake import Intake
 from ..library import Entry, Library, read_upload
 from ..project import Project, Upload
-from .footprint import Blocks, entry_blocks, file_blocks, unpacked_size
+from .footprint import Blocks, blocks_of, entry_blocks, unpacked_size
 
 
 class OverAllowance(InputError):
@@ -30,7 +30,7 @@ class Account:
         self.limit = limit
         self.lock = threading.RLock()
         self._tabs: set[Allowance] = set()
-        self._settled: int | None = None
+        self._settled: tuple[Blocks, int] | None = None
 
     def join(self, tab: "Allowance") -> None:
         with self.lock:
@@ -49,12 +49,21 @@ class Account:
     @property
     def used(self) -> int:
         with self.lock:
+            return self._count()[1] + sum(sum(tab.claims.values()) for tab in self._tabs)
+
+    def extra(self, blocks: Blocks) -> int:
+        """How much of this is not held already."""
+        held, _ = self._count()
+        return sum(size for key, size in blocks.items() if key not in held)
+
+    def _count(self) -> tuple[Blocks, int]:
+        with self.lock:
             if self._settled is None:
                 blocks: Blocks = {}
                 for tab in self._tabs:
                     blocks |= tab.blocks()
-                self._settled = sum(blocks.values())
-            return self._settled + sum(sum(tab.claims.values()) for tab in self._tabs)
+                self._settled = blocks, sum(blocks.values())
+            return self._settled
 
 
 class Allowance:
@@ -80,10 +89,13 @@ class Allowance:
             self.account.recount()
 
     def blocks(self) -> Blocks:
-        blocks = file_blocks(file for upload in self._uploads for file in upload.files)
-        for entry in self._library.entries.values():
-            blocks |= entry_blocks(entry)
-        return blocks
+        return blocks_of(self._uploads, self._library.entries.values())
+
+    def admit(self, entries: Sequence[Entry]) -> None:
+        """Refuse curves that were made here, such as simulated ones, if they do not fit."""
+        size = self.account.extra(blocks_of((entry.upload for entry in entries), entries))
+        with self._holding(object(), size, "The simulated or demo data"):
+            pass
 
     def receive(self, size: int) -> None:
         """Set aside room for an upload in progress, in place of the last; 0 ends it."""

@@ -13,6 +13,7 @@ from spa_core.readers import InputFile
 from spa_core.readers.core.archives import Archive
 
 from ..library import Entry
+from ..project import Upload
 
 Blocks = dict[int, int]
 """Sizes by the identity of what holds the bytes, so that what is shared counts once."""
@@ -20,8 +21,11 @@ Blocks = dict[int, int]
 _measured: WeakKeyDictionary[Entry, Blocks] = WeakKeyDictionary()
 
 
-def file_blocks(files: Iterable[InputFile]) -> Blocks:
-    return {id(file.data): len(file.data) for file in files}
+def blocks_of(uploads: Iterable[Upload], entries: Iterable[Entry]) -> Blocks:
+    blocks = {id(file.data): len(file.data) for upload in uploads for file in upload.files}
+    for entry in entries:
+        blocks |= entry_blocks(entry)
+    return blocks
 
 
 def entry_blocks(entry: Entry) -> Blocks:

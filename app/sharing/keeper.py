@@ -33,7 +33,6 @@ class Keeper(JSComponent):
         self._earlier_key = arguments.get("session", [b""])[0].decode(errors="replace")
         earlier = sessions.find(self._earlier_key, user)
         self._session = session = sessions.start(user, earlier)
-        session.demo = arguments.get("demo")
         self._refusals = 0
         super().__init__(
             key=session.key,
@@ -42,10 +41,7 @@ class Keeper(JSComponent):
             notice=_GONE if self._earlier_key and not earlier else "",
             margin=0,
         )
-        self.resumed = bool(
-            earlier and earlier.work["project"].uploads and session.demo in (None, earlier.demo)
-        )
-        """False if the page is new, or its address has been changed to name another demo."""
+        self.resumed = bool(earlier and earlier.work["project"].uploads)
         self.state = State(workers, allowance=session.allowance, **session.work)
         self._save()
         self.state.param.watch(self._save, list(KEPT), onlychanged=False)

@@ -16,7 +16,7 @@ from .allowance import Account, Allowance
 from .login import User
 from .options import ServerOptions
 
-KEPT = ("project", "library", "tab")
+KEPT = ("project", "library", "tab", "section", "window_at", "setup", "ghost", "presenting")
 """The parameters of the state that outlast a page."""
 
 
@@ -24,8 +24,6 @@ KEPT = ("project", "library", "tab")
 class Session:
     user: User
     allowance: Allowance
-    demo: object = None
-    """What the page's address asked for."""
     work: dict[str, Any] = field(default_factory=dict)
     key: str = field(default_factory=lambda: secrets.token_urlsafe(16))
     expires: float = math.inf

@@ -138,6 +138,15 @@ def test_a_small_archive_is_refused_before_it_is_unpacked(kind):
     assert (tab.state.project.uploads, account.used) == ((), 0)
 
 
+def test_simulated_curves_count_too(one_curve):
+    tab = Tab(Account(1.5 * one_curve))
+    entries = [read_upload(Upload.of((file,)), {}) for file in FILES]
+    for entry, message in ((entries[0], False), (entries[0], False), (entries[1], True)):
+        tab.state.add_entries(lambda entry=entry: [entry])
+        tab.pool.finish()
+        assert (tab.names, "allowance" in tab.message) == (["saw0"], message)
+
+
 def test_uploads_under_way_count():
     account = Account(100)
     first, second = Tab(account).state.allowance, Tab(account).state.allowance
