@@ -22,6 +22,7 @@ from .ui.text import Notes
 from .views.base import View
 from .views.check import CheckView
 from .views.curve import CurveView
+from .views.export import ExportView
 from .views.fit import FitView
 from .views.gallery import GalleryView
 from .views.header import Header
@@ -37,6 +38,7 @@ TABS: list[type[View[Any]]] = [
     CheckView,
     CurveView,
     PopulationView,
+    ExportView,
     VirtualView,
     GalleryView,
 ]

@@ -123,6 +123,8 @@ def _check_choices(project: Project) -> None:
     check_settings(project.settings)
     if project.display.energy not in ENERGY_UNITS or project.display.md_length not in LENGTH_UNITS:
         raise ValueError("a unit is unknown")
+    if not 0 < project.pooling.work_share <= 1:
+        raise ValueError("the share of the work is impossible")
     keys = {upload.key for upload in project.uploads if upload.files}
     if len(keys) != len(project.uploads):
         raise ValueError("an entry is empty or repeated")

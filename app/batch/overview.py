@@ -16,7 +16,7 @@ from .. import theme
 from ..display import Unit, count, number, probability
 from ..export.canvas import TWO_COLUMNS, render
 from ..export.document import Picture, Section, to_html
-from ..export.methods import BATCH_COLUMNS, batch_methods
+from ..export.methods import add_used, batch_methods
 from ..export.report import quoted
 from ..plots.notes import Note
 from ..plots.readouts import Readout
@@ -92,9 +92,7 @@ class Tally:
     def _add_fit(self, row: dict[str, Any]) -> None:
         self.counts.update(["fits", *["passed"] * row["passed"]])
         self.causes.update(row["causes"])
-        for column in BATCH_COLUMNS:
-            if row.get(column) is not None:
-                self.used[column].add(row[column])
+        add_used(self.used, row)
         quotable = row["diffusion_kind"] == "value"
         self._add_values(row, ["measured_work", *["diffusion"] * quotable])
         if len(profiles := self.kinds[row["recording"]].profiles) < _MOST_PROFILES:

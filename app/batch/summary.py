@@ -5,49 +5,9 @@ from typing import Any
 
 from ..export.glossary import all_columns, define
 from ..export.sheets import csv_header, csv_line, units_text
-from ..export.tables import TOOTH_COLUMNS
+from ..export.summary import SUMMARY_COLUMNS
 
-COLUMNS = (
-    "curve",
-    "status",
-    *TOOTH_COLUMNS,
-    "diffusion",
-    "diffusion_low",
-    "diffusion_high",
-    "diffusion_kind",
-    "diffusion_least",
-    "diffusion_greatest",
-    "sample_rate_needed",
-    "noise_sd",
-    "noise_sd_low",
-    "noise_sd_high",
-    "measured_work",
-    "passed",
-    "overall_p_value",
-    "rejected_windows",
-    "transitions",
-    "verdict",
-    "findings",
-    "problem",
-    "table",
-    "windows",
-    "noise_scheme",
-    "stride",
-    "alpha",
-    "lag",
-    "recording",
-    "spring_constant",
-    "temperature",
-    "speed",
-    "sample_rate",
-    "assumed",
-    "read_options",
-    "edits",
-    "source_file",
-    "curve_number",
-    "source_sha256",
-    "spa_lab_version",
-)
+COLUMNS = (*SUMMARY_COLUMNS, "table")
 
 
 def summary_csv(rows: Iterable[dict[str, Any]]) -> Iterator[bytes]:

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 import spa_core as spa
 
-from ..analysis import Analysis, analyse
-from ..export import tables
-from ..export.catalogue import TABLES
+from ..analysis import Analysis, Result, analyse
+from ..export.catalogue import FIT
 from ..export.report import report
 from ..export.sheets import to_csv
 from ..export.subject import Subject
+from ..export.summary import summary_row
 from ..library import Curve, make_curve
 from ..project import Selection, Settings, curve_key
 from .journal import CurveResult, Outcome
@@ -68,17 +66,12 @@ def _curve_result(job: Job, task: Task, index: int, trace: spa.Trace) -> CurveRe
         curve_key("", index), trace, job.edits.get(index, spa.CurveEdits()), job.demo
     )
     result = CurveResult(name=trace.name)
-    common = {"status": curve.status, "recording": trace.kind}
     for analysis in _analyses(curve, task.settings, job.ranges.get(index)):
         subject = Subject(analysis=analysis, options=job.options)
-        row = common | (
-            tables.tooth_row(analysis.tooth, subject.tooth_number or 0) if analysis.tooth else {}
-        )
+        row = summary_row(subject)
         if analysis.result:
             result.files |= _files(subject, task)
-            row |= _fit_row(subject) | {"table": f"{subject.part}_windows.csv"}
-        else:
-            row |= subject.about_curve | {"problem": analysis.problem}
+            row |= _for_the_report(analysis.result) | {"table": f"{subject.part}_windows.csv"}
         result.rows.append(row)
     if curve.status != "miss" and not result.files:
         cause = next(row["problem"] for row in result.rows if row.get("ends_in") != "adhesion")
@@ -108,30 +101,12 @@ def _files(subject: Subject, task: Task) -> dict[str, bytes]:
         if name == "report":
             files[f"{subject.part}_report.html"] = report(subject)
         else:
-            files[f"{subject.part}_{name}.csv"] = to_csv(TABLES[name].make(subject))
+            files[f"{subject.part}_{name}.csv"] = to_csv(FIT.tables[name].make(subject))
     return files
 
 
-def _fit_row(subject: Subject) -> dict[str, Any]:
-    result = subject.result
-    model, assessment = result.model, result.assessment
-    value, low, high = model.mean_diffusion()
-    noise_low, noise_high = model.noise_interval()
-    return subject.about_fit | {
-        "start_time": float(model.trace.time[0]),
-        "end_time": float(model.trace.time[-1]),
-        "samples": len(model.trace),
-        "diffusion": value,
-        "diffusion_low": low,
-        "diffusion_high": high,
-        "diffusion_kind": tables.diffusion_kind(subject, value, low, high).item(),
-        "noise_sd": model.noise_sd if np.isfinite(noise_high) else None,
-        "noise_sd_low": noise_low,
-        "noise_sd_high": noise_high,
-        "measured_work": float(model.recording.work[-1]),
-        "passed": bool(assessment.passed),
-        "rejected_windows": int(result.test.rejected(subject.analysis.settings.alpha).sum()),
-        "transitions": len(assessment.transitions),
-        "profile": {name: model.columns[name].tolist() for name in ("extension", "force")},
-        "causes": sorted({finding.cause for finding in assessment.findings}),
+def _for_the_report(result: Result) -> dict[str, Any]:
+    return {
+        "profile": {name: result.model.columns[name].tolist() for name in ("extension", "force")},
+        "causes": sorted({finding.cause for finding in result.assessment.findings}),
     }

@@ -1,6 +1,7 @@
 """Matplotlib in a journal's style, drawn from the tables of `plots`."""
 
 import io
+import textwrap
 import threading
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 FORMATS = ("svg", "pdf", "png")
 ONE_COLUMN, TWO_COLUMNS = 85.0, 178.0
 _MM_PER_INCH = 25.4
+_LONGEST_KEY = 22
 _INK = "#222222"
 _STYLE: Any = {
     "font.sans-serif": ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"],
@@ -128,6 +130,17 @@ class Canvas:
         for (value,) in zip(*self.columns(table, y), strict=True):
             self.axes.axhline(value, color=colour, linewidth=0.8, zorder=1, **look)
 
+    def boxes(self, table: str, colour: Any, **look: Any) -> None:
+        if data := self.columns(table, "left", "right", "bottom", "top"):
+            left, right, bottom, top = data
+            self.axes.bar(
+                left, top - bottom, right - left, bottom, align="edge", color=colour, **look
+            )
+
+    def key(self, label: str, colour: str, **look: Any) -> None:
+        """A legend entry for a layer that cannot give its own."""
+        self.axes.plot([], [], color=colour, label=label, **look)
+
     def texts(self, table: str, x: str, y: str, offset: Limits = (0, 2), **look: Any) -> None:
         if data := self.columns(table, x, y):
             look = {"fontsize": 7, "color": _INK, "textcoords": "offset points", **look}
@@ -153,15 +166,21 @@ class Canvas:
         keys = dict(zip(labels, handles, strict=True))
         if not (keys or remark):
             return
+        longest = min(max(map(len, keys), default=0), _LONGEST_KEY)
         wide = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi > 4
         axes.legend(
             list(keys.values()),
-            [printable(label) for label in keys],
-            title=remark or None,
+            [_shortened(printable(label)) for label in keys],
+            title=textwrap.fill(printable(remark), 110 if wide else 52) or None,
             title_fontproperties={"style": "italic", "size": 7},
             alignment="left",
             loc="lower left",
             bbox_to_anchor=(0, 1),
-            ncols=6 if wide else 4 if sum(map(len, keys)) < 30 else 3,
+            ncols=max(min((100 if wide else 52) // (longest + 4), 6), 1),
             labelspacing=0.2,
         )
+
+
+def _shortened(label: str) -> str:
+    """Names of groups tend to differ at their ends."""
+    return label.strip() if len(label) <= _LONGEST_KEY else "…" + label[1 - _LONGEST_KEY :]

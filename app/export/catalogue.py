@@ -1,87 +1,86 @@
-"""Everything that can be exported from one analysis, by name."""
+"""Every file that can be made of one fit, or of a population, by its name."""
 
-from collections.abc import Callable, Iterable
+import io
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
-from ..plots.tables import Limits
-from . import figures, tables
-from .canvas import ONE_COLUMN, TWO_COLUMNS, render
-from .sheets import Sheet
-from .subject import Subject
+from ..project import Upload
+from . import kinds
+from .canvas import FORMATS
+from .kinds import FigureKind, TableKind
+from .methods import fit_methods, population_methods
+from .report import population_report, report
+from .script import bundle_path, fit_script, population_script
+from .sheets import to_csv, to_xlsx
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-_Offered = Callable[[Subject], bool]
+TABLE_FORMATS = ("csv", "xlsx")
 
 
-def _fitted(subject: Subject) -> bool:
-    return subject.analysis.result is not None
+@dataclass(frozen=True, kw_only=True)
+class Catalogue:
+    tables: Mapping[str, TableKind]
+    figures: Mapping[str, FigureKind]
+    report: Callable[[Any], bytes]
+    script: Callable[..., str]
+    methods: Callable[[Any], str]
+
+    def file(self, subject: Any, name: str) -> bytes:
+        """`name` is like windows.csv, force.svg, tables.xlsx, report.html or script.py."""
+        key, _, ending = name.partition(".")
+        if name == "report.html":
+            return self.report(subject)
+        if name == "script.py":
+            return self.script(subject).encode()
+        if name == "tables.xlsx":
+            return to_xlsx([kind.make(subject) for kind in offered(self.tables, subject).values()])
+        if ending in TABLE_FORMATS:
+            sheet = self.tables[key].make(subject)
+            return to_csv(sheet) if ending == "csv" else to_xlsx([sheet])
+        return self.figures[key].render(subject, [ending])[ending]
+
+    def bundle(self, subject: Any, uploads: Iterable[Upload]) -> bytes:
+        """A zip of everything, with the raw data that its script reads."""
+        stream = io.BytesIO()
+        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, data in self._everything(subject, uploads):
+                archive.writestr(f"{subject.stem}/{name}", data)
+        return stream.getvalue()
+
+    def _everything(self, subject: Any, uploads: Iterable[Upload]) -> Iterator[tuple[str, bytes]]:
+        yield "report.html", self.report(subject)
+        yield "methods.txt", self.methods(subject).encode()
+        yield "script.py", self.script(subject, bundled=True).encode()
+        sheets = [kind.make(subject) for kind in offered(self.tables, subject).values()]
+        yield "tables.xlsx", to_xlsx(sheets)
+        yield from ((f"tables/{sheet.name}.csv", to_csv(sheet)) for sheet in sheets)
+        for key, kind in offered(self.figures, subject).items():
+            for ending, data in kind.render(subject, FORMATS).items():
+                yield f"figures/{key}.{ending}", data
+        needed = subject.checksums
+        for upload in uploads:
+            for file, checksum in zip(upload.files, upload.checksums, strict=True):
+                if checksum in needed:
+                    needed.remove(checksum)
+                    yield bundle_path(file.name, checksum), file.data
 
 
-def _always(subject: Subject) -> bool:
-    return True
+def offered(among: Mapping[str, Any], subject: Any) -> dict[str, Any]:
+    return {key: kind for key, kind in among.items() if kind.offered(subject)}
 
 
-def _experiment(subject: Subject) -> bool:
-    return subject.analysis.curve.trace.kind == "afm"
-
-
-@dataclass(frozen=True)
-class TableKind:
-    title: str
-    make: Callable[[Subject], Sheet]
-    offered: _Offered = _fitted
-
-
-@dataclass(frozen=True)
-class FigureKind:
-    title: str
-    draw: Callable[["Figure", Subject], None]
-    offered: _Offered = _fitted
-    size: Limits = (ONE_COLUMN, 64.0)
-    """In mm."""
-
-    def render(self, subject: Subject, formats: Iterable[str]) -> dict[str, bytes]:
-        about = subject.about_fit if _fitted(subject) else subject.about_curve
-        facts = "; ".join(f"{name}: {value}" for name, value in about.items() if _known(value))
-        return render(lambda figure: self.draw(figure, subject), self.size, formats, facts)
-
-
-def _known(value: object) -> bool:
-    return value not in (None, "") and value == value
-
-
-def _alone(draw: Callable[["Axes", Subject], None], figure: "Figure", subject: Subject) -> None:
-    draw(figure.subplots(), subject)
-
-
-def _single(draw: Callable[["Axes", Subject], None]) -> Callable[["Figure", Subject], None]:
-    return partial(_alone, draw)
-
-
-TABLES = {
-    "windows": TableKind("Windows", tables.windows),
-    "curves": TableKind("Curves on a grid", tables.curves),
-    "residuals": TableKind("Samples and residuals", tables.residuals),
-    "work": TableKind("Work along the pull", tables.work),
-    "paths": TableKind("Final work of each path", tables.paths),
-    "teeth": TableKind("Teeth and ruptures", tables.teeth, _always),
-}
-FIGURES = {
-    "overview": FigureKind("The fit in six panels", figures.overview, size=(TWO_COLUMNS, 200.0)),
-    "curve": FigureKind("Whole curve", _single(figures.curve), _always, (TWO_COLUMNS, 55.0)),
-    "force": FigureKind("Internal force", _single(figures.force)),
-    "gradient": FigureKind("Force gradient", _single(figures.gradient)),
-    "diffusion": FigureKind("Diffusion σ²", _single(figures.diffusion)),
-    "q_test": FigureKind("Q-test", _single(figures.q_test)),
-    "work_histograms": FigureKind("Work as λ advances", _single(figures.ridges)),
-    "work": FigureKind("Work along the pull", _single(figures.work_along)),
-    "work_spread": FigureKind("Spread of the work", _single(figures.work_spread)),
-    "final_work": FigureKind("Final work", _single(figures.work_histogram)),
-    "baseline": FigureKind("Baseline and contact", _single(figures.zeroing), _experiment),
-    "chains": FigureKind("Worm-like chains", _single(figures.chains), _experiment),
-}
+FIT = Catalogue(
+    tables=kinds.FIT_TABLES,
+    figures=kinds.FIT_FIGURES,
+    report=report,
+    script=fit_script,
+    methods=fit_methods,
+)
+POPULATION = Catalogue(
+    tables=kinds.POPULATION_TABLES,
+    figures=kinds.POPULATION_FIGURES,
+    report=population_report,
+    script=population_script,
+    methods=population_methods,
+)

@@ -1,5 +1,7 @@
 """The methods paragraph: what was really done, in words fit for a paper."""
 
+from typing import Any
+
 import numpy as np
 
 import spa_core as spa
@@ -7,6 +9,7 @@ import spa_core as spa
 from ..display import count, number, probability
 from ..project import Settings
 from ..saved import VERSION
+from .pooled import Pooled
 from .subject import Subject
 
 BATCH_COLUMNS = (
@@ -104,6 +107,37 @@ def batch_methods(settings: Settings, used: dict[str, set]) -> str:
         _testing(settings.lag, settings.alpha),
     ]
     return " ".join(filter(None, sentences))
+
+
+def population_methods(pooled: Pooled) -> str:
+    pool, population = pooled.pool, pooled.pool.population
+    used: dict[str, set] = {column: set() for column in BATCH_COLUMNS}
+    for row in pooled.rows.values():
+        if "verdict" in row:
+            add_used(used, row)
+    excluded = len(pool.roster.current.pulls) - len(pool.roster.included)
+    unfitted = len(pool.roster.included) - len(pool.pulls)
+    sentences = [
+        pool.pulls[0].curve.demo,
+        batch_methods(pool.settings, used),
+        f"The work of {count(len(population.alignment.members), 'pull')} was pooled "
+        f"({pool.roster.current.title}).",
+        f"The user excluded {count(excluded, 'pull')}." if excluded else "",
+        f"{count(unfitted, 'pull')} could not be fitted." if unfitted else "",
+        population.alignment.description,
+        f"The thermal and instrument variance of each pull's work came from {pooled.paths:,} "
+        f"simulated pulls of its model (seed {pool.settings.seed}); the variance of the measured "
+        "work beyond these was counted as conformational. The density of the work is a mixture "
+        "fitted to the measured values with those known widths.",
+        *pooled.caveats,
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def add_used(used: dict[str, set], row: dict[str, Any]) -> None:
+    for column in BATCH_COLUMNS:
+        if row.get(column) is not None:
+            used[column].add(row[column])
 
 
 def _recording(subject: Subject) -> list[str]:

@@ -1,15 +1,22 @@
-"""The report on one analysis."""
+"""The reports on one analysis and on a population."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from ..display import Unit, number, probability
+from ..display import Unit, count, number, probability
 from ..plots import notes, sawtooth
+from ..plots.population.budget import budget_sheet
+from ..plots.population.curves import compared_groups, curves_sheet
+from ..plots.population.energy import energy_sheet
+from ..plots.population.ruptures import ruptures_sheet
+from ..plots.population.work import work_sheet
 from ..plots.readouts import fit_readouts
+from . import population_tables
 from .canvas import ONE_COLUMN
-from .catalogue import FIGURES
 from .document import Picture, Section, to_html
-from .methods import fit_methods
+from .kinds import FIT_FIGURES, POPULATION_FIGURES, FigureKind
+from .methods import fit_methods, population_methods
+from .pooled import Pooled
 from .script import fit_script
 from .subject import Subject
 
@@ -17,6 +24,13 @@ _OVERVIEW = (
     "a, The whole pull. b, Internal force. c, Its gradient. d, Effective diffusion coefficient. "
     "e, Simulated work about its mean, at five positions of the stage. f, Q for each window, with "
     "its calibrated 5% and 1% lines. Bands and bars are 95% intervals."
+)
+_POPULATION_PAGES = (
+    ("Noise budget", budget_sheet, ("shares", "course")),
+    ("Work", work_sheet, ("density", "histograms", "paths", "companion")),
+    ("Curves", curves_sheet, ("force", "gradient", "diffusion", "q_test")),
+    ("Free energy", energy_sheet, ("profiles",)),
+    ("Ruptures", ruptures_sheet, ("ruptures", "increments")),
 )
 
 
@@ -29,7 +43,7 @@ def report(subject: Subject) -> bytes:
     if found := [note for note, _ in notes.findings(analysis)]:
         sections.append(Section("Findings", notes=found))
     if analysis.result:
-        overview = FIGURES["overview"].render(subject, ["svg"])["svg"]
+        overview = FIT_FIGURES["overview"].render(subject, ["svg"])["svg"]
         sections += [
             Section("Fit", pictures=[Picture(overview, _OVERVIEW, wide=True)]),
             Section("Methods", text=fit_methods(subject)),
@@ -50,10 +64,50 @@ def report(subject: Subject) -> bytes:
     return to_html(curve.trace.name, subject.description, sections)
 
 
-def _pictures(subject: Subject, names: Iterable[str]) -> list[Picture]:
+def population_report(pooled: Pooled) -> bytes:
+    sections, said = [], set()
+    for title, page, names in _POPULATION_PAGES:
+        if pictures := _pictures(pooled, names, POPULATION_FIGURES):
+            sheet = pooled.page(page)
+            # Without groups to compare, the verdict on the curves only tells how to use the page.
+            mute = page is curves_sheet and not compared_groups(pooled.pool)
+            found = [*[sheet.verdict] * (not mute), *(note for note, _ in sheet.notes)]
+            new = [note for note in found if note.text not in said]
+            said |= {note.text for note in new}
+            readouts = [readout for group in sheet.readouts.values() for readout in group]
+            sections.append(Section(title, notes=new, readouts=readouts, pictures=pictures))
+    sections += [Section("Methods", text=population_methods(pooled)), *_pulls(pooled)]
+    subtitle = f"{count(len(pooled.pool.pulls), 'model')} · {pooled.pool.roster.current.title}"
+    return to_html("Population", subtitle, sections)
+
+
+def _pulls(pooled: Pooled) -> list[Section]:
+    table, energy = population_tables.pulls(pooled), pooled.units.energy
+    rows = [
+        [
+            row["pull"],
+            row["group"],
+            number(energy(row["pooled_work"]), 4) if row["pooled"] else row["not_pooled_because"],
+            row["verdict"] or row["problem"],
+            row["outlier_reasons"] or "",
+        ]
+        for row in (dict(zip(table.columns, cells, strict=True)) for cells in table.rows())
+    ]
+    header = ["Pull", "Group", energy.axis("Work"), "Verdict", "As an outlier"]
+    sources = (pull.curve.trace.source for pull in pooled.rows)
+    files = dict.fromkeys(f for s in sources for f in zip(s.files, s.sha256, strict=True))
+    return [
+        Section("Pulls", header=header, rows=rows),
+        Section("Sources", header=["File", "SHA-256"], rows=list(files)),
+    ]
+
+
+def _pictures(
+    subject: Subject | Pooled, names: Iterable[str], kinds: Mapping[str, FigureKind] = FIT_FIGURES
+) -> list[Picture]:
     return [
         Picture(kind.render(subject, ["svg"])["svg"], kind.title, wide=kind.size[0] > ONE_COLUMN)
-        for kind in map(FIGURES.__getitem__, names)
+        for kind in map(kinds.__getitem__, names)
         if kind.offered(subject)
     ]
 

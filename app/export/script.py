@@ -8,7 +8,8 @@ from spa_core.readers.core.files import base_name
 from ..plots.model import CURVE_POINTS
 from ..saved import VERSION
 from .names import safe_stem
-from .subject import Subject, given
+from .pooled import Pooled
+from .subject import Subject, curve_index, given
 
 _OPENING = f'''"""Repeats an analysis of SPA Lab {VERSION}. Units are pN, nm, s and K."""
 
@@ -41,6 +42,12 @@ _BUNDLED_LOADER = """def load(name, sha256):
     raise SystemExit(f"{name!r} is not in {FOLDER}, or has changed. Unpack the whole zip.")
 
 """
+_FITTED = """def fitted(files, curve, tooth, windows, stride, edits=spa.CurveEdits(), **options):
+    trace = edits.apply(spa.read([load(*file) for file in files], **options)[curve])
+    part = spa.find_teeth(trace, edits=edits)[tooth].trace
+    return spa.fit(part, windows=windows, noise={noise!r}, stride=stride)
+
+"""
 
 
 def fit_script(subject: Subject, *, bundled: bool = False) -> str:
@@ -71,6 +78,43 @@ def fit_script(subject: Subject, *, bundled: bool = False) -> str:
     return "\n".join(lines) + "\n"
 
 
+def population_script(pooled: Pooled, *, bundled: bool = False) -> str:
+    pool, population = pooled.pool, pooled.pool.population
+    settings, pooling = pool.settings, pool.roster.pooling
+    lines = [*opening(bundled=bundled), _FITTED.format(noise=settings.noise), "pulls = ["]
+    for pull, model, group in zip(pool.pulls, population.models, population.groups, strict=True):
+        source, options = pull.curve.trace.source, pooled.options_of(pull)
+        arguments = [
+            repr(list(zip(source.files, source.sha256, strict=True))),
+            f"curve={curve_index(pull.curve)}, tooth={pull.index}",
+            f"windows={settings.windows and model.window_count}, stride={model.stride}",
+            *([f"edits={_edits(edits)}"] if (edits := given(pull.curve.edits)) else []),
+            *keywords(given(options)),
+        ]
+        lines.append(f"    ({group!r}, fitted({', '.join(arguments)})),")
+    end = None if pooling.work_share >= 1 else population.alignment.end
+    lines += [
+        "]",
+        "groups, models = zip(*pulls)",
+        "population = spa.Population(",
+        f"    models, groups=groups, align={pooling.align!r}, {end=}, mix_protocols=True,",
+        f"    paths={pooled.paths}, seed={settings.seed},",
+        ")",
+        "",
+        "work = population.work.final",
+        "w = np.linspace(work.min() - 3 * work.std(), work.max() + 3 * work.std(), 241)",
+        'print("Measured work:", work)',
+        f'print("Outliers:", population.explain_outliers({settings.alpha!r}))',
+        "budget, density = population.noise_budget(), population.work_density(w)",
+        'print(budget.summary, *budget.notes, sep="\\n")',
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _edits(edits: Mapping[str, Any]) -> str:
+    return f"spa.CurveEdits({', '.join(keywords(edits))})"
+
+
 def opening(*, bundled: bool) -> list[str]:
     folder = 'Path(__file__).parent / "data"' if bundled else 'Path(".")'
     return [_OPENING.format(folder=folder), _BUNDLED_LOADER if bundled else _LOADER]
@@ -85,13 +129,13 @@ def reading(subject: Subject, *, bundled: bool) -> list[str]:
         "files = [",
         *(f"    load({n!r}, {s!r})," for n, s in zip(source.files, source.sha256, strict=True)),
         "]",
-        f"curve = spa.read({', '.join(options)})[{subject.curve_index}]",
+        f"curve = spa.read({', '.join(options)})[{curve_index(analysis.curve)}]",
     ]
     if analysis.curve.demo and not bundled:
         lines.insert(0, "# These are built-in data: “Everything” in the Export tab includes them.")
     if edits:
         lines += [
-            f"edits = spa.CurveEdits({', '.join(keywords(edits))})",
+            f"edits = {_edits(edits)}",
             "curve = edits.apply(curve)",
         ]
     if analysis.time_range:

@@ -6,9 +6,12 @@ from functools import cached_property
 from typing import Any
 
 import spa_core as spa
+from spa_core.checks.rejection_map import MapRow, rejection_map
+from spa_core.checks.schemes import SchemeComparison, compare_schemes
 
 from ..analysis import Analysis, Result
 from ..display import Units
+from ..library import Curve
 from ..plots import notes
 from ..project import Display, ReadOptions
 from ..saved import VERSION
@@ -20,6 +23,8 @@ class Subject:
     analysis: Analysis
     options: ReadOptions = field(default_factory=ReadOptions)
     display: Display = field(default_factory=Display)
+    window_at: float | None = None
+    """An extension in the window that the Check tab shows."""
 
     @property
     def result(self) -> Result:
@@ -36,15 +41,31 @@ class Subject:
         settings = self.analysis.settings
         return spa.simulate_work(self.result.model, paths=settings.paths, seed=settings.seed)
 
+    @cached_property
+    def schemes(self) -> SchemeComparison:
+        model, lag = self.result.model, self.analysis.settings.lag
+        return compare_schemes(self._selected, model.window_count, stride=model.stride, lag=lag)
+
+    @cached_property
+    def strides(self) -> spa.StrideScan:
+        settings = self.analysis.settings
+        return spa.scan_strides(self._selected, settings.windows, settings.noise)
+
+    @cached_property
+    def rejections(self) -> list[MapRow]:
+        settings, stride = self.analysis.settings, self.result.model.stride
+        return list(
+            rejection_map(self._selected, noise=settings.noise, stride=stride, lag=settings.lag)
+        )
+
+    @property
+    def _selected(self) -> spa.Trace:
+        return self.analysis.trace or self.result.model.recording
+
     @property
     def tooth_number(self) -> int | None:
         index = self.analysis.tooth_index
         return None if index is None else index + 1
-
-    @property
-    def curve_index(self) -> int:
-        """Among the curves that `read` gives for its files."""
-        return int(self.analysis.curve.key.partition("/")[2])
 
     @property
     def part(self) -> str:
@@ -70,13 +91,21 @@ class Subject:
     def findings(self) -> list[str]:
         return [note.text for note, _ in notes.findings(self.analysis)]
 
+    @property
+    def about(self) -> dict[str, Any]:
+        return self.about_fit if self.analysis.result else self.about_curve
+
+    @property
+    def checksums(self) -> set[str]:
+        return set(self.analysis.curve.trace.source.sha256)
+
     @cached_property
     def about_curve(self) -> dict[str, Any]:
         curve = self.analysis.curve
         trace, source = curve.trace, curve.trace.source
         return {
             "curve": trace.name,
-            "curve_number": self.curve_index + 1,
+            "curve_number": curve_index(curve) + 1,
             "source_file": " | ".join(source.files),
             "source_sha256": " | ".join(source.sha256),
             "spring_constant": trace.spring_constant,
@@ -110,6 +139,11 @@ class Subject:
             "lag": self.result.test.lag,
             **self.about_curve,
         }
+
+
+def curve_index(curve: Curve) -> int:
+    """Among the curves that `read` gives for its files."""
+    return int(curve.key.partition("/")[2])
 
 
 def given(choices: Any) -> dict[str, Any]:

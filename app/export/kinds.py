@@ -1,0 +1,150 @@
+"""The kinds of table and figure, each with the condition on which it is offered."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import spa_core as spa
+
+from ..plots.tables import Limits
+from . import checks, figures, population_figures, population_tables, tables
+from .canvas import ONE_COLUMN, TWO_COLUMNS, render
+from .pooled import Pooled
+from .sheets import Sheet
+from .subject import Subject
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_Offered = Callable[[Any], bool]
+_SINGLE = (ONE_COLUMN, 64.0)
+_ROW = (TWO_COLUMNS, 60.0)
+
+
+def _fitted(subject: Subject) -> bool:
+    return subject.analysis.result is not None
+
+
+def _always(subject: object) -> bool:
+    return True
+
+
+def _experiment(subject: Subject) -> bool:
+    return subject.analysis.curve.trace.kind == "afm"
+
+
+def _computable(method: Callable[[spa.Population], object]) -> _Offered:
+    def offered(pooled: Pooled) -> bool:
+        try:
+            method(pooled.pool.population)
+        except spa.InputError:
+            return False
+        return True
+
+    return offered
+
+
+def _has_companions(pooled: Pooled) -> bool:
+    return any(pull.curve.key in pooled.project.pooling.companions for pull in pooled.pool.pulls)
+
+
+def _has_ruptures(pooled: Pooled) -> bool:
+    return any(
+        pull.tooth.kind in ("unfolding", "detachment") for pull in pooled.pool.roster.included
+    )
+
+
+_has_budget = _computable(spa.Population.noise_budget)
+
+
+@dataclass(frozen=True)
+class TableKind:
+    title: str
+    make: Callable[[Any], Sheet]
+    offered: _Offered = _fitted
+
+
+@dataclass(frozen=True)
+class FigureKind:
+    title: str
+    draw: Callable[["Figure", Any], None]
+    offered: _Offered = _fitted
+    size: Limits = _SINGLE
+    """In mm."""
+
+    def render(self, subject: Subject | Pooled, formats: Iterable[str]) -> dict[str, bytes]:
+        known = ((k, v) for k, v in subject.about.items() if v not in (None, "") and v == v)
+        facts = "; ".join(f"{name}: {value}" for name, value in known)
+        return render(lambda figure: self.draw(figure, subject), self.size, formats, facts)
+
+
+def _single(
+    title: str,
+    draw: Callable[["Axes", Any], None],
+    offered: _Offered = _fitted,
+    size: Limits = _SINGLE,
+) -> FigureKind:
+    return FigureKind(
+        title, lambda figure, subject: draw(figure.subplots(), subject), offered, size
+    )
+
+
+FIT_TABLES = {
+    "windows": TableKind("Windows", tables.windows),
+    "curves": TableKind("Curves on a grid", tables.curves),
+    "residuals": TableKind("Samples and residuals", tables.residuals),
+    "work": TableKind("Work along the pull", tables.work),
+    "paths": TableKind("Final work of each path", tables.paths),
+    "teeth": TableKind("Teeth and ruptures", tables.teeth, _always),
+    "schemes": TableKind("Noise schemes", checks.schemes_table),
+    "strides": TableKind("Strides", checks.strides_table),
+    "rejection_map": TableKind("Rejection map", checks.map_table),
+}
+FIT_FIGURES = {
+    "overview": FigureKind("The fit in six panels", figures.overview, size=(TWO_COLUMNS, 200.0)),
+    "curve": _single("Whole curve", figures.curve, _always, _ROW),
+    "force": _single("Internal force", figures.force),
+    "gradient": _single("Force gradient", figures.gradient),
+    "diffusion": _single("Diffusion σ²", figures.diffusion),
+    "q_test": _single("Q-test", figures.q_test),
+    "work_histograms": _single("Work as λ advances", figures.ridges),
+    "work": _single("Work along the pull", figures.work_along),
+    "work_spread": _single("Spread of the work", figures.work_spread),
+    "final_work": _single("Final work", figures.work_histogram),
+    "baseline": _single("Baseline and contact", figures.zeroing, _experiment),
+    "chains": _single("Worm-like chains", figures.chains, _experiment),
+    "rejection_map": _single("Rejection map", checks.rejection_map),
+    "window": FigureKind("Diagnostics of one window", checks.window, size=(TWO_COLUMNS, 110.0)),
+    "schemes": FigureKind("Noise schemes", checks.schemes, size=_ROW),
+    "strides": FigureKind("Strides", checks.strides, size=_ROW),
+}
+POPULATION_TABLES = {
+    "pulls": TableKind("Pulls and outliers", population_tables.pulls, _always),
+    "budget": TableKind("Noise budget", population_tables.budget, _has_budget),
+    "budget_along": TableKind("Noise budget along λ", population_tables.budget_along, _has_budget),
+    "work": TableKind("Work along the pull", population_tables.work, _always),
+    "density": TableKind("Density of the work", population_tables.densities, _always),
+    "curves": TableKind("Each pull's curves", population_tables.curves, _always),
+    "free_energy": TableKind(
+        "Free energy", population_tables.free_energy, _computable(spa.Population.free_energy)
+    ),
+}
+POPULATION_FIGURES = {
+    name: _single(title, getattr(population_figures, name), offered)
+    for name, title, offered in (
+        ("shares", "Noise budget", _has_budget),
+        ("course", "Noise budget along λ", _has_budget),
+        ("density", "Density of the work", _always),
+        ("histograms", "Each model's work", _always),
+        ("paths", "Work along the pull", _always),
+        ("companion", "Companion series", _has_companions),
+        ("force", "Internal force", _always),
+        ("gradient", "Force gradient", _always),
+        ("diffusion", "Diffusion σ²", _always),
+        ("q_test", "Q-test", _always),
+        ("profiles", "Free-energy profiles", _always),
+        ("ruptures", "Rupture forces", _has_ruptures),
+        ("increments", "Contour increments", _has_ruptures),
+    )
+}

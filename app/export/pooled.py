@@ -1,0 +1,115 @@
+"""What an export of the population is about."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import spa_core as spa
+
+from ..analysis import Analysis, analyse, tooth_index
+from ..display import Units
+from ..library import Library
+from ..plots.population import sheet
+from ..population.pool import Pool, pool_project
+from ..population.pulls import Pull
+from ..project import Project, ReadOptions, Selection, upload_key
+from ..saved import VERSION
+from .subject import Subject
+from .summary import summary_row
+
+# Their checksums then still fit in one cell of a workbook.
+_MOST_FILES_NAMED = 300
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Pooled:
+    project: Project
+    library: Library
+    _pages: dict[object, sheet.Sheet] = field(default_factory=dict, init=False)
+    stem = "population"
+
+    @cached_property
+    def pool(self) -> Pool:
+        pool = pool_project(self.project, self.library)
+        if len(pool.pulls) < 2:
+            raise spa.InputError(
+                "A population takes two or more fitted pulls. Choose them in the Population tab."
+            )
+        return pool
+
+    @property
+    def units(self) -> Units:
+        return self.project.display.units(self.pool.pulls[0].curve.trace)
+
+    @cached_property
+    def shown(self) -> sheet.Subject:
+        """As the Population tab has it."""
+        selection, pulls = self.project.selection, self.pool.pulls
+        curve = self.library.curve(selection.curve)
+        opened = curve and (curve, tooth_index(curve, selection))
+        selected = next((i for i, p in enumerate(pulls) if (p.curve, p.index) == opened), None)
+        return sheet.Subject(pool=self.pool, units=self.units, selected=selected)
+
+    def page(self, compute: Callable[[sheet.Subject], sheet.Sheet]) -> sheet.Sheet:
+        """One page of the Population tab, computed once for all its figures."""
+        if compute not in self._pages:
+            self._pages[compute] = compute(self.shown)
+        return self._pages[compute]
+
+    @property
+    def paths(self) -> int:
+        return int(self.pool.population.work.simulated.shape[1])
+
+    @property
+    def checksums(self) -> set[str]:
+        return {key for pull in self.pool.pulls for key in pull.curve.trace.source.sha256}
+
+    def options_of(self, pull: Pull) -> ReadOptions:
+        return self.library.entries[upload_key(pull.curve.key)].upload.options
+
+    @cached_property
+    def rows(self) -> dict[Pull, dict[str, Any]]:
+        """Each pull's row of a summary, the excluded ones too."""
+        rows, settings, included = {}, self.pool.settings, set(self.pool.roster.included)
+        for pull in self.pool.roster.current.pulls:
+            analysis = Analysis(curve=pull.curve, settings=settings, tooth_index=pull.index)
+            if pull in included:
+                analysis = analyse(pull.curve, Selection(tooth_at=pull.middle), settings)
+            rows[pull] = summary_row(Subject(analysis=analysis, options=self.options_of(pull)))
+        return rows
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        """What to know before quoting any pooled number."""
+        population, settings = self.pool.population, self.pool.settings
+        found: list[str] = []
+        with suppress(spa.InputError):
+            found += population.noise_budget().notes
+        if rejected := population.q_test(settings.alpha, lag=settings.lag).rejected:
+            found.append(f"The Q-test rejects {len(rejected)} of the {len(population)} models.")
+        baselines = (model.trace.baseline for model in population.models)
+        if suspect := sum(bool(b and b.calibration == "suspect") for b in baselines):
+            found.append(
+                f"The calibration looks wrong in {suspect} of the {len(population)} pulls."
+            )
+        return found
+
+    @cached_property
+    def about(self) -> dict[str, Any]:
+        population, sources = self.pool.population, [p.curve.trace.source for p in self.pool.pulls]
+        files = dict.fromkeys(f for s in sources for f in zip(s.files, s.sha256, strict=True))
+        names, checksums = map(" | ".join, zip(*files, strict=True))
+        if len(files) > _MOST_FILES_NAMED:
+            names = checksums = "see the table of pulls"
+        return {
+            "pulls": len(population.alignment.members),
+            "alignment": population.alignment.description,
+            "findings": " ".join(self.caveats),
+            "settings": json.dumps(asdict(self.pool.settings) | {"paths": self.paths}),
+            "source_file": names,
+            "source_sha256": checksums,
+            "spa_lab_version": VERSION,
+        }

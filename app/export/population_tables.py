@@ -1,0 +1,168 @@
+"""The tables of a population."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from spa_core.population import SOURCES
+
+from ..plots.population.density import density, work_axis
+from ..plots.population.energy import energy_sheet
+from .pooled import Pooled
+from .sheets import Sheet, columns_of
+from .summary import SUMMARY_COLUMNS
+
+_GRID_POINTS = 60
+_POOLING_COLUMNS = (
+    "pull",
+    "group",
+    "pooled",
+    "not_pooled_because",
+    "pooled_work",
+    "thermal_sd",
+    "spread_kind",
+    "instrument_sd",
+    "baseline_sd",
+    "outlier_rank",
+    "outlier_reasons",
+)
+
+
+def pulls(pooled: Pooled) -> Sheet:
+    pool, table = pooled.pool, pooled.pool.population.work
+    included = set(pool.roster.included)
+    rows = {
+        pull: row
+        | {"pull": pull.name, "group": pool.roster.groups[pull], "pooled": False}
+        | {"not_pooled_because": "it has no fit" if pull in included else "it is excluded"}
+        for pull, row in pooled.rows.items()
+    }
+    for index, reason in pool.population.alignment.left_out.items():
+        rows[pool.pulls[index]]["not_pooled_because"] = reason
+    for at, index in enumerate(table.members):
+        row = rows[pool.pulls[index]]
+        row |= {
+            "pooled": True,
+            "not_pooled_because": "",
+            "pooled_work": float(table.final[at]),
+            "thermal_sd": float(np.sqrt(table.thermal[at, -1])),
+            "spread_kind": "upper limit" if table.bound[at] else _standing(row),
+            "instrument_sd": float(np.sqrt(table.noise[at, -1])),
+            "baseline_sd": float(np.sqrt(table.baseline[at, -1])),
+        }
+    for rank, outlier in enumerate(pool.outliers, start=1):
+        reasons = "; ".join(outlier.reasons)
+        rows[pool.pulls[outlier.index]] |= {"outlier_rank": rank, "outlier_reasons": reasons}
+    columns = columns_of(list(rows.values()), (*_POOLING_COLUMNS, *SUMMARY_COLUMNS))
+    about = {name: pooled.about[name] for name in ("alignment", "settings")}
+    return Sheet(name="pulls", columns=columns, about=about)
+
+
+def _standing(row: dict[str, Any]) -> str:
+    return "this stride only" if row["diffusion_kind"] == "this stride only" else "value"
+
+
+def budget(pooled: Pooled) -> Sheet:
+    found = pooled.pool.population.noise_budget()
+    rows = [
+        {
+            "source": source,
+            "share": float(getattr(found, source)) if found.kind == "value" else None,
+            **_pair(("share_least", "share_greatest"), found.ranges[source]),
+            **_pair(("share_low", "share_high"), found.intervals[source]),
+            "share_kind": found.kind,
+        }
+        for source in SOURCES
+    ]
+    return _sheet("budget", columns_of(rows, rows[0]), pooled, verdict=found.summary)
+
+
+def _pair(names: Sequence[str], values: Sequence[float]) -> dict[str, float]:
+    return dict(zip(names, map(float, values), strict=True))
+
+
+def budget_along(pooled: Pooled) -> Sheet:
+    found = pooled.pool.population.noise_budget()
+    course = found.course
+    columns = {
+        "source": np.repeat(SOURCES, course.stage.size),
+        "stage": np.tile(course.stage, len(SOURCES)),
+        "share": course.shares.ravel() * (1 if found.kind == "value" else np.nan),
+        "share_least": course.range_low.ravel(),
+        "share_greatest": course.range_high.ravel(),
+        "share_low": course.low.ravel(),
+        "share_high": course.high.ravel(),
+    }
+    return _sheet("budget_along", columns, pooled, share_kind=found.kind)
+
+
+def work(pooled: Pooled) -> Sheet:
+    table = pooled.pool.population.work
+    columns = _labels(pooled, table.members, table.stage.size) | {
+        "stage": np.tile(table.stage, len(table.members)),
+        "pooled_work": table.measured.ravel(),
+    }
+    return _sheet("work", columns, pooled)
+
+
+def densities(pooled: Pooled) -> Sheet:
+    shown, size = density(pooled.shown).tables["density"], pooled.units.energy.size
+    methods = {f"density_{name}": values / size for name, values in shown.items() if name != "work"}
+    return _sheet("density", {"work": work_axis(pooled.shown), **methods}, pooled)
+
+
+def curves(pooled: Pooled) -> Sheet:
+    population = pooled.pool.population
+    parts = []
+    for model, length in zip(population.models, population.contour_lengths, strict=True):
+        x = np.linspace(*model.extension_range, _GRID_POINTS)
+        low, high = model.band("diffusion", x)
+        parts.append(
+            {
+                "extension": x,
+                "relative_extension": x / length,
+                "force": model.force(x),
+                "gradient": model.gradient(x),
+                "diffusion": model.diffusion(x),
+                "diffusion_low": low,
+                "diffusion_high": high,
+            }
+        )
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return _sheet("curves", _labels(pooled, range(len(parts)), _GRID_POINTS) | columns, pooled)
+
+
+def free_energy(pooled: Pooled) -> Sheet:
+    """An estimate that the page withholds is withheld here."""
+    found = pooled.pool.population.free_energy()
+    no_bennett = "the two directions do not overlap" if found.bennett else "needs reverse pulls"
+    rows = []
+    for name, estimate, why_not in (
+        ("Jarzynski", found.jarzynski, ""),
+        ("second cumulant", found.cumulant, "the work has several modes" * found.multimodal),
+        ("Bennett", found.bennett, "" if found.bennett and found.overlap else no_bennett),
+    ):
+        row: dict[str, Any] = {"estimator": name, "remark": why_not}
+        if estimate and not why_not:
+            row |= _pair(("free_energy", "free_energy_error"), (estimate.value, estimate.error))
+        rows.append(row)
+    rows[0]["expected_bias"] = float(found.jarzynski_bias)
+    names = ("estimator", "free_energy", "free_energy_error", "expected_bias", "remark")
+    return _sheet(
+        "free_energy",
+        columns_of(rows, names),
+        pooled,
+        verdict=pooled.page(energy_sheet).verdict.text,
+        findings=" ".join([*found.notes, *pooled.caveats]),
+    )
+
+
+def _labels(pooled: Pooled, indices: Sequence[int], repeats: int) -> dict[str, Any]:
+    pool = pooled.pool
+    chosen = [pool.pulls[index] for index in indices for _ in range(repeats)]
+    return {"pull": [p.name for p in chosen], "group": [pool.roster.groups[p] for p in chosen]}
+
+
+def _sheet(name: str, columns: dict[str, Any], pooled: Pooled, **more: Any) -> Sheet:
+    return Sheet(name=name, columns=columns, about={**more, **pooled.about, **more}, long=True)

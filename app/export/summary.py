@@ -1,0 +1,82 @@
+"""One row for one tooth, as in a batch's summary and a population's list of pulls."""
+
+from typing import Any
+
+import numpy as np
+
+from .subject import Subject
+from .tables import TOOTH_COLUMNS, diffusion_kind, tooth_row
+
+SUMMARY_COLUMNS = (
+    "curve",
+    "status",
+    *TOOTH_COLUMNS,
+    "diffusion",
+    "diffusion_low",
+    "diffusion_high",
+    "diffusion_kind",
+    "diffusion_least",
+    "diffusion_greatest",
+    "sample_rate_needed",
+    "noise_sd",
+    "noise_sd_low",
+    "noise_sd_high",
+    "measured_work",
+    "passed",
+    "overall_p_value",
+    "rejected_windows",
+    "transitions",
+    "verdict",
+    "findings",
+    "problem",
+    "windows",
+    "noise_scheme",
+    "stride",
+    "alpha",
+    "lag",
+    "recording",
+    "spring_constant",
+    "temperature",
+    "speed",
+    "sample_rate",
+    "assumed",
+    "read_options",
+    "edits",
+    "source_file",
+    "curve_number",
+    "source_sha256",
+    "spa_lab_version",
+)
+
+
+def summary_row(subject: Subject) -> dict[str, Any]:
+    analysis = subject.analysis
+    row = {"status": analysis.curve.status, "recording": analysis.curve.trace.kind}
+    if analysis.tooth and subject.tooth_number:
+        row |= tooth_row(analysis.tooth, subject.tooth_number)
+    if analysis.result:
+        return row | _fit_row(subject)
+    return row | subject.about_curve | {"problem": analysis.problem}
+
+
+def _fit_row(subject: Subject) -> dict[str, Any]:
+    result = subject.result
+    model, assessment = result.model, result.assessment
+    value, low, high = model.mean_diffusion()
+    noise_low, noise_high = model.noise_interval()
+    return subject.about_fit | {
+        "start_time": float(model.trace.time[0]),
+        "end_time": float(model.trace.time[-1]),
+        "samples": len(model.trace),
+        "diffusion": value,
+        "diffusion_low": low,
+        "diffusion_high": high,
+        "diffusion_kind": diffusion_kind(subject, value, low, high).item(),
+        "noise_sd": model.noise_sd if np.isfinite(noise_high) else None,
+        "noise_sd_low": noise_low,
+        "noise_sd_high": noise_high,
+        "measured_work": float(model.recording.work[-1]),
+        "passed": bool(assessment.passed),
+        "rejected_windows": int(result.test.rejected(subject.analysis.settings.alpha).sum()),
+        "transitions": len(assessment.transitions),
+    }

@@ -1,0 +1,205 @@
+"""The Export tab: the project file, and every table and figure of a fit or of the population."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import panel_material_ui as pmui
+
+import spa_core as spa
+
+from ..display import count
+from ..export.canvas import FORMATS
+from ..export.catalogue import FIT, POPULATION, TABLE_FORMATS, Catalogue, offered
+from ..export.names import safe_stem
+from ..export.pooled import Pooled
+from ..export.subject import Subject, given
+from ..jobs import Lane
+from ..plots.notes import Note
+from ..project import Project, ReadOptions
+from ..project_file import SUFFIX, pack_project
+from ..settings_file import Recipe, pack_settings
+from ..state import State
+from ..ui.board import Board, Card
+from ..ui.downloads import CopyBox, Downloads
+from ..ui.text import Notes
+from ..ui.widgets import row
+from .base import View
+from .captions import waiting_note
+
+_GRID = """
+    "scope verdict verdict" max-content
+    "keep figures methods" minmax(15em, 4fr)
+    "tables figures script" minmax(12em, 5fr)
+    / minmax(18em, 1fr) minmax(18em, 1fr) minmax(0, 1.25fr)
+"""
+_SCOPES = {"This fit": FIT, "Population": POPULATION}
+_Rows = list[list[Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Content:
+    verdict: Note
+    catalogue: Catalogue = FIT
+    subject: Subject | Pooled | None = None
+    tables: _Rows = field(default_factory=list)
+    figures: _Rows = field(default_factory=list)
+    methods: str = ""
+    script: str = ""
+
+
+class ExportView(View[_Content]):
+    title = "Export"
+    watches = ("analysis", "project", "library")
+    needs_curve = False
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._shown = _Content(verdict=Note(text=""))
+        self._scope = pmui.RadioButtonGroup(
+            options=list(_SCOPES), size="small", sizing_mode="stretch_width", margin=0
+        )
+        self._scope.param.watch(self.refresh, "value")
+        self._verdict = Notes(look="banner")
+        self._keep, self._tables, self._figures = (Downloads(self._request) for _ in range(3))
+        self._methods = CopyBox(action="Copy methods")
+        self._script = CopyBox(action="Copy as Python", code=True)
+        self._keep.rows = self._keep_rows()
+        cards = {
+            "scope": Card(row(self._scope)),
+            "verdict": Card(self._verdict),
+            "keep": Card(self._keep, "Keep", scrolls=True),
+            "tables": Card(
+                self._tables,
+                "Tables",
+                "Always in pN, nm and s, with the settings used, the findings and the source's "
+                "checksum. An unresolved σ² is left empty, and its bound is given.",
+                scrolls=True,
+            ),
+            "figures": Card(
+                self._figures,
+                "Figures",
+                "One or two journal columns wide, in the page's units, with editable text. PNG has "
+                "600 dots per inch. A figure shows the whole range, whatever the zoom.",
+                scrolls=True,
+            ),
+            "methods": Card(self._methods, "Methods", "What was really done, to edit for a paper."),
+            "script": Card(self._script, "Python", "Run this to get the numbers on the page."),
+        }
+        self.board = Board(_GRID, cards)
+
+    def job(self) -> Callable[[], _Content]:
+        state = self.state
+        if _SCOPES[self._scope.value] is POPULATION:
+            if state.library.outdated(state.project):
+                return partial(_Content, verdict=Note(text="Reading…"))
+            return partial(_population, Pooled(project=state.project, library=state.library))
+        if not (state.analysis and state.entry):
+            problem = state.entry and state.entry.error
+            verdict = Note(text=str(problem), tone="warning") if problem else waiting_note(state)
+            return partial(_Content, verdict=verdict)
+        subject = Subject(
+            analysis=state.analysis,
+            options=self._options(),
+            display=state.display,
+            window_at=state.window_at,
+        )
+        return partial(_fit, subject)
+
+    def draw(self, data: _Content) -> None:
+        self._shown = data
+        self._verdict.put([data.verdict])
+        self._keep.rows = self._keep_rows()
+        self._tables.rows, self._figures.rows = data.tables, data.figures
+        self._methods.text, self._script.text = data.methods, data.script
+
+    def _options(self) -> ReadOptions:
+        return self.state.entry.upload.options if self.state.entry else ReadOptions()
+
+    def _keep_rows(self) -> _Rows:
+        anything, fitted = bool(self._shown.subject), bool(self._shown.script)
+        carried = ", ".join(given(self._options())).replace("_", " ")
+        batch = "For spa analyze --settings." + f" With this file's {carried}." * bool(carried)
+        rows = [
+            ("Project", "All data, edits and settings. Drop it here to reopen.", "Save", "project"),
+            ("Report", "One page that opens offline.", "HTML", "report.html" * anything),
+            ("Everything", "Report, tables, figures, script and data.", "zip", "all.zip" * fitted),
+            ("Script", "As under Python.", "py", "script.py" * fitted),
+            ("Settings", batch, "JSON", "settings"),
+        ]
+        return [[title, detail, [[label, key]]] for title, detail, label, key in rows]
+
+    def _request(self, source: Downloads, key: str) -> None:
+        def failed(error: BaseException) -> None:
+            source.give_up()
+            self.state.job_failed(error)
+
+        # A lane of its own, since a lane keeps only the latest of the jobs that wait.
+        Lane(self.state.workers, failed).submit(self._maker(key), lambda made: source.send(*made))
+
+    def _maker(self, key: str) -> Callable[[], tuple[str, bytes]]:
+        project, shown = self.state.project, self._shown
+        if key == "project":
+            return lambda: (_project_name(project), pack_project(project))
+        if key == "settings":
+            recipe = Recipe(settings=project.settings, read=self._options())
+            return lambda: ("spa-settings.json", pack_settings(recipe))
+        subject, stale = shown.subject, self.state.busy or self._outdated
+
+        def make() -> tuple[str, bytes]:
+            if stale or subject is None:
+                raise spa.InputError("The results are being updated. Try again in a moment.")
+            if key == "all.zip":
+                return f"{subject.stem}.zip", shown.catalogue.bundle(subject, project.uploads)
+            return f"{subject.stem}_{key}", shown.catalogue.file(subject, key)
+
+        return make
+
+
+def _project_name(project: Project) -> str:
+    own = next((upload.name for upload in project.uploads if not upload.demo), "project")
+    return safe_stem(own.partition("/")[0]) + SUFFIX
+
+
+def _fit(subject: Subject) -> _Content:
+    analysis = subject.analysis
+    if not analysis.result:
+        return _content(FIT, subject, Note(text=analysis.problem, tone="warning"), fitted=False)
+    text = (
+        f"{analysis.curve.trace.name}. {subject.description}. {analysis.result.assessment.verdict}"
+    )
+    return _content(FIT, subject, Note(text=text))
+
+
+def _population(pooled: Pooled) -> _Content:
+    try:
+        pool = pooled.pool
+        models = count(len(pool.pulls), "model")
+        text = f"{models}, as in the Population tab. {pool.roster.current.title}."
+        return _content(POPULATION, pooled, Note(text=text))
+    except spa.InputError as error:
+        return _Content(verdict=Note(text=str(error), tone="warning"))
+
+
+def _content(
+    catalogue: Catalogue, subject: Subject | Pooled, verdict: Note, *, fitted: bool = True
+) -> _Content:
+    def rows(kinds: Any, endings: tuple[str, ...]) -> _Rows:
+        return [
+            [kind.title, "", [[e if e == "xlsx" else e.upper(), f"{key}.{e}"] for e in endings]]
+            for key, kind in offered(kinds, subject).items()
+        ]
+
+    return _Content(
+        verdict=verdict,
+        catalogue=catalogue,
+        subject=subject,
+        tables=[
+            ["All tables", "", [["xlsx", "tables.xlsx"]]],
+            *rows(catalogue.tables, TABLE_FORMATS),
+        ],
+        figures=rows(catalogue.figures, FORMATS),
+        methods=catalogue.methods(subject) if fitted else "",
+        script=catalogue.script(subject) if fitted else "",
+    )
