@@ -3,8 +3,11 @@
 from .checks.diagnosis import Assessment, assess
 from .checks.findings import Finding, Remedy
 from .checks.q_test import QTest, q_test
+from .checks.rejection_map import MapRow, find_stripes, rejection_map
+from .checks.schemes import SchemeComparison, compare_schemes
 from .checks.strides import StrideScan, scan_strides
 from .checks.transitions import Transition, find_transitions
+from .checks.window import WindowDetail, inspect_window
 from .curves import (
     CurveEdits,
     Tooth,
@@ -40,6 +43,7 @@ __all__ = [
     "FreeEnergy",
     "InputError",
     "InputFile",
+    "MapRow",
     "MappingNeeded",
     "MissingValue",
     "Model",
@@ -48,27 +52,33 @@ __all__ = [
     "Population",
     "QTest",
     "Remedy",
+    "SchemeComparison",
     "Source",
     "StrideScan",
     "Tooth",
     "Trace",
     "Transition",
+    "WindowDetail",
     "WorkSample",
     "assess",
+    "compare_schemes",
     "curve_status",
     "default_tooth",
+    "find_stripes",
     "find_teeth",
     "find_transitions",
     "first_passage",
     "fit",
     "free_energy_profile",
     "group_files",
+    "inspect_window",
     "max_stride",
     "max_windows",
     "prepare_retract",
     "q_test",
     "read",
     "read_companion",
+    "rejection_map",
     "scan_strides",
     "simulate_work",
     "warm_up",

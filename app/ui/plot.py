@@ -15,8 +15,6 @@ from ..plots.tables import Limits, Table
 
 # The axis is left alone while the data still fill this much of it, so that it does not twitch.
 _MIN_FILL = 0.7
-# The axes take their type size from this, and grow with it in presentation mode.
-_TYPE = {"font-size": "calc(13px * var(--spa-scale, 1))"}
 
 
 class Sources:
@@ -103,7 +101,7 @@ class Plot:
         # The page's theme recolours these in the browser; the server need not hear of it.
         for part in (self.figure, self.figure.toolbar, *self.figure.axis, *self.figure.grid):
             part.syncable = False
-        self.pane = pn.pane.Bokeh(self.figure, sizing_mode="stretch_both", margin=0, styles=_TYPE)
+        self.pane = pn.pane.Bokeh(self.figure, sizing_mode="stretch_both", margin=0)
 
     def label(self, x: str, y: str) -> None:
         self.figure.xaxis.axis_label, self.figure.yaxis.axis_label = x, y

@@ -67,7 +67,14 @@ class VirtualView(View[_Content]):
         }
         self._add_layers()
         self._sliders = {
-            name: slider(knob.label, knob.help, start=0, end=len(knob.steps) - 1, show_value=False)
+            name: slider(
+                knob.label,
+                knob.help,
+                start=0,
+                end=len(knob.steps) - 1,
+                show_value=False,
+                tooltips=False,
+            )
             for name, knob in KNOBS.items()
         }
         self._follow_setup()
@@ -128,7 +135,9 @@ class VirtualView(View[_Content]):
                 answer = Note(text="The repeats could not be finished.", tone="warning")
         else:
             answer = Note(text=f"Repeating the experiment: {len(trials)} of {REPEATS}…")
-        findings = [notes.verdict(analysis)] + [note for note, _ in notes.findings(analysis)]
+        findings = [notes.verdict(analysis)] + [
+            replace(note, action="") for note, _ in notes.findings(analysis)
+        ]
         if result := analysis.result:
             used = f"Fitted with M = {result.model.window_count} and “{result.model.noise}”."
             findings.append(Note(text=f"{used} The sidebar's settings apply here too."))

@@ -23,9 +23,30 @@ function glyphScaler(doc) {
   }
 }
 
+// The page's theme sets these sizes again whenever it is applied, so each change is answered.
+function axisScaler(doc, model) {
+  const watched = new WeakSet()
+  const sizes = {axis_label_text_font_size: 13, major_label_text_font_size: 12}
+  return () => {
+    for (const axis of doc.all_models) {
+      if (!axis.type.endsWith("Axis")) continue
+      for (const [name, size] of Object.entries(sizes)) {
+        const resize = () => axis.setv({[name]: `${size * (model.presenting ? typeScale() : 1)}px`}, {sync: false})
+        if (!watched.has(axis)) axis.properties[name].change.connect(resize)
+        resize()
+      }
+      watched.add(axis)
+    }
+  }
+}
+
 function presentationButton(model) {
   const doc = Bokeh.documents[0]
-  const scaleGlyphs = glyphScaler(doc)
+  const [scaleGlyphs, scaleAxes] = [glyphScaler(doc), axisScaler(doc, model)]
+  function scaleFigures() {
+    scaleGlyphs(model.presenting)
+    scaleAxes()
+  }
   const button = element("button", {
     title: "Large type and lines, for a projector",
     onclick: () => model.send_msg({presenting: !model.presenting}),
@@ -33,14 +54,13 @@ function presentationButton(model) {
   let pending = 0
   doc.on_change(() => {
     // A tab that opens later brings new figures.
-    if (model.presenting) pending ||= setTimeout(() => { pending = 0; scaleGlyphs(model.presenting) }, 100)
+    if (model.presenting) pending ||= setTimeout(() => { pending = 0; scaleFigures() }, 100)
   })
   function apply() {
     if (!model.presenting && button.ariaPressed != "true") return
     button.ariaPressed = String(model.presenting)
     document.documentElement.style.setProperty("--spa-scale", model.presenting ? typeScale() : "")
-    scaleGlyphs(model.presenting)
-    for (const view of Bokeh.index.all_views()) if (view.model.type == "Figure") view.invalidate_layout()
+    scaleFigures()
   }
   follow(model, ["presenting"], apply)
   addEventListener("resize", () => model.presenting && apply())

@@ -131,7 +131,7 @@ def judge_trials(trials: Sequence[Trial]) -> Plan:
     else:
         answer, message = "no", f"No, this instrument does not resolve σ²: {tally}."
     if share < _USUALLY and reasons:
-        message += " " + max(reasons, key=reasons.count)
+        message += (" In the others, " if ratios.size else " ") + max(reasons, key=reasons.count)
     return Plan(
         answer=answer,
         message=message,
