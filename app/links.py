@@ -39,13 +39,12 @@ _SETTINGS: dict[str, _Rule] = {
 _SETUP = {name: _one_of(knob.steps, float) for name, knob in KNOBS.items()}
 _SETUP["run"] = _whole(0, 2**31)
 _PLACE: dict[str, _Rule] = {
-    "tab": (str, str.isalpha),
     "section": _one_of(SECTIONS),
     "curve": _whole(0, 999),
     **dict.fromkeys(("tooth_at", "start", "end"), (float, math.isfinite)),
     "present": _whole(0, 1),
 }
-NAMES = ("demo", *_PLACE, *_SETTINGS, *_SETUP)
+NAMES = ("demo", "tab", *_PLACE, *_SETTINGS, *_SETUP)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,14 +72,14 @@ class Link:
         )
 
     @classmethod
-    def from_query(cls, query: Mapping[str, str]) -> "Link":
+    def from_query(cls, query: Mapping[str, str], tabs: Collection[str]) -> "Link":
         """Arguments that are not in `NAMES` belong to others, and are passed over."""
         link = cls.to_demo(query["demo"])
         return replace(
             link,
             settings=replace(link.settings, **_read(query, _SETTINGS)),
             setup=Setup(**_read(query, _SETUP)),
-            **_read(query, _PLACE),
+            **_read(query, {"tab": _one_of(tabs), **_PLACE}),
         )
 
     def to_query(self) -> dict[str, str]:
@@ -89,7 +88,7 @@ class Link:
         return {"demo": self.demo} | {
             name: str(value).removesuffix(".0")
             for ours, theirs, names in (
-                (self, usual, _PLACE),
+                (self, usual, ("tab", *_PLACE)),
                 (self.settings, usual.settings, _SETTINGS),
                 (self.setup, usual.setup, _SETUP),
             )

@@ -146,7 +146,7 @@ class TabSwitch:
 
 
 def build_page(state: State) -> pmui.Page:
-    header = Header(state)
+    header = Header(state, [tab.title for tab in TABS])
     tabs = TabSwitch(state)
     messages = Notes(state.dismiss, look="toast")
     state.param.watch(lambda event: messages.put(event.new), "messages")

@@ -34,10 +34,10 @@ class Tour(param.Parameterized):
         )
         state.param.watch(self._follow, ["project", "tab", "section", "setup", "presenting"])
 
-    def open_query(self, query: Mapping[str, str]) -> None:
+    def open_query(self, query: Mapping[str, str], tabs: Sequence[str]) -> None:
         try:
             if "demo" in query:
-                self.open(Link.from_query(query))
+                self.open(Link.from_query(query, tabs))
         except InputError as error:
             self._state.tell(str(error))
 

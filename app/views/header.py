@@ -22,16 +22,15 @@ _KEYS = {
 class Header:
     """Opens the demo that the page's address names, if it names one."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, tabs: list[str]) -> None:
         self._state, self._tour = state, Tour(state)
         self.tools = HeaderTools(self._handle)
         self.guide = Notes(
             lambda index: self._tour.dismiss_guide(), look="guide", margin=(0, 12, 8, 12)
         )
         arguments = pn.state.session_args.items()
-        self._tour.open_query(
-            {name: values[0].decode(errors="replace") for name, values in arguments}
-        )
+        query = {name: values[0].decode(errors="replace") for name, values in arguments}
+        self._tour.open_query(query, tabs)
         self._tour.param.watch(self._follow, ["query", "guide"])
         state.param.watch(self._follow, ["tab", "presenting"])
         self._follow()

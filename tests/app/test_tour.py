@@ -1,0 +1,143 @@
+"""Demos, links, arrow keys and results that fill in, without a browser."""
+
+from dataclasses import replace
+from urllib.parse import parse_qsl, urlencode
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import spa_core as spa
+from spa_core.checks.planner import Setup
+from spa_core.synthetic import CASES
+from spa_lab import stream
+from spa_lab.gallery import DEMOS, simulated_pull
+from spa_lab.knobs import KNOBS
+from spa_lab.links import NAMES, Link
+from spa_lab.project import Settings
+from spa_lab.tour import Tour, step_curve, step_tooth
+from tests.app.support import new_state, sawtooth_file
+
+TABS = ("Fit", "Check", "Population", "Simulate")
+
+
+def opened(name, /, **query):
+    state, pool = new_state()
+    tour = Tour(state)
+    tour.open_query({"demo": name, **query}, TABS)
+    pool.finish()
+    return state, pool, tour
+
+
+@pytest.mark.parametrize("name", DEMOS)
+def test_every_demo_opens_with_its_guide_and_the_plainest_link(name):
+    state, _, tour = opened(name)
+    assert (state.messages, state.tab) == ((), DEMOS[name].tab)
+    assert (tour.query, tour.guide) == ({"demo": name}, DEMOS[name].text)
+    assert name == "virtual" or state.analysis.result
+
+
+def test_smoothing_misses_the_barrier_and_the_test_finds_it():
+    result = opened("transition")[0].analysis.result
+    (found,) = result.assessment.transitions
+    assert found.extension == pytest.approx(42, abs=0.4)
+    x = np.linspace(41, 43, 50)
+    # The barrier is 60 pN high.
+    assert np.abs(result.model.force(x) - CASES["A"].force(x)).max() < 6
+
+
+def test_ignoring_noise_more_than_doubles_the_stated_truth():
+    model = opened("noise")[0].analysis.result.model
+    truth = np.exp(np.log(CASES["A"].diffusion_at(model.smoothed_extension)).mean())
+    assert truth == pytest.approx(430, abs=15)
+    assert model.mean_diffusion()[0] > 2 * truth
+
+
+def test_a_kept_pull_is_the_simulated_one():
+    experiment = Setup(cutoff=0.2, speed=400.0).experiment()
+    (entry,) = simulated_pull("kept", experiment, 3)
+    np.testing.assert_allclose(entry.curves[0].trace.force, experiment.simulate(3).force, atol=1e-3)
+
+
+def test_a_link_brings_back_the_tooth_and_the_settings():
+    state, pool, tour = opened("titin")
+    step_tooth(state, 1)
+    state.set_settings(windows=7, noise="tsrv", alpha=0.01)
+    state.param.update(tab="Check", section="Stride")
+    pool.finish()
+    again, _, _ = opened("titin", **tour.query)
+    assert again.project == state.project
+    assert (again.tab, again.section) == ("Check", "Stride")
+    assert again.analysis.tooth_index == state.analysis.tooth_index
+
+
+def test_own_curves_get_no_link_and_survive_a_demo():
+    state, pool, tour = opened("titin")
+    state.add_files([sawtooth_file()])
+    pool.finish()
+    own = state.project.selection.curve
+    assert (tour.query, tour.guide) == ({}, "")
+    state.opening = "titin"
+    pool.finish()
+    assert tour.query == {"demo": "titin"}
+    assert state.library.curve(own)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.sampled_from(list(DEMOS)),
+    st.builds(
+        Settings,
+        windows=st.none() | st.integers(1, 200),
+        noise=st.sampled_from(spa.NOISE_SCHEMES),
+        alpha=st.floats(1e-6, 0.5),
+    ),
+    st.builds(Setup, **{name: st.sampled_from(knob.steps) for name, knob in KNOBS.items()}),
+    st.none() | st.floats(0, 100),
+)
+def test_links_survive_the_address_bar(name, chosen, setup, tooth_at):
+    link = replace(Link.to_demo(name), settings=chosen, setup=setup, tooth_at=tooth_at)
+    assert Link.from_query(dict(parse_qsl(urlencode(link.to_query()))), TABS) == link
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("value", ["", "nan", "<b>1e999"])
+def test_a_damaged_link_is_explained_and_changes_nothing(name, value):
+    state, _ = new_state()
+    Tour(state).open_query({"demo": "virtual", name: value}, TABS)
+    assert "link" in state.messages[0].text
+    assert (state.settings, state.setup, state.tab) == (Settings(), Setup(), "")
+
+
+def test_steps_add_up_while_the_fit_lags_and_stop_at_the_ends():
+    state, pool = new_state(sawtooth_file("a.csv"), sawtooth_file("b.csv", seed=1))
+    for direction, presses, tooth in ((-1, 9, 0), (1, 2, 2), (1, 9, 3)):
+        for _ in range(presses):
+            step_tooth(state, direction)
+        pool.finish()
+        assert state.analysis.tooth_index == tooth
+    for direction, curve in ((1, 1), (1, 1), (-1, 0), (-1, 0)):
+        step_curve(state, direction)
+        assert state.project.selection.curve == state.library.curves[curve].key
+
+
+def test_a_stream_fills_in_lets_a_slider_through_and_drops_what_is_outdated(monkeypatch):
+    monkeypatch.setattr(stream, "TURN", -1)
+    state, pool = new_state(sawtooth_file())
+    seen = []
+    rows = stream.Stream(state.lane(), lambda: seen.append(rows.items))
+    rows.follow("old", lambda: iter(range(100)))
+    pool.step()
+    state.set_settings(windows=2)
+    pool.step()
+    pool.step()
+    assert seen == [(0,), (0, 1)]
+    assert state.analysis.result.model.window_count == 2
+    rows.follow("new", lambda: iter("abc"))
+    rows.pause()
+    pool.finish()
+    assert rows.items == ()
+    rows.follow("new", lambda: iter("never started"))
+    pool.finish()
+    assert (rows.items, rows.done) == (("a", "b", "c"), True)

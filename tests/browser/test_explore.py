@@ -1,0 +1,138 @@
+"""The Check, Simulate and Demos tabs, and the tools in the header."""
+
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy as np
+import pytest
+
+import spa_core as spa
+from spa_core.checks.planner import Setup
+from spa_lab.gallery import DEMOS
+from spa_lab.plots.check_windows import P_LEVELS
+
+MAP_CELLS = sum(range(3, 41))
+
+
+def open_demo(dashboard, name):
+    dashboard.show_tab("Demos")
+    dashboard.page.get_by_role("link", name=DEMOS[name].title).click()
+    return next((entry.curves[0].teeth[0].trace for entry in DEMOS[name].entries()), None)
+
+
+def shows(dashboard, source, column, expected):
+    def check():
+        np.testing.assert_allclose(dashboard.data(source).get(column, []), expected, rtol=1e-6)
+        return True
+
+    dashboard.until(check)
+
+
+def says(dashboard, words):
+    dashboard.until(lambda: any(words in note for note in dashboard.notes()))
+
+
+def query(dashboard):
+    return dict(parse_qsl(urlsplit(dashboard.page.url).query))
+
+
+def test_the_check_tab(dashboard):
+    trace = open_demo(dashboard, "stripe")
+    p_values = np.concatenate([row.p_value for row in spa.rejection_map(trace)])
+    shows(dashboard, "check.cells", "p_value", p_values)
+    assert ((dashboard.data("check.cells")["shade"] == 0) == (p_values < P_LEVELS[0])).all()
+    says(dashboard, "The model fails at 38.")
+
+    model = spa.fit(trace, windows=22)
+    dashboard.click_plot("check_map", model.windows.extension[4], 22)
+    shows(dashboard, "check.residuals", "residual", spa.inspect_window(model, 4).residuals)
+    assert dashboard.rows("check.cells") == MAP_CELLS
+    dashboard.click_plot("check_q", model.windows.extension[7])
+    shows(dashboard, "check.pairs", "later", spa.inspect_window(model, 7).later)
+    dashboard.press("Next ›")
+    detail = spa.inspect_window(model, 8)
+    shows(dashboard, "check.histogram", "density", detail.density)
+    shows(dashboard, "check.correlation", "correlation", detail.autocorrelation)
+    shows(dashboard, "check.spectrum", "measured", 1e3 * detail.spectrum.measured)
+    shows(dashboard, "check.thermal", "power", 1e3 * detail.spectrum.thermal)
+
+    trace = open_demo(dashboard, "noise")
+    says(dashboard, "prefer “joint”, and rule out the “none” in use")
+    for scheme in ("none", "tsrv"):
+        statistic = spa.q_test(spa.fit(trace, noise=scheme)).statistic
+        shows(dashboard, f"schemes.{scheme}.windows", "statistic", statistic)
+    dashboard.page.get_by_role("cell", name="joint", exact=True).click()
+    says(dashboard, "prefer “joint”, which is in use")
+
+    dashboard.press("Stride")
+    shows(dashboard, "strides.scan", "diffusion", spa.scan_strides(trace, noise="joint").diffusion)
+    dashboard.page.get_by_role("cell", name="3", exact=True).click()
+    shows(dashboard, "strides.in_use", "stride", [3])
+    wanted = {"demo": "noise", "section": "Stride", "noise": "joint", "stride": "3"}
+    dashboard.until(lambda: wanted.items() <= query(dashboard).items())
+
+
+def test_the_virtual_experiment_opens_from_a_link_and_plans(dashboard):
+    dashboard.page.goto(f"{dashboard.url}?demo=virtual&hump=60&windows=9&theme=dark")
+    says(dashboard, "Yes, this instrument resolves σ²")
+    experiment = Setup(hump=60).experiment()
+    model, truth = spa.fit(experiment.simulate(), windows=9), dashboard.data("virtual.truth")
+    np.testing.assert_allclose(truth["force"], experiment.force(truth["extension"]))
+    fitted = dashboard.data("virtual.curves")
+    np.testing.assert_allclose(fitted["force"], model.force(fitted["extension"]), rtol=1e-6)
+
+    dashboard.slide("Hump", 0)
+    dashboard.slide("Sampling rate", 0)
+    says(dashboard, "No, this instrument does not resolve σ²: 0 of 20")
+    assert (dashboard.data("virtual.trials")["bound"] < 1).all()
+    link = dashboard.page.get_by_role("link", name="Link", exact=True).get_attribute("href")
+    assert link == "?demo=virtual&windows=9&sample_rate=1000"
+    dashboard.slide("Speed", 8)
+    says(dashboard, "too short to fit")
+    assert dashboard.rows("virtual.curves") == 0
+
+
+def test_ghost_reset_keys_help_and_presenting(dashboard):
+    page, automatic = dashboard.page, dashboard.data("fit.curves")
+    peak = dashboard.readout("Contour length")
+    page.keyboard.press("ArrowRight")
+    dashboard.until(
+        lambda: dashboard.data("fit.curves")["extension"][0] > automatic["extension"][-1] - 10
+    )
+    page.keyboard.press("ArrowLeft")
+    dashboard.until(lambda: dashboard.readout("Contour length") == peak)
+
+    dashboard.press("Pin fit")
+    dashboard.slide("Noise scheme", 1)
+    dashboard.until(
+        lambda: (dashboard.data("fit.curves")["diffusion"] > 1.5 * automatic["diffusion"]).all()
+    )
+    shows(dashboard, "fit.ghost", "diffusion", automatic["diffusion"])
+    dashboard.press("Reset to automatic")
+    shows(dashboard, "fit.curves", "diffusion", automatic["diffusion"])
+    page.keyboard.press("ArrowDown")
+    dashboard.until(lambda: "ps" in dashboard.readout("Speed"))
+    assert dashboard.rows("fit.ghost") == 0
+
+    def sizes():
+        return page.evaluate(
+            """() => {
+                const figure = Bokeh.documents[0].get_model_by_name("gradient")
+                const line = figure.renderers.findLast(({glyph}) => glyph.type == "Line").glyph
+                return [line.line_width.value, figure.below[0].axis_label_text_font_size]
+            }"""
+        )
+
+    width, _ = sizes()
+    dashboard.press("Present")
+    dashboard.until(lambda: sizes()[0] > 1.5 * width)
+    assert float(sizes()[1].removesuffix("px")) > 15
+    dashboard.press("Present")
+    dashboard.until(lambda: sizes() == [pytest.approx(width), "13px"])
+
+    dashboard.press("Help")
+    above, below = (
+        part.bounding_box() for part in page.locator("mfrac").first.locator("> *").all()
+    )
+    assert above["y"] + above["height"] <= below["y"]
+    page.keyboard.press("Escape")
+    assert not page.locator("math").first.is_visible()
