@@ -15,6 +15,7 @@ from panel.util import edit_readonly
 from . import theme
 from .demos import opening_demos
 from .jobs import Workers
+from .sharing.gate import seal
 from .sharing.keeper import Keeper
 from .sharing.sessions import Sessions
 from .state import State
@@ -67,8 +68,7 @@ def open_session(executor: Executor, sessions: Sessions) -> pmui.Page:
         state.add_entries(opening_demos)
     page = build_page(state)
     page.header = [*page.header, keeper]
-    # A browser could otherwise name any picture on the server's disk, and be sent it.
-    page.param.logo.constant = True
+    seal(page)
     return page
 
 

@@ -48,7 +48,7 @@ class Tally:
 
 def write_curve(path: Path, seed: int, megabytes: float = 0.4) -> Path:
     """A slower pull makes a longer file."""
-    recording = Sawtooth(domains=3, speed=150 / megabytes).simulate(seed)
+    recording = Sawtooth(domains=3, speed=144 / megabytes).simulate(seed)
     columns = {
         "time (s)": recording.time.round(7),
         "stage (nm)": recording.stage.round(6),

@@ -1,4 +1,4 @@
-"""Checks that come before every route, so that a route added later is covered too."""
+"""What the server refuses. The rules come before every route, also one that is added later."""
 
 from collections.abc import Collection
 from typing import Any
@@ -6,6 +6,19 @@ from typing import Any
 from tornado.httputil import HTTPHeaders, HTTPServerRequest
 from tornado.routing import Matcher, PathMatches, Rule
 from tornado.web import ErrorHandler, OutputTransform, RequestHandler
+
+_BROWSERS_OWN = ("dark_theme", "sidebar_open", "sidebar_width")
+
+
+def seal(page: Any) -> None:
+    """Take from the browser only what a user can change about the page's frame.
+
+    Panel accepts any parameter, even a constant one, and sends back the file that `logo` names.
+    """
+    convert = page._process_property_change
+    page._process_property_change = lambda changes: convert(
+        {name: value for name, value in changes.items() if name in _BROWSERS_OWN}
+    )
 
 
 def gate_rules(names: Collection[str]) -> list[Rule]:

@@ -60,7 +60,7 @@ export function render({model}) {
     notice.hidden = !model.notice
     notice.replaceChildren(
       element("span", {}, model.notice),
-      ...(model.can_discard ? [button("Discard their work", () => model.send_msg("discard"))] : []),
+      ...(model.can_discard ? [button("Discard that work", () => model.send_msg("discard"))] : []),
       button("Dismiss", () => model.send_msg("dismiss")),
     )
   })

@@ -33,10 +33,7 @@ def group_url(tmp_path_factory):
     options = ("--address", "127.0.0.1", "--users-file", users, "--memory", str(MEGABYTES))
     with log.open("w") as stream, running_server("serve", *options, stderr=stream) as url:
         yield url
-    text = log.read_text()
-    assert not re.search("horse|staple", text)
-    faults = re.findall(r"^\S*(?:Error|Exception)\b.*", text, re.MULTILINE)
-    assert [fault for fault in faults if "'logo'" not in fault] == []
+    assert not re.search("horse|staple|Traceback", log.read_text())
 
 
 @pytest.fixture(scope="module")
@@ -75,9 +72,9 @@ def names(tab):
     return " ".join(tab.curves().all_inner_texts())
 
 
-def upload(tab, name, data):
-    file = {"name": name, "mimeType": "text/csv", "buffer": data}
-    tab.page.locator("input[type=file]").first.set_input_files(file)
+def written(path, data):
+    path.write_bytes(data)
+    return path
 
 
 def test_every_route_needs_the_login(group_url):
@@ -124,7 +121,7 @@ def test_work_outlasts_the_page_and_stays_private(context, group_url, tmp_path):
     tab = Dashboard(context.new_page(), group_url)
     tab.page.goto(group_url)
     sign_in(tab.page, "ada", PASSWORDS["ada"])
-    upload(ready(tab), "private.csv", sawtooth_file().data)
+    ready(tab).upload(written(tmp_path / "private.csv", sawtooth_file().data))
     tab.until(lambda: tab.rows("fit.teeth") == 4 and "private" in names(tab))
     tab.slide("Windows M", 3)
     tab.show_tab("Curve")
@@ -141,7 +138,7 @@ def test_work_outlasts_the_page_and_stays_private(context, group_url, tmp_path):
         copy.until(lambda: copy.rows("fit.windows") == 2)
         assert copy.problems == []
 
-    upload(tab, "large.csv", bytes(MEGABYTES * 1_000_000))
+    tab.upload(written(tmp_path / "large.csv", bytes(MEGABYTES * 1_000_000)))
     tab.until(lambda: f"allowance of {MEGABYTES} MB" in " ".join(tab.notes("toast")))
     assert tab.problems == []
 
@@ -157,9 +154,10 @@ def test_work_outlasts_the_page_and_stays_private(context, group_url, tmp_path):
     # The next person at this browser has the address, but not the work.
     address = tab.page.url
     tab.page.get_by_role("link", name="Sign out").click()
-    tab.page.goto(address)
+    tab.page.goto(f"{address}&demo=titin&windows=6")
     sign_in(tab.page, "ben", PASSWORDS["ben"])
     ready(tab).page.get_by_text(re.compile("work at this address is not available")).wait_for()
+    tab.until(lambda: tab.rows("fit.windows") == 6)
     assert "private" not in names(tab)
 
     # Panel embeds whatever file the logo names, and takes changes to it from the browser.
