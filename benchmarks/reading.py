@@ -1,13 +1,11 @@
-"""Time and memory of reading a large table, beside pandas' C parser on the same file.
+"""Time `read` on 100 MB tables beside pandas' C parser: `python -m benchmarks.reading`."""
 
-python benchmarks/reading.py [--megabytes 100] [--seed N]
-"""
-
-import argparse
+import secrets
+import sys
 import tempfile
-import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,64 +14,56 @@ import pandas as pd
 import spa_core as spa
 from spa_core.synthetic import Sawtooth
 
-_BYTES_PER_ROW = 28
-_REPEATS = 5
+from .timing import Comparison, report, side_by_side
+
+_BYTES = 100e6
+_STYLES = {
+    "short decimals": ("%.9f,%.4f,%.3f", ",", "."),
+    "NumPy's 19 digits": ("%.18e,%.18e,%.18e", ",", "."),
+    "semicolons, decimal commas, CR LF": ("%.9f;%.4f;%.3f\r", ";", ","),
+}
 
 
-def write_table(path: Path, megabytes: float, seed: int) -> None:
+def write_table(path: Path, style: str, seed: int) -> None:
     """A sawtooth, sampled as fast as it takes to fill the file."""
+    line, separator, decimal = _STYLES[style]
     duration = Sawtooth(speed=100.0, sample_rate=1000.0).simulate(seed).time[-1]
-    rate = megabytes * 1e6 / _BYTES_PER_ROW / duration
+    rate = _BYTES / len(line % (1, 100, 100) + "\n") / duration
     recording = Sawtooth(speed=100.0, sample_rate=rate).simulate(seed)
     rows = np.column_stack([recording.time, recording.stage, recording.force])
-    header = "# k_pN_per_nm=50\ntime_s,stage_nm,force_pN"
-    np.savetxt(path, rows, fmt="%.9f,%.4f,%.3f", header=header, comments="")
+    header = separator.join(["# k_pN_per_nm=50\ntime_s", "stage_nm", "force_pN"])
+    np.savetxt(path, rows, fmt=line, header=header, comments="")
+    path.write_bytes(path.read_bytes().replace(b".", decimal.encode()))
 
 
-def race(jobs: dict[str, Callable[[], object]]) -> dict[str, np.ndarray]:
-    """The least wall and CPU time of each job, taken in turns."""
-    best = {name: np.full(2, np.inf) for name in jobs}
-    for _ in range(_REPEATS):
-        for name, job in jobs.items():
-            start = np.array([time.perf_counter(), time.process_time()])
-            job()
-            best[name] = np.minimum(best[name], [time.perf_counter(), time.process_time()] - start)
-    return best
-
-
-def peak_bytes(job: Callable[[], object]) -> int:
+def against_pandas(path: Path, style: str) -> Comparison:
+    _, separator, decimal = _STYLES[style]
+    peer = partial(pd.read_csv, path, skiprows=1, sep=separator, decimal=decimal, engine="c")
+    (trace,) = spa.read(path, columns={"zero": False})
+    np.testing.assert_allclose(trace.force, peer().force_pN, atol=1e-6)
+    ours, theirs = side_by_side([partial(spa.read, path), peer], rounds=9)
     tracemalloc.start()
-    job()
-    peak = tracemalloc.get_traced_memory()[1]
+    spa.read(path)
+    memory = tracemalloc.get_traced_memory()[1] / path.stat().st_size
     tracemalloc.stop()
-    return peak
+    return Comparison(
+        work=f"`read`, {path.stat().st_size / 1e6:.0f} MB, {style}, in {memory:.1f}× its size",
+        peer="`pandas.read_csv`",
+        ours=ours,
+        theirs=theirs,
+        at_most=1.5,
+    )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=float, default=100)
-    parser.add_argument("--seed", type=int, default=int(time.time()))
-    arguments = parser.parse_args()
+def comparisons(seed: int) -> Iterator[Comparison]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
-        write_table(path, arguments.megabytes, arguments.seed)
-        size = path.stat().st_size
-        jobs: dict[str, Callable[[], object]] = {
-            "pandas.read_csv": lambda: pd.read_csv(path, skiprows=1, engine="c"),
-            "read, not zeroed": lambda: spa.read(path, columns={"zero": False}),
-            "read": lambda: spa.read(path),
-        }
-        (trace,) = spa.read(path, columns={"zero": False})
-        np.testing.assert_allclose(trace.force, pd.read_csv(path, skiprows=1).force_pN, atol=1e-6)
-        print(f"{size / 1e6:.0f} MB, {len(trace):,} rows, seed {arguments.seed}")
-        times = race(jobs)
-        for name, (wall, cpu) in times.items():
-            wall_ratio, cpu_ratio = times[name] / times["pandas.read_csv"]
-            print(
-                f"{name:18} {wall:6.2f} s ({wall_ratio:.2f} × pandas), CPU {cpu:6.2f} s "
-                f"({cpu_ratio:.2f} ×), peak memory {peak_bytes(jobs[name]) / size:.1f} × the file"
-            )
+        for style in _STYLES:
+            write_table(path, style, seed)
+            yield against_pandas(path, style)
 
 
 if __name__ == "__main__":
-    main()
+    fresh = secrets.randbelow(2**31)
+    print(f"Seed {fresh}")
+    sys.exit(not report(comparisons(fresh)))

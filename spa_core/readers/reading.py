@@ -1,10 +1,12 @@
 """The two ways in: `read`, and `group_files` for taking one run at a time."""
 
 import hashlib
+import io
 import os
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -13,11 +15,12 @@ from ..errors import InputError
 from ..trace import Source, Trace
 from .core.archives import Expansion
 from .core.build import build_trace
-from .core.files import DiskFile, File, InputFile, Location, decode
+from .core.files import File, InputFile, Location, decode, stem
 from .core.limits import MAX_UNPACKED_BYTES
-from .core.pull import Constants, Options
+from .core.pull import Constants, Format, Options, Pull, Settings
 from .core.questions import UnknownFormat
 from .grouping import Run, find_runs
+from .tables.choices import spelled_out
 
 
 def read(
@@ -28,14 +31,15 @@ def read(
     speed: float | None = None,
     sample_rate: float | None = None,
     sensitivity: float | None = None,
-    columns: Mapping[str, Any] | None = None,
+    columns: Mapping[str, Any] | Sequence[str | None] | None = None,
 ) -> list[Trace]:
     """One Trace for each pull in a file, folder or zip, or in a list of them.
 
     `spring_constant` (pN/nm), `temperature` (K) and `sensitivity` (nm/V) replace the file's values.
     A new spring constant rescales a force that came from a deflection, but not one given in force
     units. `speed` (nm/s) or `sample_rate` (Hz) times a file that has no clock of its own.
-    `columns` maps a table's columns, as in `{"force": {"column": 2, "unit": "nN", "sign": -1}}`.
+    `columns` maps a table's columns, as in `{"force": {"column": 2, "unit": "nN", "sign": -1}}`,
+    or lists them in order, as in `["time_s", "stage_nm", "force_pN"]`.
 
     Raises InputError, or its kinds MissingValue and MappingNeeded where an answer would help.
     Among several files, one that is no recording at all is passed over with a warning.
@@ -47,7 +51,7 @@ def read(
         sample_rate=sample_rate,
         sensitivity=sensitivity,
     )
-    options = Options(given=given, columns=columns)
+    options = Options(given=given, columns=spelled_out(columns))
     traces: list[Trace] = []
     unknown = []
     for run in _runs(path, MAX_UNPACKED_BYTES):
@@ -55,6 +59,9 @@ def read(
             traces += _read_run(run, options)
         except UnknownFormat as refusal:
             unknown.append(refusal)
+        except InputError as refusal:
+            _name_the_file(refusal, run.files[0].name)
+            raise
     if not traces:
         raise unknown[0] if unknown else InputError("There are no files there. Check the path.")
     for passed_over in unknown:
@@ -74,9 +81,16 @@ def group_files(
 
 
 def _runs(path: Location | Iterable[Location], max_unpacked_bytes: int) -> list[Run]:
-    single = isinstance(path, str | os.PathLike | InputFile | DiskFile)
+    single = isinstance(path, str | os.PathLike | io.IOBase) or not isinstance(path, Iterable)
     locations: Any = [path] if single else path
     return find_runs(Expansion(max_unpacked_bytes).files(locations))
+
+
+def _name_the_file(refusal: InputError, file: str) -> None:
+    """Later steps know a pull by its short name only, which many files of a folder may share."""
+    message, short = refusal.args[0], f"{stem(file)}: "
+    if message.startswith(short):
+        refusal.args = (f"{file}: {message.removeprefix(short)}", *refusal.args[1:])
 
 
 def _read_run(run: Run, options: Options) -> list[Trace]:
@@ -90,19 +104,26 @@ def _read_run(run: Run, options: Options) -> list[Trace]:
     settings = defaultdict(list)
     for known, file in zip(run.settings, files[len(run.files) :], strict=True):
         settings[known.settings_kind or ""].append(decode(file.data))
-    source = Source(
-        format=run.format.name,
-        files=tuple(file.name for file in files),
-        sha256=tuple(hashlib.sha256(file.data).hexdigest() for file in files),
-    )
+    # Hashing releases the GIL, so it runs beside the parser.
+    with ThreadPoolExecutor(1) as pool:
+        checksums = pool.map(lambda file: hashlib.sha256(file.data).hexdigest(), files)
+        pulls = _pulls(run.format, files[: len(run.files)], settings, options)
+    names = tuple(file.name for file in files)
+    source = Source(format=run.format.name, files=names, sha256=tuple(checksums))
+    del files  # the bytes need not stay in memory while the traces are built
+    return [build_trace(pull, options.given, source) for pull in pulls]
+
+
+def _pulls(
+    kind: Format, files: Sequence[InputFile], settings: Settings, options: Options
+) -> list[Pull]:
     try:
         with np.errstate(all="ignore"):
-            pulls = run.format.read(files[: len(run.files)], settings, options)
+            return kind.read(files, settings, options)
     except InputError:
         raise
     except Exception as error:  # the libraries behind the formats raise anything on a bad file
         raise InputError(
-            f"{name}: it starts like a {run.format.name} file, but is damaged or cut short. "
+            f"{files[0].name}: it starts like a {kind.name} file, but is damaged or cut short. "
             "Copy or export it again."
         ) from error
-    return [build_trace(pull, options.given, source) for pull in pulls]

@@ -221,16 +221,17 @@ def test_what_headings_leave_open_is_asked(header, cause):
 
 
 def test_a_short_mapping_amends_the_headings(unzeroed):
-    file = table("time_s,Distance (nm),force", *retract())
+    file = table("time_s,Distance (nm),force", *retract()[:2], retract()[2] / 1e3)
     mapping = {"stage": "distance (nm)", "force": {"unit": "nN", "sign": -1}}
     (trace,) = spa.read(file, columns=mapping, spring_constant=K)
-    assert_allclose(trace.force, -1e3 * retract()[2], atol=1e-2)
+    assert_allclose(trace.force, -retract()[2], atol=1e-2)
 
 
 @pytest.mark.parametrize(
     "mapping",
     [
-        {"height": 1},
+        {"colour": 1},
+        {"stage": 1, "height": 2},
         {"force": 7},
         {"force": 1, "stage": 1},
         {"force": {"unit": "nm"}},

@@ -49,10 +49,11 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
 
 def _segment(file: str, before: str, block: str, line: int) -> tuple[Pull, float]:
     """The segment, and how many rows it has fewer than a retract was set to have."""
-    shape = outline(file, block)
+    data = block.encode()
+    shape = outline(file, data)
     entries = re.findall(r"(?m)^#[ \t]*([\w.-]+):(.*)", before + shape.preamble)
     header = {key.lower(): value.strip() for key, value in entries}
-    rows = parse_rows(file, block, shape.layout, shape.start, line)
+    rows = parse_rows(file, data, shape.layout, shape.skip, line)
     labels = header["columns"].lower().split()
     columns = dict(zip(labels, rows.columns, strict=True))
     units = dict(zip(labels, header["units"].lower().split(), strict=True))

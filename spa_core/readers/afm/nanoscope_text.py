@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...errors import InputError
-from ..core.files import Head, InputFile, decode, stem
+from ..core.files import Head, InputFile, stem
 from ..core.pull import (
     Constants,
     Format,
@@ -65,7 +65,7 @@ def _sweep(table: Table, stated: Constants, way: str) -> Pull | None:
 
 def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
     (file,) = files
-    table = text_table(stem(file.name), file.name, decode(file.data))
+    table = text_table(stem(file.name), file.name, file.data)
     header = Header(file.name, table.preamble + "\n")
     stated, promised = table.stated, 0
     if channel := header.channel("Deflection"):

@@ -135,7 +135,11 @@ def _walk(location: Location) -> Iterator[File]:
     if isinstance(location, InputFile | DiskFile):
         yield location
         return
-    root = Path(location)
+    if not isinstance(location, str | os.PathLike):
+        raise InputError(
+            "That is not a file's path. Give a path, a list of paths, or InputFile(name, data)."
+        )
+    root = Path(os.path.expanduser(location))
     if not os.path.isdir(root):
         yield DiskFile(root.name, root)
         return

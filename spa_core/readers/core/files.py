@@ -109,6 +109,14 @@ def decode(data: bytes) -> str:
     return text.replace("\r", "\n") if start.count("\r") > 2 * start.count("\n") else text
 
 
+def as_lines(data: bytes) -> bytes:
+    """Text whose digits are ASCII and whose lines end in LF. Most files are, and are not copied."""
+    start = data[:HEAD_BYTES]
+    is_wide = b"\0" in start
+    ends_in_cr = start.replace(b"\r\r\n", b"\n").count(b"\r") > 2 * start.count(b"\n")
+    return decode(data).encode(errors="replace") if is_wide or ends_in_cr else data
+
+
 def base_name(name: str) -> str:
     return name.replace("\\", "/").rpartition("/")[2]
 

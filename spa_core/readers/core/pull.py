@@ -12,6 +12,8 @@ from ...errors import InputError
 from .files import Head, InputFile
 
 _LONGEST_REPEAT = 24
+# Below liquid nitrogen, a temperature was surely meant in Celsius.
+_COLDEST = 70
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +35,6 @@ class Options:
     columns: Mapping[str, Any] | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.columns, Mapping | None):
-            raise InputError('Give the columns by role, as in {"stage": 0, "force": 1}.')
         for name, value in vars(self.given).items():
             if value is None:
                 continue
@@ -42,6 +42,11 @@ class Options:
                 raise InputError(
                     f"The {name.replace('_', ' ')} is {value}. Give a positive number."
                 )
+        if (kelvin := self.given.temperature) and kelvin < _COLDEST:
+            raise InputError(
+                f"The temperature is {kelvin:g} K. Give it in kelvin: "
+                f"{kelvin:g} °C is {kelvin + 273.15:g} K."
+            )
 
     def names_any(self, headings: Sequence[str]) -> bool:
         """Whether the mapping is meant for a file with these columns."""
@@ -143,9 +148,11 @@ def with_deflection(pull: Pull, values: Floats, unit: str) -> Pull:
 
 def refuse_blank_stretch(name: str, values: np.ndarray) -> None:
     """An interrupted copy or capture leaves zeros, which no live sensor gives for long."""
-    if values.size - np.count_nonzero(values) < _LONGEST_REPEAT:
+    zeros = np.flatnonzero(values == 0)
+    # How far it is from the value before the longest run of zeros to the one after it.
+    longest = 1 + np.diff(np.flatnonzero(np.diff(zeros, prepend=-2, append=-2) != 1)).max(initial=0)
+    if zeros.size < _LONGEST_REPEAT or longest <= min(_LONGEST_REPEAT, values.size / 2):
         return
-    longest = np.diff(np.flatnonzero(values), prepend=-1, append=values.size).max()
     # A coarse or oversampled signal repeats every value, not zero alone.
     usual = values.size / (1 + np.count_nonzero(values[1:] != values[:-1]))
     if longest > min(_LONGEST_REPEAT * usual, values.size / 2):

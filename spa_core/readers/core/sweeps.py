@@ -62,12 +62,13 @@ def _turning_points(stage: Floats) -> list[int]:
     return [*points, stage.size - 1]
 
 
-def without_pauses(stage: Floats, *, alone: bool) -> slice:
-    """The moving part of a rising sweep. A table that is one sweep keeps a gentle start."""
-    means, _ = block_means(stage, 400)
+def without_pauses(stage: Floats, sign: int, *, alone: bool) -> slice:
+    """The moving part of a sweep in direction `sign`. A lone sweep keeps a gentle start."""
+    fine, size = block_means(stage, 20_000)
+    fine = sign * fine
+    means, _ = block_means(fine, 400)
     low, high = means.min(), means.max()
     travel = high - low
-    fine, size = block_means(stage, 20_000)
 
     def pause(distance: Floats) -> int:
         near, further = (np.count_nonzero(distance < share * travel) for share in (0.03, 0.13))

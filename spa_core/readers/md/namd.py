@@ -47,7 +47,7 @@ def temperature(log: str) -> tuple[float | None, tuple[str, ...]]:
 
 def _series(name: str, text: str) -> Series:
     # Other lines are emptied, not removed, so that line numbers stay true.
-    refuse_zero_bytes(name, text)
+    refuse_zero_bytes(name, text.encode())
     lines = text.split("\n")
     rows = "\n".join(line[4:] if line[:4].upper() in ("SMD ", "SMD\t") else "" for line in lines)
     if not rows.strip():

@@ -12,7 +12,8 @@ from ..core.build import check_length
 from ..core.clock import new_starts, surviving_rows
 from ..core.files import stem
 from ..core.pull import Constants
-from ..tables.rows import Layout, parse_rows
+from ..tables.cells import Layout
+from ..tables.rows import parse_rows
 from ..tables.table import Table
 
 
@@ -29,7 +30,8 @@ def parse_series(name: str, text: str) -> Series:
     first = re.search(r"(?m)^[ \t]*[-+]?\d[^#\n]*", text)
     if not first:
         raise InputError(f"{name}: it has no rows of numbers. Check that the run wrote output.")
-    rows = parse_rows(name, text, Layout(width=len(first[0].split())), first.start())
+    layout, skip = Layout(width=len(first[0].split())), text.count("\n", 0, first.start())
+    rows = parse_rows(name, text.encode(), layout, skip)
     whole = np.logical_and.reduce(np.isfinite(rows.columns))
     time = rows.columns[0]
     for row in np.flatnonzero(~whole[:-1]).tolist():

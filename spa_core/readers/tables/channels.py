@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ...arrays import floats
+from ..core.constants import stated_constants
 from ..core.files import stem
 from ..core.limits import check_shape
 from ..core.pull import positive
-from ..core.quantities import stated_constants
 from ..core.questions import UnknownFormat
 from .headings import parse_heading
 from .table import Table

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..afm.asylum import separation_pulls
-from ..core.files import InputFile, decode, stem
+from ..core.files import InputFile, stem
 from ..core.pull import Format, Options, Pull, Settings
 from .table import text_table
 from .tabular import read_tables
@@ -11,7 +11,7 @@ from .tabular import read_tables
 
 def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
     (file,) = files
-    table = text_table(stem(file.name), file.name, decode(file.data))
+    table = text_table(stem(file.name), file.name, file.data)
     return separation_pulls(table) or read_tables([table], options)
 
 

@@ -6,36 +6,37 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ...errors import InputError
+from ..core.files import decode
 from ..core.limits import check_shape
 from ..core.quantities import is_unit
 from ..core.questions import UnknownFormat
+from .cells import GROUP_MARKS, Layout
 from .headings import parse_heading
-from .rows import GROUP_MARKS, Layout
 
-_SAMPLE_CHARACTERS = 400_000
+_SAMPLE_BYTES = 400_000
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _NUMBER = re.compile(
     rf"[-+−]?(?:[1-9]\d{{0,2}}(?:[.,{GROUP_MARKS}]\d{{3}})+(?:[.,]\d+)?|\d+(?:[.,]\d+|\.)?|[.,]\d+)"
     r"(?:[eEdD][-+−]?\d+)?"
 )
+_MAY_BE_ROW = re.compile(r'(?![\s"]*[#@\\])\D{0,80}\d')
 _COMMENT_MARKS = "#@%!/ \t"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Outline:
     layout: Layout
-    start: int
-    """Offset of the first row of data."""
+    skip: int
+    """How many lines precede the first row of data."""
     headings: tuple[str, ...]
     """One for each column; empty strings where there is no header."""
     preamble: str
 
 
-def outline(name: str, text: str) -> Outline:
-    lines = text[:_SAMPLE_CHARACTERS].split("\n")
-    if len(text) > _SAMPLE_CHARACTERS:
-        lines.pop()
-    candidates = [line for line in lines if re.match(r"[^#@\\]{0,80}?\d", line)]
+def outline(name: str, data: bytes) -> Outline:
+    end = data.rfind(b"\n", 0, _SAMPLE_BYTES) + 1 if len(data) > _SAMPLE_BYTES else len(data)
+    lines = decode(data[:end]).split("\n")
+    candidates = list(filter(_MAY_BE_ROW.match, lines[:: max(1, len(lines) // 1000) | 1]))
     sample = candidates[:: max(1, len(candidates) // 60)][-60:]
     separator = max(_SEPARATORS, key=lambda mark: _score(sample, mark))
     rows = [cells for line in sample if _count(cells := _split(line, separator)) >= 2]
@@ -53,10 +54,14 @@ def outline(name: str, text: str) -> Outline:
     while first and _is_flawed_row(lines[first - 1], separator, width):
         first -= 1
     headings = _headings(lines[:first], separator, width)
+    if _counts_rows(lines[first : first + 5], separator):
+        # R leaves the column of row numbers without a heading, and without a place for one.
+        shorter = _headings(lines[:first], separator, width - 1)
+        headings = ["", *shorter] if _roles(shorter) > _roles(headings) else headings
     width = max(width, len(headings))
     return Outline(
         layout=Layout(width=width, separator=separator, decimal=_decimal_mark(name, rows)),
-        start=sum(map(len, lines[:first])) + first,
+        skip=first,
         headings=(*headings, *[""] * (width - len(headings))),
         preamble="\n".join(lines[:first]),
     )
@@ -79,7 +84,7 @@ def _count(cells: list[str]) -> int:
 
 def _score(sample: list[str], separator: str) -> tuple[int, int]:
     """Lines that give numbers, less the cells with digits that this separator leaves garbled."""
-    rows = [_split(line, separator) for line in sample]
+    rows = [_split(line, separator) for line in sample if separator in line or separator == " "]
     rows = [cells for cells in rows if _count(cells) >= 2]
     garbled = sum(
         bool(re.match(r"[-+]?\d.*[;,|\s]", cell)) and not _NUMBER.fullmatch(cell)
@@ -135,8 +140,7 @@ def _headings(lines: list[str], separator: str, width: int) -> list[str]:
         return []
 
     def merit(index: int) -> tuple[int, bool, int]:
-        roles = sum(parse_heading(cell).role is not None for cell in rows[index])
-        return roles, not _is_unit_row(rows[index]), index
+        return _roles(rows[index]), not _is_unit_row(rows[index]), index
 
     best = max(range(len(rows)), key=merit)
     for units in rows[best + 1 :]:
@@ -146,6 +150,15 @@ def _headings(lines: list[str], separator: str, width: int) -> list[str]:
     return rows[best]
 
 
+def _roles(cells: list[str]) -> int:
+    return sum(parse_heading(cell).role is not None for cell in cells[:50])
+
+
+def _counts_rows(lines: list[str], separator: str) -> bool:
+    firsts = "".join("".join(_split(line, separator)[:1]) for line in lines)
+    return firsts in ("01234", "12345")
+
+
 def _is_unit_row(cells: list[str]) -> bool:
     return 2 * sum(is_unit(cell.strip("()[]")) for cell in cells) > len([c for c in cells if c])
 
@@ -153,8 +166,7 @@ def _is_unit_row(cells: list[str]) -> bool:
 def _heading_cells(line: str, separator: str, width: int) -> list[str]:
     line = re.sub(r"(?i)^\s*(columns|fields|units)\s*[:=]\s*", "", line)
     if separator != " " and len(cells := _split(line, separator)) >= width:
-        named = any(parse_heading(cell).role for cell in cells[:50])
-        return cells if named or len(cells) == width else []
+        return cells if _roles(cells) or len(cells) == width else []
     ways = [_split(line, mark) for mark in _SEPARATORS]
     ways += [re.split(r"\s{2,}", line.strip()), re.split(r"(?<=\S)\s++(?![(\[])", line.strip())]
     return next((cells for cells in ways if len(cells) == width), [])

@@ -11,21 +11,12 @@ from ...errors import InputError
 from ..core.pull import Options
 from ..core.quantities import ROLES, UNITS, standard_unit
 from ..core.questions import MappingNeeded
+from .choices import Choice, find_column, from_headings, guesses, is_enough
 from .headings import parse_heading
 from .table import Table
 
 _SWITCHES = {"zero": True, "reverse": False}
 _ROLE_KEYS = {"column", "unit", "sign", "scale"}
-_VAGUE_LENGTHS = {"distance", "dist", "position", "coordinate", "x", "cv"}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Choice:
-    column: int
-    unit: str | None = None
-    sign: int | None = None
-    """None leaves the sign to be read from the shape of the curve."""
-    scale: float = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +41,7 @@ class Plan:
     def question(self, cause: str, **signs: int) -> MappingNeeded:
         """The refusal that opens the import panel, filled in as far as possible."""
         table, given = self.table, self.options.given
-        choices = _guesses(table, self.choices)
+        choices = guesses(table, self.choices)
         suggestion: dict[str, Any] = dict(self.switches)
         for role, choice in choices.items():
             suggestion[role] = asdict(choice) | {
@@ -74,13 +65,17 @@ class Plan:
 
 
 def plan_columns(table: Table, options: Options) -> Plan:
-    plan = Plan(table=table, options=options, choices={} if table.known else _from_headings(table))
+    plan = Plan(table=table, options=options, choices={} if table.known else from_headings(table))
     for mapping in (table.known, options.columns):
         if mapping:
             plan = _apply(plan, mapping)
-    if not _is_enough(plan.choices):
+    if not is_enough(plan.choices):
         raise plan.question(
             "it is not clear which columns hold the stage or the extension, and the force."
+        )
+    if _is_spare_clock(plan):
+        return plan_columns(
+            table, replace(options, columns={**(options.columns or {}), "time": None})
         )
     if unknown := [role for role, choice in plan.choices.items() if not choice.unit]:
         raise plan.question(f"no unit is stated for the {', '.join(unknown)}.")
@@ -93,31 +88,13 @@ def plan_columns(table: Table, options: Options) -> Plan:
     return plan
 
 
-def _is_enough(roles: Mapping[str, Any]) -> bool:
-    positions = len({"stage", "extension"} & roles.keys())
-    return positions + bool({"force", "deflection"} & roles.keys()) >= 2
-
-
-def _from_headings(table: Table) -> dict[str, Choice]:
-    headings = [parse_heading(heading) for heading in table.headings]
-    choices = {}
-    for role in ROLES:
-        columns = [index for index, heading in enumerate(headings) if heading.role == role]
-        if len(columns) == 1:
-            choices[role] = Choice(column=columns[0], unit=headings[columns[0]].unit)
-    clocks = [index for index, heading in enumerate(headings) if heading.unit in UNITS["time"]]
-    if len(clocks) == 1 and not any(heading.role == "time" for heading in headings):
-        choices["time"] = Choice(column=clocks[0], unit=headings[clocks[0]].unit)
-    vague = [index for index, heading in enumerate(headings) if heading.words in _VAGUE_LENGTHS]
-    if choices.keys() - {"time"} == {"stage"} and len(vague) == 1:
-        unit = headings[vague[0]].unit
-        if unit in UNITS["extension"]:
-            choices["extension"] = Choice(column=vague[0], unit=unit)
-    for role in ("deflection", "extension"):  # a spare column is no reason to ask for its unit
-        spare = role in choices and (not choices[role].unit or role == "deflection")
-        if spare and _is_enough(rest := {r: c for r, c in choices.items() if r != role and c.unit}):
-            choices = {r: c for r, c in choices.items() if r in rest or r == "time"}
-    return choices
+def _is_spare_clock(plan: Plan) -> bool:
+    """Even times without a unit add nothing to a speed or a rate that the user gave."""
+    clock, given = plan.choices.get("time"), plan.options.given
+    if not clock or clock.unit or not (given.speed or given.sample_rate):
+        return False
+    steps = np.diff(plan.table.columns[clock.column])
+    return bool(steps.size and np.ptp(steps) < 0.5 * steps.min())
 
 
 def _apply(plan: Plan, mapping: Mapping[str, Any]) -> Plan:
@@ -141,7 +118,7 @@ def _apply(plan: Plan, mapping: Mapping[str, Any]) -> Plan:
         for role, choice in plan.choices.items()
         if role not in mapping
         and choice.column not in taken
-        and (role == "time" or not _is_enough(named))
+        and (role == "time" or not is_enough(named))
     }
     return replace(plan, choices=kept | named, switches=plan.switches | switches)
 
@@ -157,7 +134,7 @@ def _choice(plan: Plan, role: str, entry: Any) -> Choice:
             "optionally a unit, a sign of 1 or -1 and a positive scale."
         )
     wanted = entry.get("column", earlier.column if earlier else None)
-    column = _find_column(table, wanted)
+    column = find_column(table, wanted)
     if column is None:
         raise plan.question(f"it has no column {wanted!r} for the {role}.")
     if entry.get("unit"):
@@ -172,36 +149,3 @@ def _choice(plan: Plan, role: str, entry: Any) -> Choice:
     else:
         unit = parse_heading(table.headings[column]).unit
     return Choice(column=column, unit=unit if unit in UNITS[role] else None, sign=sign, scale=scale)
-
-
-def _find_column(table: Table, wanted: Any) -> int | None:
-    if isinstance(wanted, int | np.integer):
-        return int(wanted) if 0 <= wanted < len(table.names) else None
-    if wanted in table.names:
-        return table.names.index(wanted)
-    alike = [i for i, name in enumerate(table.names) if name.casefold() == str(wanted).casefold()]
-    return alike[0] if len(alike) == 1 else None
-
-
-def _guesses(table: Table, choices: dict[str, Choice]) -> dict[str, Choice]:
-    """Likely columns for the roles still open. These are only ever offered, never used unasked."""
-    choices = dict(choices)
-    sample = table.preview().values
-    headings = [parse_heading(heading) for heading in table.headings]
-    for column in sorted(range(len(headings)), key=lambda i: headings[i].role is None):
-        values, heading = sample[np.isfinite(sample[:, column]), column], headings[column]
-        if values.size < 3 or not np.ptp(values) or column in {c.column for c in choices.values()}:
-            continue
-        steps = np.diff(values)
-        steady = steps.min() > 0 and np.ptp(steps) < 0.05 * steps.mean()
-        fitting = [role for role in ROLES if not heading.unit or heading.unit in UNITS[role]]
-        wanted = {
-            "time": steady or heading.role == "time" or fitting == ["time"],
-            "stage": not {"stage", "extension"} & choices.keys(),
-            "force": not _is_enough(choices) and "deflection" not in choices,
-        }
-        for role in fitting:
-            if wanted.get(role) and role not in choices and heading.role in (None, role):
-                choices[role] = Choice(column=column, unit=heading.unit)
-                break
-    return choices

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Floats
+from ..core.constants import stated_constants
+from ..core.files import as_lines
 from ..core.pull import Constants
-from ..core.quantities import stated_constants
 from ..core.questions import Preview
-from .layout import Outline, outline
+from .layout import outline
 from .rows import parse_rows
 
 
@@ -30,7 +31,7 @@ class Table:
     """Any text that came with the numbers."""
     known: Mapping[str, Any] | None = None
     """A mapping that the format implies, in place of what the headings say."""
-    remedy: str = "Give a column mapping."
+    remedy: str = 'Give a column mapping, as in {"force": {"column": 2, "unit": "nN"}}.'
     notes: tuple[str, ...] = ()
     place: Callable[[int], str] = field(default=lambda row: f"row {row + 1}")
 
@@ -60,16 +61,29 @@ class Table:
         )
 
 
-def text_table(name: str, file: str, text: str, shape: Outline | None = None) -> Table:
-    shape = shape or outline(file, text)
-    rows = parse_rows(file, text, shape.layout, shape.start)
+def text_table(name: str, file: str, data: bytes) -> Table:
+    data = as_lines(data)
+    shape = outline(file, data)
+    rows = parse_rows(file, data, shape.layout, shape.skip)
     return Table(
         name=name,
         file=file,
         headings=shape.headings,
         columns=list(rows.columns),
-        stated=stated_constants(shape.preamble, decimal=shape.layout.decimal),
+        stated=stated_constants(
+            shape.preamble + _steady_columns(shape.headings, rows.columns),
+            decimal=shape.layout.decimal,
+        ),
         preamble=shape.preamble,
         notes=rows.notes,
         place=rows.place,
+    )
+
+
+def _steady_columns(headings: Sequence[str], columns: Floats) -> str:
+    """Tidy tables repeat a constant in every row. It is read as if it stood above the table."""
+    return "".join(
+        f"\n{heading}={column[0]:.9e}"
+        for heading, column in zip(headings, columns, strict=True)
+        if column.size > 1 and column[0] == column[-1] and (column == column[0]).all()
     )

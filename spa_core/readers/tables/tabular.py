@@ -43,6 +43,7 @@ def _pulls(plan: Plan) -> list[Pull]:
     roles = _roles(plan)
     stage, force, known = calibrate(pull, given)
     assert known.spring_constant
+    _check_scales(plan, pull, force, known.spring_constant, roles)
     if roles[0] == "extension" and not all(plan.choices[role].sign for role in roles):
         pull = _with_smooth_stage(plan, pull, force / known.spring_constant, roles)
         stage, force, _ = calibrate(pull, given)
@@ -66,6 +67,22 @@ def _pulls(plan: Plan) -> list[Pull]:
         note = f"The retract is {kept:,} of the table's {stage.size:,} rows."
         return [replace(pulls[0], notes=(*pulls[0].notes, note))]
     return pulls
+
+
+def _check_scales(
+    plan: Plan, pull: Pull, force: Floats, stiffness: float, roles: tuple[str, str]
+) -> None:
+    """Headings and spring constants do come in the wrong unit. Units from the user are final."""
+    mapping = plan.options.columns or {}
+    if all((mapping.get(role) or {}).get("unit") for role in roles):
+        return
+    every = 1 + force.size // 100_000
+    travel, span = np.ptp(getattr(pull, roles[0])[::every]), np.ptp(force[::every])
+    if travel and span and (min(travel, span) < 0.01 or span / stiffness > 20 * travel):
+        raise plan.question(
+            f"the {roles[0]} spans {travel:.3g} nm and the force {span:.3g} pN, which is not "
+            f"credible with a spring of {stiffness:.4g} pN/nm. Check that value and the units."
+        )
 
 
 def _length(pull: Pull) -> int:

@@ -18,7 +18,7 @@ _EXCEL_ROWS = 1_048_576
 _MAX_CELLS = 30_000_000
 
 
-def _text(file: str, sheet: Any) -> str:
+def _text(file: str, sheet: Any) -> bytes:
     sheet.reset_dimensions()  # some writers misstate them
     lines, count = [], 0
     for row in sheet.iter_rows(values_only=True):
@@ -30,7 +30,7 @@ def _text(file: str, sheet: Any) -> str:
         )
         lines.append("\t".join(cells).rstrip("\t"))
         check_limit(file, len(lines), _EXCEL_ROWS, "rows")
-    return "\n".join([*lines, ""])
+    return "\n".join([*lines, ""]).encode(errors="replace")
 
 
 def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
