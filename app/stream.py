@@ -1,5 +1,6 @@
 """A long computation that shows its results as they come, and gives way to the sliders."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,6 +13,7 @@ from .jobs import Lane
 _Item = TypeVar("_Item")
 # Results are handed over after this many seconds; each handover costs the browser a redraw.
 TURN = 0.15
+_log = logging.getLogger(__name__)
 
 
 class Stream(Generic[_Item]):
@@ -60,4 +62,7 @@ def _take_turn(source: Iterator[_Item]) -> tuple[list[_Item], bool, str]:
                 return items, False, ""
     except InputError as error:
         return items, True, str(error)
+    except Exception as error:
+        _log.exception("A background job failed")
+        return items, True, f"SPA Lab failed ({error!r}). Please report this."
     return items, True, ""

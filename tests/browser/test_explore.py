@@ -36,6 +36,9 @@ def query(dashboard):
 
 
 def test_the_check_tab(dashboard):
+    dashboard.click_plot("q", dashboard.data("fit.q")["extension"][5])
+    dashboard.page.get_by_text("Window 6 of").wait_for()
+
     trace = open_demo(dashboard, "stripe")
     p_values = np.concatenate([row.p_value for row in spa.rejection_map(trace)])
     shows(dashboard, "check.cells", "p_value", p_values)
