@@ -30,6 +30,8 @@ class Baseline:
     drag: float
     """Drag on the moving cantilever, pN, which zeroing took out of `Trace.force`; 0 if unknown."""
     drag_error: float = 0.0
+    level: float = 0.0
+    """The free baseline's force, where it was not put at zero; `drag` is that much less."""
     diffusion: float
     """The free cantilever's σ², nm²/s."""
     diffusion_interval: tuple[float, float]
@@ -41,6 +43,10 @@ class Baseline:
     calibration: Literal["ok", "suspect", "averaged", "unknown"]
     low_pass: tuple[float, ...] = ()
     """Coefficients of the instrument's filter, if the recording shows one."""
+
+    @property
+    def full_drag(self) -> float:
+        return self.drag + self.level
 
     @property
     def filtered(self) -> bool:
@@ -69,6 +75,7 @@ class Source:
 class Trace:
     """Evenly spaced samples of one pull, in s, nm, pN/nm and K. Tension is positive.
 
+    Arrays of float64 are shared with the caller, not copied.
     `trace[a:b]` and `trace.between(t0, t1)` give a part that keeps the baseline and the source.
     """
 
@@ -86,7 +93,7 @@ class Trace:
         for column in ("time", "stage", "extension"):
             object.__setattr__(self, column, self._checked_column(column))
         for constant in ("spring_constant", "temperature"):
-            value = getattr(self, constant)
+            value = np.asarray(getattr(self, constant))[()]
             if not (isinstance(value, int | float | np.number) and 0 < value < np.inf):
                 what = constant.replace("_", " ")
                 raise InputError(f"{self.name}: the {what} is {value}. Give a positive number.")
@@ -95,7 +102,8 @@ class Trace:
 
     def _checked_column(self, column: str) -> Floats:
         try:
-            values = floats(getattr(self, column))
+            values = getattr(self, column)
+            values = floats(values.astype(float).filled(np.nan) if np.ma.isMA(values) else values)
         except (TypeError, ValueError) as error:
             raise InputError(f"{self.name}: {column} is not numeric. Give numbers.") from error
         if values.ndim != 1 or values.size != np.size(self.time):

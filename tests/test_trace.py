@@ -20,6 +20,7 @@ def test_force_and_work():
         ({"time": [0, 1, 2, 4, 5]}, "sample 4"),
         ({"time": TIME[::-1]}, "evenly"),
         ({"stage": [0, 1, np.nan, 3, 4]}, "sample 3"),
+        ({"stage": np.ma.masked_equal(TIME, 1)}, "sample 2"),
         ({"stage": list("abcde")}, "not numeric"),
         ({"extension": TIME[:4]}, "one length"),
         ({"spring_constant": 0}, "spring constant"),

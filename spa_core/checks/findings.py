@@ -15,6 +15,7 @@ Cause = Literal[
     "outliers",
     "calibration",
     "probe",
+    "vibration",
     "unresolved",
     "unknown",
 ]

@@ -5,19 +5,27 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..fitting.model import Model
+from ..fitting.resolution import blames_calibration
 from .findings import Finding
 
 
 def instrument_findings(model: Model) -> Iterator[Finding]:
     baseline, resolution = model.trace.baseline, model.resolution
-    if baseline and baseline.calibration == "suspect":
+    if (baseline and baseline.calibration == "suspect") or blames_calibration(model.default):
+        ratio = baseline.equipartition if baseline else np.exp(model.default.dynamics.log_amplitude)
         yield Finding(
             cause="calibration",
-            message=(
-                f"The free cantilever's thermal motion has {baseline.equipartition:.2g} times the "
-                "variance that its spring constant allows. The spring constant or the deflection "
-                "sensitivity looks wrong, and forces may be wrong with it."
-            ),
+            message=f"The {'free cantilever' if baseline else 'recording'}'s thermal motion has "
+            f"{ratio:.2g} times the variance that the spring constant allows. The spring constant "
+            "or the deflection sensitivity looks wrong, and forces may be wrong with it.",
+        )
+    if lines := model.default.vibrations:
+        listed = " and ".join(
+            f"{line.amplitude:.2g} nm at {line.frequency:,.0f} Hz" for line in lines
+        )
+        yield Finding(
+            cause="vibration",
+            message=f"A steady vibration ({listed}) was subtracted before the fit.",
         )
     if not resolution.resolved:
         message = resolution.reason

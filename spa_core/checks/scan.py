@@ -12,6 +12,8 @@ _MOST_FEATURES = 6
 _MARGIN = 2
 _BUMP_WIDTHS = (0.006, 0.015, 0.04)
 _PARSIMONY = 0.5
+# The chi-square that a change of slope must bring before it counts towards a step.
+_KINK_COST = 8.0
 
 
 @dataclass(frozen=True)
@@ -45,20 +47,24 @@ def scan(values: Floats, error: Floats, *, order: int, bumps: bool, alpha: float
     design = basis(points / count, int(np.clip(count // 6, 2, 30))) / error[:, None]
     observed = (values - values.mean()) / error
     allowed = np.ones(positions.size, bool)
-    problem = (design, observed, shapes)
+    ramps = (shapes * distance)[:, steps]
+    problem = (design, observed, shapes, ramps)
     kept: list[Floats] = []
     found: list[Feature] = []
-    while len(found) < min(_MOST_FEATURES, count // 8) and allowed.any():
-        best, size, p_value = _strongest(*problem, allowed, order)
+    while len(found) < min(_MOST_FEATURES, count // 10) and allowed.any():
+        best, size, p_value = _strongest(*problem, allowed, order, 1.5 * np.ptp(values))
         if p_value >= alpha:
             break
         found.append(Feature(positions[best], size, p_value, widths[best]))
         allowed &= np.abs(positions - positions[best]) > 2 * (widths + widths[best]) + _MARGIN
         # An unfolding changes the slope as well, and a real hump is seldom symmetric.
-        kept += [shapes[:, best], shapes[:, best] * distance[:, best]]
+        kept += [shapes[:, best] * distance[:, best] ** power for power in range(3)]
+        if not widths[best]:
+            # The jump itself happens somewhere within the points on either side.
+            kept += list(np.eye(count)[np.abs(distance[:, best]) < 1])
         explained = np.linalg.qr(np.column_stack(kept))[0]
         problem = tuple(
-            part - explained @ (explained.T @ part) for part in (design, observed, shapes)
+            part - explained @ (explained.T @ part) for part in (design, observed, shapes, ramps)
         )
     return found
 
@@ -75,15 +81,42 @@ def _candidates(count: int, bumps: bool) -> tuple[Floats, Floats]:
 
 
 def _strongest(
-    design: Floats, observed: Floats, shapes: Floats, allowed: Bools, order: int
+    design: Floats,
+    observed: Floats,
+    shapes: Floats,
+    ramps: Floats,
+    allowed: Bools,
+    order: int,
+    largest: float,
 ) -> tuple[int, float, float]:
     fits = ladder(design.T @ design, observed @ design, order, _PARSIMONY)
-    overlap = shapes.T @ (design @ fits.modes)
-    signal = (observed @ shapes)[:, None] - overlap @ (fits.variance * fits.moment).T
-    energy = (shapes**2).sum(axis=0)[:, None]
-    weight = np.maximum(energy - overlap**2 @ fits.variance.T, 1e-9 * energy.max())
+    modes = design @ fits.modes
+
+    def project(columns: Floats) -> tuple[Floats, Floats, Floats]:
+        """Overlap with the modes; and at each rung, the column's score and its variance."""
+        overlap = columns.T @ modes
+        signal = (observed @ columns)[:, None] - overlap @ (fits.variance * fits.moment).T
+        energy = (columns**2).sum(axis=0)[:, None]
+        return (
+            overlap,
+            signal,
+            np.maximum(energy - overlap**2 @ fits.variance.T, 1e-10 * energy + 1e-12),
+        )
+
+    overlap, signal, weight = project(shapes)
     gain = signal**2 / weight + 2 * (fits.evidence - fits.evidence.max())
+    # After a large unfolding the force also climbs more gently, and a step alone fits badly.
+    steps = slice(ramps.shape[1])
+    ramp_overlap, ramp_signal, ramp_weight = project(ramps)
+    cross = (ramps * shapes[:, steps]).sum(axis=0)[:, None]
+    cross = cross - (ramp_overlap * overlap[steps]) @ fits.variance.T
+    share = cross / weight[steps]
+    kink = (ramp_signal - share * signal[steps]) ** 2
+    kink /= np.maximum(ramp_weight - share * cross, 1e-3 * ramp_weight)
+    gain[steps] += np.clip(kink - _KINK_COST, 0, signal[steps] ** 2 / weight[steps])
     gain[~allowed] = -np.inf
+    # Where the curve can nearly cancel a shape, both could grow far beyond the data.
+    gain[np.abs(signal) > largest * weight] = -np.inf
     best, rung = np.unravel_index(gain.argmax(), gain.shape)
     # Hunter's bound on the largest of many correlated normal scores.
     shared = (shapes[:, 1:] * shapes[:, :-1]).sum(axis=0)

@@ -8,15 +8,20 @@ from scipy import special
 
 from ..arrays import Floats, Ints
 from ..fitting import low_pass
+from ..fitting.guess import robust_guess
+from ..fitting.likelihood import evaluate
 from ..fitting.model import Model
 from ..fitting.spline import GRID
-from ..fitting.windows import lagged_products, linear_trends, variogram
+from ..fitting.windows import Partition, Pull, lagged_products, linear_trends, variogram
 from .q_test import require_level
 from .scan import Feature, scan
 
 _MOST_BLOCKS = 250
 _SHORTEST_FORCE_BLOCK = 4
 _SHORTEST_NOISE_BLOCK = 12
+# A mean path whose compliance leaves this range may have been bent by a jump.
+_BENT = (0.15, 1.1)
+_UNMISTAKABLE = 1e-4
 # A change of scatter below this factor is of no consequence, however sure a long trace makes it.
 _SMALLEST_NOISE_CHANGE = 1.1
 
@@ -52,23 +57,43 @@ def _blocks(samples: int, shortest: int) -> Ints:
 
 
 def _force_transitions(model: Model, alpha: float) -> list[Transition]:
-    """Innovations are white, so blocks of them give independent readings of the mean force."""
-    solution = model.default
-    pull, windows = solution.pull, solution.windows
-    edges = _blocks(len(pull.trace), _SHORTEST_FORCE_BLOCK)
-    blocks = pull.cut(edges.size - 1)
-    innovations = linear_trends(solution.estimate.likelihood.series[0], edges)[:, 0]
-    plateau_sd = np.sqrt(blocks.resampled(solution.fluctuations.plateau, windows))
-    force = np.interp(blocks.progress[:, 0], GRID, solution.path.force) - innovations * plateau_sd
-    error = (
-        plateau_sd
-        / np.sqrt(blocks.lengths)
-        * max(_local_scatter(innovations * np.sqrt(blocks.lengths)), 1.0)
-    )
+    solution, pull = model.default, model.default.pull
+    blocks = pull.cut(_blocks(len(pull.trace), _SHORTEST_FORCE_BLOCK).size - 1)
+    features = []
+    # A large jump bends the fit and passes for slow thermal motion, and so would hide itself.
+    compliance = solution.path.compliance
+    if solution.anomaly or compliance.max() > _BENT[1] or compliance.min() < _BENT[0]:
+        features = _scan_force(blocks, *_whitened_robustly(pull, blocks), alpha)
+    if not features or features[0].p_value > _UNMISTAKABLE:
+        expected = np.interp(blocks.progress[:, 0], GRID, solution.path.force)
+        series = solution.estimate.likelihood.series[0]
+        plateau = blocks.resampled(solution.fluctuations.plateau, solution.windows)
+        features = _scan_force(blocks, expected, series, plateau, alpha)
     return [
-        _transition(model, edges, feature, "force", feature.size * pull.force_unit)
-        for feature in scan(force, error, order=4, bumps=True, alpha=alpha)
+        _transition(model, blocks.edges, feature, "force", feature.size * pull.force_unit)
+        for feature in features
     ]
+
+
+def _scan_force(
+    blocks: Partition, expected: Floats, series: Floats, plateau: Floats, alpha: float
+) -> list[Feature]:
+    """Innovations are white, so blocks of them give independent readings of the mean force."""
+    innovations = linear_trends(series, blocks.edges)[:, 0]
+    force = expected - innovations * np.sqrt(plateau)
+    error = np.sqrt(plateau / blocks.lengths)
+    error *= max(_local_scatter(innovations * np.sqrt(blocks.lengths)), 1.0)
+    return scan(force, error, order=4, bumps=True, alpha=alpha)
+
+
+def _whitened_robustly(pull: Pull, blocks: Partition) -> tuple[Floats, Floats, Floats]:
+    """A constant force, the innovations about it, and the spectral plateau."""
+    robust = robust_guess(pull).fluctuations
+    force = pull.trace.force / pull.force_unit
+    start = force[: blocks.lengths[0]].mean()
+    rate, variance = np.full((1, 2), robust.rate[0]), np.full((1, 2), robust.variance[0])
+    whole = evaluate(start - force, blocks.edges[[0, -1]], rate, variance, robust.noise, series=1)
+    return np.full(len(blocks), start), whole.series[0], np.full(len(blocks), robust.plateau[0])
 
 
 def _noise_transitions(model: Model, alpha: float) -> list[Transition]:

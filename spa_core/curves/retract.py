@@ -120,7 +120,7 @@ def baseline_as_it_stands(trace: Trace, found: Survey) -> Baseline | None:
     if abs(level) <= _SAME_ZERO * zero.error.min():
         return baseline
     # A free level above zero is drag that was never taken out, and must not be added again.
-    return replace(baseline, drag=baseline.drag - level)
+    return replace(baseline, drag=baseline.drag - level, level=level)
 
 
 def _measure(free: Trace, zero_error: float) -> Baseline:

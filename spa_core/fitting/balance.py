@@ -26,6 +26,8 @@ class ForceBalance:
     without_drag: Floats
     """The measured mean force, less what thermal motion adds to it through curvature."""
     friction: Floats
+    most_friction: float
+    """However little is known, drag cannot be much more than all the force that was measured."""
     ito: Floats
     """d ln σ²/dξ, by which the force in Itô's drift differs from the mean force."""
     zero_drag: float
@@ -47,13 +49,14 @@ def force_balance(solution: Solution, curve: DiffusionCurve) -> ForceBalance:
     thermal = _blur(0.5 * bend / compliance**2, _CURVATURE_SCALE / (pull.travel * GRID[1]))
     limit = _LARGEST_CURVATURE_CORRECTION
     force = path.force - limit * np.tanh(thermal / limit)
+    # The correction is of first order, which matters under a very soft spring.
+    doubt = np.minimum(np.abs(thermal), 2 * limit) / 2
 
     friction, error, ito = np.zeros(GRID.size), friction_error(curve), np.zeros(GRID.size)
     if solution.anomaly is None:
         friction = np.exp(-curve.log_value)
+    most = float(max(np.abs(force).mean(), 1.0) / np.abs(speed).mean())
     if not curve.resolved.any():
-        # However little is known, drag cannot be much more than all the force that was measured.
-        most = max(np.abs(force).mean(), 1.0) / np.abs(speed).mean()
         friction, error = np.minimum(friction, most), np.minimum(error, most / 2)
     if curve.resolved.any():
         ito = np.gradient(curve.log_value, GRID[1] * pull.travel, edge_order=2) / compliance
@@ -61,9 +64,9 @@ def force_balance(solution: Solution, curve: DiffusionCurve) -> ForceBalance:
     if baseline is None:
         if solution.anomaly is None and pull.trace.kind == "afm" and mean_speed > 0:
             friction = friction * _share_that_fits(solution, curve, friction * speed)
-        return ForceBalance(speed, force, friction, ito, 0.0, np.abs(error * speed))
+        return ForceBalance(speed, force, friction, most, ito, 0.0, np.hypot(error * speed, doubt))
 
-    free_friction = baseline.drag / pull.force_unit / mean_speed
+    free_friction = baseline.full_drag / pull.force_unit / mean_speed
     free_error = baseline.drag_error / pull.force_unit / abs(mean_speed)
     if free_friction <= 0:
         # All that is known is that tooth and baseline have much the same friction.
@@ -79,19 +82,20 @@ def force_balance(solution: Solution, curve: DiffusionCurve) -> ForceBalance:
     variance = (free_error * (mean_speed - (1 - own) * speed)) ** 2
     variance += (own * friction * curve.log_error * speed) ** 2
     variance += ((1 - own) * _TOOTH_TO_BASELINE_SD * friction * speed) ** 2
-    variance += (baseline.zero_error / pull.force_unit) ** 2
-    zero_drag = float(free_friction * mean_speed)
-    return ForceBalance(speed, force, friction, ito, zero_drag, np.sqrt(variance))
+    variance += (baseline.zero_error / pull.force_unit) ** 2 + doubt**2
+    zero_drag = float(free_friction * mean_speed - baseline.level / pull.force_unit)
+    return ForceBalance(speed, force, friction, most, ito, zero_drag, np.sqrt(variance))
 
 
 def _stage_speed(solution: Solution) -> Floats:
-    windows = solution.windows
-    order = np.argsort(windows.progress[:, 0])
-    speed = 2 * solution.pull.travel * windows.progress[:, 1] / windows.lengths
-    # Sensor noise left in the stage makes the speed in any one window unreliable.
-    return _blur(
-        np.interp(GRID, windows.progress[order, 0], speed[order]), GRID.size / len(windows)
-    )
+    pull = solution.pull
+    samples = np.linspace(0, len(pull.trace) - 1, min(len(pull.trace), 2000)).astype(int)
+    progress = (pull.trace.stage[samples] - pull.stage_low) / (pull.width * pull.travel)
+    forward = slice(None, None, 1 if progress[-1] > progress[0] else -1)
+    time = np.interp(GRID, np.maximum.accumulate(progress[forward]), samples[forward])
+    # Sensor noise left in the stage makes the speed over any short stretch unreliable.
+    pace = _blur(np.gradient(time, GRID[1] * pull.travel), GRID.size / 16)
+    return 1 / np.copysign(np.maximum(np.abs(pace), 0.1 * np.abs(pace).mean()), pace.mean())
 
 
 def _share_that_fits(solution: Solution, curve: DiffusionCurve, drag: Floats) -> float:

@@ -56,7 +56,7 @@ class Curves:
     def gradient(self, x: ArrayLike) -> Floats:
         inside, beyond = self._inside(x)
         outside = np.where(beyond < 0, *self._end_slopes)
-        return np.where(beyond == 0, self._force_spline(inside, 1), outside)[()]
+        return np.where(np.abs(beyond) > 0, outside, self._force_spline(inside, 1))[()]
 
     def at(self, table: Floats, x: ArrayLike) -> Floats:
         return np.interp(np.asarray(x, dtype=float), self.extension, table)
@@ -103,6 +103,8 @@ class Curves:
         measured mean with that σ², which is the reported force wherever both use one friction.
         """
         curve, balance, pull = self.diffusion, self.balance, self._default.pull
-        value = np.exp(curve.log_value) if curve.resolved.any() else curve.limits(0.95)[0]
+        value = np.exp(curve.log_value)
+        if not curve.resolved.any():
+            value = np.maximum(curve.limits(0.95)[0], 1 / balance.most_friction)
         force = balance.without_drag - balance.speed / value - balance.ito
         return force * pull.force_unit, value * pull.diffusion_unit

@@ -45,8 +45,8 @@ def low_frequency_amplitude(solution: Solution) -> tuple[float, float]:
     model = np.tile(np.interp(frequency, np.arange(0.5, 512) / 1024, fitted), (len(shapes), 1))
     for _ in range(4):
         scaled = design / model[:, :, None]
-        terms = np.linalg.solve(scaled.mT @ scaled, scaled.mT @ (power / model)[:, :, None])
-        model = np.maximum((design @ terms)[:, :, 0], 1e-3 * power.min())
+        terms = np.linalg.pinv(scaled) @ (power / model)[:, :, None]
+        model = np.maximum((design @ terms)[:, :, 0], 1e-2 * np.median(power))
     best = int((np.log(model) + power / model).sum(axis=1).argmin())
     thermal, constant = terms[best, :, 0]
     inside = 0 < best < len(shapes) - 1
@@ -56,7 +56,7 @@ def low_frequency_amplitude(solution: Solution) -> tuple[float, float]:
     amplitude = thermal / variance * (1 + min(constant, 0) / model[best, 0])
     by_rate = shapes[best + 1] - shapes[best - 1]
     gradients = np.array([thermal * shapes[best], by_rate, np.ones(_BINS)]) / model[best]
-    error = np.sqrt(np.linalg.inv(count / 2 * gradients @ gradients.T)[0, 0])
+    error = np.sqrt(np.linalg.inv(count / 2 * gradients @ gradients.T + 1e-9 * np.eye(3))[0, 0])
     return float(np.log(amplitude) + solution.dynamics.log_amplitude), float(error)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from .dynamics import SEGMENTS, Dynamics
 from .mean_path import Fluctuations, MeanPath
 from .spline import DEGREE
@@ -49,11 +49,31 @@ def first_guesses(pull: Pull, windows: Partition) -> tuple[Guess, Guess]:
     observed: Floats = (
         np.array([variogram(scatter, whole, lag)[0] for lag in lags.tolist()]) + 1e-12
     )
-    thermal = -compliance * np.expm1(-_RATES * lags)
-    noise = np.maximum(observed[0] - thermal[:, :1], 0)
-    best = (np.log((thermal + noise) / observed) ** 2).sum(axis=1).argmin()
+    rate, noise = _match_variogram(lags, observed, compliance)
     total = lagged_products(scatter, 0)[0] / scatter.size + 1e-12
     return (
-        Guess(_RATES[best, 0], compliance, noise[best, 0], compliance, len(windows)),
+        Guess(rate, compliance, noise, compliance, len(windows)),
         Guess(-np.log1p(-min(observed[0] / total, 0.9)), total, 0.0, compliance, len(windows)),
     )
+
+
+def robust_guess(pull: Pull) -> Guess:
+    """From medians over short stretches, so that a few large jumps leave it alone."""
+    windows = pull.cut(int(np.clip(len(pull.trace) // 60, 2, 16)))
+    scatter = (pull.trace.extension - pull.stage_low) / pull.width
+    trends = windows.progress * pull.travel - windows.force
+    remove_trends(scatter, windows.edges, trends)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slopes = np.nan_to_num(trends[:, 1] / (windows.progress[:, 1] * pull.travel))
+    compliance = float(np.clip(np.median(slopes), 0.05, 1))
+    lags = 2 ** np.arange(min(int(np.log2(windows.lengths.min())) - 1, _MOST_LAGS))
+    observed = np.median([variogram(scatter, windows.edges, lag) for lag in lags.tolist()], axis=1)
+    rate, noise = _match_variogram(lags, observed + 1e-12, compliance)
+    return Guess(rate, compliance, noise, compliance, 1)
+
+
+def _match_variogram(lags: Ints, observed: Floats, variance: float) -> tuple[float, float]:
+    thermal = -variance * np.expm1(-_RATES * lags)
+    noise = np.maximum(observed[0] - thermal[:, :1], 0)
+    best = (np.log((thermal + noise) / observed) ** 2).sum(axis=1).argmin()
+    return _RATES[best, 0], noise[best, 0]

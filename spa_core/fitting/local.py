@@ -43,9 +43,9 @@ class LocalFits:
 def fit_windows(solution: Solution, windows: Partition) -> LocalFits:
     dynamics = solution.dynamics
     offset = linear_trends(solution.deviation, windows.edges)
-    deviation = solution.deviation.copy()
-    remove_trends(deviation, windows.edges, offset)
-    deviation = low_pass.undo(deviation, dynamics.low_pass)
+    deviation = low_pass.undo(solution.deviation, dynamics.low_pass).copy()
+    trends = linear_trends(deviation, windows.edges) if dynamics.low_pass.size else offset
+    remove_trends(deviation, windows.edges, trends)
     progress = windows.progress_at(NODES)
     compliance = solution.path.compliance_at(progress)
     variance = compliance * np.exp(dynamics.log_amplitude)

@@ -66,10 +66,13 @@ def with_filter_terms(
 def _convolve(values: Floats, polynomial: Floats) -> Floats:
     result = np.zeros(values.size)
     for delay in range(polynomial.size):
-        result[:delay] += polynomial[delay] * values[0]
         target = result[delay:]
         for index in range(target.size):
             target[index] += polynomial[delay] * values[index]
+    # The first samples have no past to undo, so those after them stand in, mirrored.
+    order = polynomial.size - 1
+    for index in range(order):
+        result[index] = result[2 * order - index]
     return result
 
 

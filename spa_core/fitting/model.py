@@ -164,13 +164,21 @@ class Model:
 
 
 def fit(
-    trace: Trace, windows: int | None = None, noise: NoiseScheme = "auto", stride: int = 1
+    trace: Trace,
+    windows: int | Literal["auto"] | None = None,
+    noise: NoiseScheme = "auto",
+    stride: int = 1,
 ) -> Model:
     """Fit one tooth or one SMD pull.
 
     `windows` is the number of windows, M; None chooses it from the data. `noise` is one of
     NOISE_SCHEMES. `stride` keeps every so many samples. A hold at either end is left out.
     """
+    if not isinstance(trace, Trace):
+        raise InputError(
+            f"`fit` takes one Trace, not a {type(trace).__name__}. "
+            "Pass one item of `read`'s list, or a tooth's `.trace`."
+        )
     if noise not in NOISE_SCHEMES:
         raise InputError(
             f"There is no noise scheme {noise!r}. Use one of {', '.join(NOISE_SCHEMES)}."
@@ -178,13 +186,15 @@ def fit(
     recording = moving_part(trace)
     stride = require_count("the stride", stride, max_stride(trace), trace)
     trace = recording if stride == 1 else recording[::stride]
-    if windows is None:
+    if windows is None or windows == "auto":
         windows = automatic_windows(len(trace))
     count = require_count("the number of windows", windows, max_windows(trace), trace)
     pull = Pull(trace)
     partition = pull.cut(count)
     stitched = int(np.clip(count, *_CURVE_WINDOWS))
     default = solve(pull, partition if stitched == count else pull.cut(stitched))
+    if default.vibrations:
+        partition = default.windows if stitched == count else default.pull.cut(count)
     chosen = with_scheme(default, noise)
     return Model(
         trace=trace,

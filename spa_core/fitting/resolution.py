@@ -103,8 +103,8 @@ def _detector_variance(solution: Solution) -> float:
     variance = max(excess**2 - (1 if filtered else 4) * error**2, 0.0)
     if filtered and solution.freedom.low_pass:
         variance += min(error, 1.0) ** 2 / 4
-    elif filtered and trace.baseline and trace.baseline.drag:
-        variance += (trace.baseline.drag_error / trace.baseline.drag) ** 2
+    elif filtered and trace.baseline and trace.baseline.full_drag:
+        variance += (trace.baseline.drag_error / trace.baseline.full_drag) ** 2
     return variance
 
 
@@ -113,9 +113,14 @@ def _plateau_bound(solution: Solution, points: int) -> DiffusionCurve:
     fluctuations = solution.fluctuations
     compliance = solution.path.compliance_at(solution.windows.progress[:, 0])
     value = 2 * (compliance**2).mean() / fluctuations.plateau.mean()
+    if solution.anomaly == "smoothed":
+        value *= np.exp(-max(solution.slow_excess[0], 0.0)) / 2
     if solution.anomaly == "amplitude":
         # A wrong spring constant or a wrong sensitivity: take whichever gives less.
         value *= min(1.0, np.exp(2 * solution.dynamics.log_amplitude))
+    if (baseline := solution.pull.trace.baseline) and baseline.diffusion_interval[0] > 0:
+        # A molecule adds friction, so a tooth cannot be bounded higher than the free probe.
+        value = min(value, 1.5 * baseline.diffusion_interval[0] / solution.pull.diffusion_unit)
     relaxations = np.minimum(fluctuations.rate, 1.0) @ solution.windows.lengths
     everywhere = np.ones(points)
     return DiffusionCurve(
@@ -134,6 +139,12 @@ def friction_error(curve: DiffusionCurve) -> Floats:
     return (largest - np.exp(-curve.log_value)) / 2
 
 
+def blames_calibration(solution: Solution) -> bool:
+    """A wrong amplitude points at the spring constant, unless a baseline has vouched for that."""
+    baseline = solution.pull.trace.baseline
+    return solution.anomaly == "amplitude" and (not baseline or baseline.calibration == "suspect")
+
+
 def describe(solution: Solution, curve: DiffusionCurve) -> Resolution:
     if curve.resolved.any():
         return Resolution(resolved=True, reason="", sample_rate_needed=np.nan)
@@ -146,6 +157,13 @@ def describe(solution: Solution, curve: DiffusionCurve) -> Resolution:
         )
         bound = np.median(curve.limits(0.95)[0] / solution.path.compliance)
         needed = trace.sample_rate * max(bound / _COMFORTABLE_RATE, 2.0)
+    elif solution.anomaly == "smoothed":
+        reason = "smoothing hides the shape of the thermal motion; use the unsmoothed recording"
+    elif solution.anomaly == "amplitude" and not blames_calibration(solution):
+        reason = (
+            f"the selection fluctuates with {amplitude:.2g} times the variance that one smooth "
+            "force allows, as from adhesion or unresolved transitions; select a cleaner part"
+        )
     elif solution.anomaly == "amplitude":
         if trace.baseline and trace.baseline.calibration == "suspect":
             amplitude = trace.baseline.equipartition

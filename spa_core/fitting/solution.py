@@ -14,8 +14,9 @@ from .noise import NoiseScheme, modified_tsrv_noise, tsrv_noise
 from .windows import Partition, Pull, linear_trends
 
 # Why the fluctuations cannot be read as thermal motion, if they cannot: they are far too small,
-# their size breaks equipartition, or they relax too slowly or too fast for the recording.
-Anomaly = Literal["quiet", "amplitude", "slow", "fast"] | None
+# their size breaks equipartition, they relax too slowly or too fast for the recording, or
+# smoothing has hidden their shape.
+Anomaly = Literal["quiet", "amplitude", "slow", "fast", "smoothed"] | None
 
 # "Mostly noise, and thermal motion too slow to see" fits any near-white signal, and implies an
 # absurd drag. It is believed only once the thermal motion has relaxed often enough. These are
@@ -23,6 +24,14 @@ Anomaly = Literal["quiet", "amplitude", "slow", "fast"] | None
 _RELAXATIONS_TO_SEE = ((0.6, 40.0), (0.1, 10.0))
 TIGHT_NOISE_SPREAD = 0.1
 _SLOW_RELAXATIONS = 4.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vibration:
+    frequency: float
+    """Hz."""
+    amplitude: float
+    """nm."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,8 @@ class Solution:
     estimate: Estimate
     scheme: NoiseScheme = "joint"
     anomaly: Anomaly = None
+    vibrations: tuple[Vibration, ...] = ()
+    """Already taken out of the extension in `pull`."""
 
     @property
     def dynamics(self) -> Dynamics:

@@ -1,8 +1,10 @@
 """Work paths of the fitted model under the recorded stage motion."""
 
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
+from scipy.integrate import cumulative_trapezoid
 
 from ..arrays import Floats, Ints, kernel
 from ..errors import InputError
@@ -53,6 +55,8 @@ def simulate_work(
     checkpoints = require_count("the number of checkpoints", checkpoints, MOST_CHECKPOINTS, trace)
     if paths * checkpoints > _MOST_VALUES:
         raise InputError(f"Paths × checkpoints is limited to {_MOST_VALUES:,}. Ask for fewer.")
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"The seed cannot be {seed!r}. Use a whole number, 0 or more.")
     checkpoints = min(checkpoints, len(trace) - 1)
     landscape = _Landscape(model)
     steps = min(landscape.steps_needed() // checkpoints + 1, (len(trace) - 1) // checkpoints)
@@ -61,8 +65,14 @@ def simulate_work(
     points = np.arange(intervals + 1) * (len(trace) - 1) // intervals
     time = (points / model.stride).astype(float)
     stage = (trace.stage[points] - landscape.origin) / pull.width
-    start = (trace.extension[0] - landscape.origin) / pull.width
-    centre, work = _noise_free_path(time, stage, start, landscape.cell, landscape.tables)
+    if model.resolution.resolved:
+        start = (trace.extension[0] - landscape.origin) / pull.width
+        centre, work = _noise_free_path(time, stage, start, landscape.cell, landscape.tables)
+    else:
+        # A bound on σ² limits the spread, but says nothing of the lag: the fitted mean stands.
+        centre = np.interp(trace.stage[points], model.curves.stage, model.curves.extension)
+        centre = (centre - landscape.origin) / pull.width
+        work = cumulative_trapezoid(stage - centre, stage, initial=0)
 
     marks = points[:: steps * substeps]
     noise = np.zeros(checkpoints * steps)

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import signal
 
 import spa_core as spa
 from spa_core.curves import prepare_retract
@@ -55,13 +56,22 @@ def test_spikes_are_called_outliers_and_can_be_cut_away():
     assert found.remedy.time_range[0] > trace.time[1300]
 
 
-def test_a_vibration_is_called_coloured():
+def test_a_resonance_is_called_coloured():
     trace = CASES["A"].simulate(0)
-    hum = 0.18 * np.sin(2 * np.pi * 7000 * trace.time)
-    assert (
-        "coloured"
-        in finding(spa.fit(replace(trace, extension=trace.extension + hum)), "unknown").message
-    )
+    shocks = np.random.default_rng(0).normal(0, 0.15, len(trace))
+    ringing = signal.lfilter([1.0], [1.0, 1.2, 0.6], shocks)
+    model = spa.fit(replace(trace, extension=trace.extension + ringing))
+    assert "coloured" in finding(model, "unknown").message
+
+
+@pytest.mark.parametrize("length", [10.0, 28.0])
+def test_a_large_unfolding_does_not_hide_itself(length):
+    case = replace(CASES["A"], jump=Jump(force=85.0, length=length))
+    for seed in range(5):
+        found = spa.find_transitions(spa.fit(case.simulate(seed)))
+        jump = min(found, key=lambda transition: transition.p_value)
+        assert (jump.duration, jump.size < -40) == (0, True)
+        assert jump.time == pytest.approx(case.jump_time, abs=0.005)
 
 
 @pytest.mark.parametrize(("stated", "cause"), [(50.0, "probe"), (100.0, "calibration")])

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import ndimage
 
 import spa_core as spa
 from benchmarks.peers import celerite_fit
-from spa_core.synthetic import CASES, LowPass
+from spa_core.synthetic import CASES, LowPass, Sawtooth
 
 X = np.linspace(30, 47, 18)
 
@@ -148,10 +149,39 @@ def test_a_hidden_diffusion_is_a_bound_and_leaves_the_force_alone(change, noise)
     assert np.abs(model.force(X) - case.force(X)).mean() < 3
 
 
+@pytest.mark.parametrize("points", [5, 15, 51])
+def test_a_moving_average_gives_a_true_bound(trace, points):
+    force = ndimage.uniform_filter1d(trace.force, points)
+    model = spa.fit(replace(trace, extension=trace.stage - force / 50))
+    assert np.isnan(model.diffusion(X)).all()
+    assert (model.band("diffusion", X)[0] < CASES["A"].diffusion_at(X)).all()
+    assert np.abs(model.force(X) - CASES["A"].force(X)).mean() < 3
+
+
+@pytest.mark.parametrize("frequency", [50.0, 61.3, 7000.0])
+def test_a_vibration_is_taken_out_and_reported(trace, frequency):
+    hum = 0.3 * np.sin(2 * np.pi * frequency * trace.time + 1)
+    model = spa.fit(replace(trace, extension=trace.extension + hum))
+    assert model.noise == "joint"
+    assert model.diffusion(X) == pytest.approx(spa.fit(trace).diffusion(X), rel=0.03)
+    (finding,) = spa.assess(model, alpha=0.01).findings
+    assert f"at {frequency:,.0f} Hz" in finding.message
+
+
+@pytest.mark.parametrize("level", [-10.0, 0.0, 27.0, 55.0])
+def test_a_hand_built_sawtooth_needs_no_particular_zero(level):
+    zeroed = Sawtooth(speed=2000, diffusion=300, sample_rate=40_000).simulate(0).trace
+    shifted = replace(zeroed, extension=zeroed.extension - level / 50)
+    first, second = (spa.fit(spa.find_teeth(curve)[2].trace) for curve in (zeroed, shifted))
+    x = np.linspace(*first.extension_range, 20)[3:-3]
+    assert second.force(x - level / 50) == pytest.approx(first.force(x), abs=4)
+
+
 @pytest.mark.parametrize("factor", [0.2, 0.5, 2, 5])
 def test_a_wrong_spring_constant_gives_no_diffusion(trace, factor):
     model = spa.fit(replace(trace, spring_constant=50 * factor))
     assert "spring constant" in model.resolution.reason
+    assert factor < 0.5 or "calibration looks wrong" in spa.assess(model).verdict
     assert np.abs(model.force(X) / factor - CASES["A"].force(X)).max() < 4
 
 

@@ -31,6 +31,10 @@ def test_the_force_stays_within_error_and_drag_of_the_measured_one(shared_data, 
         fitted = np.add.reduceat(model.force(along), starts) / np.diff(model.edges)
         allowed = 2 * model.windows.force_error + trace.baseline.drag
         assert (np.abs(fitted - measured) < allowed).all()
+        work = spa.simulate_work(model, paths=200).values[:, -1]
+        assert work.mean() == pytest.approx(
+            tooth.work[-1], abs=work.std() + 0.02 * abs(work.mean())
+        )
         if "jpk" in name:
             assert np.abs(fitted - measured).max() < 15
 
