@@ -26,3 +26,8 @@ def kernel(function: _Function) -> _Function:
 def floats(values: ArrayLike) -> Floats:
     """Contiguous, writable float64, since any other layout would compile a kernel again."""
     return np.require(values, np.float64, ["C", "W", "A", "E"])
+
+
+def running_integral(y: Floats, x: Floats) -> Floats:
+    """By trapezoids, from 0. SciPy's takes half a second to import."""
+    return np.concatenate([[0.0], np.cumsum(np.diff(x) * (y[1:] + y[:-1]) / 2)])

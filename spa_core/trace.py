@@ -5,9 +5,8 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid
 
-from .arrays import Floats, floats
+from .arrays import Floats, floats, running_integral
 from .errors import InputError
 from .units import BOLTZMANN, ROOM_TEMPERATURE
 
@@ -103,7 +102,7 @@ class Trace:
     def _checked_column(self, column: str) -> Floats:
         try:
             values = getattr(self, column)
-            values = floats(values.astype(float).filled(np.nan) if np.ma.isMA(values) else values)
+            values = floats(np.ma.filled(np.ma.asarray(values, float), np.nan))
         except (TypeError, ValueError) as error:
             raise InputError(f"{self.name}: {column} is not numeric. Give numbers.") from error
         if values.ndim != 1 or values.size != np.size(self.time):
@@ -185,4 +184,4 @@ class Trace:
     @cached_property
     def work(self) -> Floats:
         """Cumulative work of the stage, ∫ force dλ, in pN·nm."""
-        return cumulative_trapezoid(self.force, self.stage, initial=0)
+        return running_integral(self.force, self.stage)

@@ -7,7 +7,7 @@ from scipy import special
 
 from . import low_pass
 from .detector import EVIDENCE, NEAR_SAMPLING_LIMIT, is_off, with_detector_as_seen
-from .dynamics import Dynamics, Freedom, fit_dynamics
+from .dynamics import FASTEST_RATE, Dynamics, Freedom, fit_dynamics
 from .guess import Guess, first_guesses
 from .likelihood import NOISE
 from .mean_path import Fluctuations, deviation_from, fit_mean_path
@@ -25,6 +25,8 @@ _DRIFT_GAIN_PER_SAMPLE = 0.01
 _NOISE_SPREAD_WITH_BASELINE = 0.15
 # More degrees of freedom than this in the mean path may be slow thermal motion in disguise.
 _WIGGLY = 6.0
+_LARGEST_AMPLITUDE = 4.0
+_FEWEST_RELAXATIONS = 20.0
 
 
 def solve(pull: Pull, windows: Partition, *, level: bool = False) -> Solution:
@@ -117,7 +119,7 @@ def _reweighted(solution: Solution, weights: Fluctuations) -> tuple[Solution, Fl
     """Fit the mean path again until it is weighted by the fluctuations that were found."""
     pull, windows = solution.pull, solution.windows
     for _ in range(3):
-        found = solution.fluctuations
+        found = _plausible(solution) if solution.anomaly else solution.fluctuations
         change = np.abs(np.log(found.plateau / weights.plateau))
         if change.max() < 0.15:
             break
@@ -128,6 +130,14 @@ def _reweighted(solution: Solution, weights: Fluctuations) -> tuple[Solution, Fl
         deviation = deviation_from(solution.path, pull, windows, weights.rate)
         solution = replace(solution, deviation=deviation).refit()
     return solution, weights
+
+
+def _plausible(solution: Solution) -> Fluctuations:
+    """Fluctuations that are not thermal must not be let to swallow the force's own shape."""
+    found = solution.fluctuations
+    excess = max(np.exp(solution.dynamics.log_amplitude) / _LARGEST_AMPLITUDE, 1.0)
+    rate = np.maximum(found.rate * excess, _FEWEST_RELAXATIONS / solution.deviation.size)
+    return Fluctuations(np.minimum(rate, FASTEST_RATE), found.variance / excess, found.noise)
 
 
 def _with_noise_as_seen(solution: Solution) -> Solution:

@@ -13,7 +13,7 @@ from ..arrays import Floats, Ints, floats
 from . import low_pass
 from .likelihood import LEVEL, NODES, NOISE, SCALE, SLOPE, Likelihood, evaluate
 from .mean_path import Fluctuations, MeanPath
-from .spline import DEGREE, GRID, basis, difference_penalty, grid_basis, smooth
+from .spline import DEGREE, GRID, basis, difference_penalty, smooth
 from .windows import Partition, variogram
 
 SEGMENTS = 8
@@ -30,7 +30,9 @@ _RESTRICTION_SPAN = 2.0
 _FILTER_PRIOR_SD = 10.0
 _AMPLITUDE_PRIOR_SD = 3.0
 _MOST_PASSES = 30
-_TREND = grid_basis(SEGMENTS)[-1] - grid_basis(SEGMENTS)[0]
+# The spline's change from one end to the other, by its coefficients.
+_END = np.array([1, 11, 11, 1]) / 24
+_TREND = np.concatenate([-_END, np.zeros(_SIZE - 2 * DEGREE), _END])
 _TREND_PRIOR = np.outer(_TREND, _TREND) / _TREND_PRIOR_SD**2
 _LEVEL_PRIOR = 1e6 * difference_penalty(SEGMENTS, 1)
 NODES_TO_TREND = np.array([[0.5, 0.5], 0.5 / NODES])

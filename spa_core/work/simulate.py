@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid
 
-from ..arrays import Floats, Ints, kernel
+from ..arrays import Floats, Ints, kernel, running_integral
 from ..errors import InputError
 from ..fitting.model import Model
 from ..fitting.windows import require_count
@@ -72,7 +71,7 @@ def simulate_work(
         # A bound on σ² limits the spread, but says nothing of the lag: the fitted mean stands.
         centre = np.interp(trace.stage[points], model.curves.stage, model.curves.extension)
         centre = (centre - landscape.origin) / pull.width
-        work = cumulative_trapezoid(stage - centre, stage, initial=0)
+        work = running_integral(stage - centre, stage)
 
     marks = points[:: steps * substeps]
     noise = np.zeros(checkpoints * steps)
