@@ -20,6 +20,7 @@ from ..export.methods import add_used, batch_methods
 from ..export.report import quoted
 from ..plots.notes import Note
 from ..plots.readouts import Readout
+from ..plots.tables import span
 from ..project import Settings
 
 if TYPE_CHECKING:
@@ -168,7 +169,8 @@ def _picture(name: str, kind: _Kind) -> Picture:
         axes.set(xlabel="Extension (nm)", ylabel="Internal force (pN)")
         for place, (column, (label, unit)) in enumerate(shown.items(), start=2):
             axes, values = figure.add_subplot(rows, 2, place), unit(np.array(kind.values[column]))
-            counts, edges = np.histogram(values, min(math.ceil(2 * values.size ** (1 / 3)), 40))
+            bins = min(math.ceil(2 * values.size ** (1 / 3)) + 3, 40)
+            counts, edges = np.histogram(values, bins, span(values))
             axes.stairs(counts, edges, fill=True, color=theme.MODEL, alpha=0.7)
             axes.set(xlabel=unit.axis(label), ylabel="Count")
             axes.locator_params(axis="y", integer=True)

@@ -137,4 +137,7 @@ def define(column: str) -> tuple[str, str]:
 def all_columns() -> list[str]:
     estimates = ("force", "gradient", "diffusion", "noise_sd")
     derived = {f"{name}_{ending}" for name in estimates for ending in _DERIVED}
-    return sorted({*_COLUMNS, *derived, "contour_length_error"} - {"noise_sd_error"})
+    return sorted(
+        {*_COLUMNS, *derived, "contour_length_error", "share_low", "share_high"}
+        - {"noise_sd_error"}
+    )

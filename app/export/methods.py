@@ -47,7 +47,11 @@ _NOISE = {
 }
 _ZEROING = (
     "Sensor noise in the stage position, if there was any, was removed with the db5 wavelet, and "
-    "the force was zeroed on the free baseline."
+    "the force was zeroed on the cantilever's free baseline."
+)
+_BATCH_ZEROING = (
+    "In raw AFM retracts, sensor noise in the stage position was removed with the db5 wavelet, and "
+    "the force was zeroed on the cantilever's free baseline where there was one."
 )
 
 
@@ -59,6 +63,7 @@ def fit_methods(subject: Subject) -> str:
     among_others = analysis.tooth and len(analysis.curve.teeth) > 1
     part = f"Tooth {subject.tooth_number}" if among_others else "The part"
     sentences = [
+        analysis.curve.demo,
         f"The pull was analysed in {_MODEL}",
         *_recording(subject),
         f"{part} from {_time(subject, 0)} to {_time(subject, -1)} {units.time.label} "
@@ -74,7 +79,7 @@ def fit_methods(subject: Subject) -> str:
         f"under the recorded stage motion (seed {settings.seed})"
         f"{'' if model.resolution.resolved else '; their spread is an upper limit'}.",
     ]
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def batch_methods(settings: Settings, used: dict[str, set]) -> str:
@@ -93,9 +98,7 @@ def batch_methods(settings: Settings, used: dict[str, set]) -> str:
         f"The spring constant was {spread('spring_constant', 'pN/nm')} and the temperature "
         f"{spread('temperature', 'K')}.",
         f"Where a file did not state it, the {_listed(assumed)} was assumed." if assumed else "",
-        f"For AFM curves: {_ZEROING[0].lower()}{_ZEROING[1:]}"
-        if "afm" in used["recording"]
-        else "",
+        _BATCH_ZEROING if "afm" in used["recording"] else "",
         _chain(max(used["persistence_length"])) if used["persistence_length"] else "",
         "Some curves were corrected by the user, as the summary lists."
         if any(used["edits"])
@@ -116,12 +119,14 @@ def population_methods(pooled: Pooled) -> str:
         if "verdict" in row:
             add_used(used, row)
     excluded = len(pool.roster.current.pulls) - len(pool.roster.included)
+    irregular = pool.roster.current.irregular
     unfitted = len(pool.roster.included) - len(pool.pulls)
     sentences = [
         pool.pulls[0].curve.demo,
         batch_methods(pool.settings, used),
-        f"The work of {count(len(population.alignment.members), 'pull')} was pooled "
-        f"({pool.roster.current.title}).",
+        f"Of {pool.roster.current.title.removeprefix('Demo: ')}, the work of "
+        f"{len(population.alignment.members):,} was pooled.",
+        f"{count(irregular, 'irregular curve')} did not enter." if irregular else "",
         f"The user excluded {count(excluded, 'pull')}." if excluded else "",
         f"{count(unfitted, 'pull')} could not be fitted." if unfitted else "",
         population.alignment.description,
@@ -152,9 +157,8 @@ def _recording(subject: Subject) -> list[str]:
     stiffness = f"{number(units.stiffness(trace.spring_constant), 4)} {units.stiffness.label}"
     sampling = f"{number(trace.sample_rate / 1e3, 4)} kHz"
     if trace.kind == "smd":
-        sampling = f"one sample every {units.time.text(trace.time_step)}"
+        sampling = f"one per {units.time.text(trace.time_step)}"
     sentences = [
-        curve.demo,
         f"The spring constant was {marked(stiffness, 'spring_constant')}, the temperature "
         f"{marked(f'{trace.temperature:.4g} K', 'temperature')}, the speed "
         f"{marked(units.speed.text(fitted.speed), 'speed')} and the sampling rate "

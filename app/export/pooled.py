@@ -88,7 +88,8 @@ class Pooled:
         found: list[str] = []
         with suppress(spa.InputError):
             found += population.noise_budget().notes
-        if rejected := population.q_test(settings.alpha, lag=settings.lag).rejected:
+        rejected = population.q_test(settings.alpha, lag=settings.lag).rejected
+        if rejected and not any("Q-test" in note for note in found):
             found.append(f"The Q-test rejects {len(rejected)} of the {len(population)} models.")
         baselines = (model.trace.baseline for model in population.models)
         if suspect := sum(bool(b and b.calibration == "suspect") for b in baselines):

@@ -120,12 +120,12 @@ class ExportView(View[_Content]):
     def _keep_rows(self) -> _Rows:
         anything, fitted = bool(self._shown.subject), bool(self._shown.script)
         carried = ", ".join(given(self._options())).replace("_", " ")
-        batch = "For spa analyze --settings." + f" With this file's {carried}." * bool(carried)
+        batch = "To analyse a batch the same way." + f" With this file's {carried}." * bool(carried)
         rows = [
             ("Project", "All data, edits and settings. Drop it here to reopen.", "Save", "project"),
             ("Report", "One page that opens offline.", "HTML", "report.html" * anything),
             ("Everything", "Report, tables, figures, script and data.", "zip", "all.zip" * fitted),
-            ("Script", "As under Python.", "py", "script.py" * fitted),
+            ("Script", "The script at the right, as a file.", "py", "script.py" * fitted),
             ("Settings", batch, "JSON", "settings"),
         ]
         return [[title, detail, [[label, key]]] for title, detail, label, key in rows]
