@@ -44,7 +44,8 @@ class Fitter:
             self._lane.submit(job, partial(self._receive, settings))
 
     def _receive(self, settings: Settings, fits: dict[Pull, Fit]) -> None:
-        if fit_settings(settings) == fit_settings(self._settings):
+        # After a stop nothing more is taken, or the pulls done so far would be pooled twice.
+        if not self.stopped and fit_settings(settings) == fit_settings(self._settings):
             self.fits = self.fits | fits
         self._on_progress()
 

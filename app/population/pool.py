@@ -15,8 +15,9 @@ from .pulls import Pull, Roster, make_roster
 Fit = spa.Model | str
 """A model, or the reason why there is none."""
 
-# Past this, more paths change no pooled number and only cost time for every pull.
-_MOST_PATHS = 2500
+# Pooled numbers rest on all the pulls' paths together, so with many pulls each needs fewer.
+_POOLED_PATHS = 50_000
+_FEWEST_PATHS = 250
 _log = logging.getLogger(__name__)
 
 
@@ -65,7 +66,7 @@ class Pool:
             "groups": [self.roster.groups[pull] for pull in self.pulls],
             "align": pooling.align,
             "mix_protocols": True,  # the roster has kept protocols apart, unless told not to
-            "paths": min(self.settings.paths, _MOST_PATHS),
+            "paths": min(self.settings.paths, max(_POOLED_PATHS // len(models), _FEWEST_PATHS)),
             "seed": self.settings.seed,
         }
         whole = spa.Population(models, **options)

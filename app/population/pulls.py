@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 from spa_core.curves import Tooth, default_tooth
 from spa_core.population import find_protocols
@@ -114,7 +115,7 @@ def make_roster(project: Project, library: Library) -> Roster:
     for pulls in filter(None, batches.values()):
         kept = pulls if pooling.teeth == "all" else _regular(pulls)
         skipped = len({pull.curve for pull in pulls} - {pull.curve for pull in kept})
-        sets += [replace(found, irregular=skipped) for found in _sets_of(kept)]
+        sets += [replace(found, irregular=skipped) for found in _sets_of(_with_short_folders(kept))]
     opened = library.entries.get(upload_key(selected))
     demo = opened.upload.demo if opened else ""
 
@@ -165,7 +166,7 @@ def _sets_of(pulls: Sequence[Pull]) -> list[PullSet]:
     source = "Demo: " if pulls[0].curve.demo else ""
     sets = []
     for protocol in find_protocols([pull.tooth.trace for pull in pulls]):
-        members = _with_short_folders([pulls[index] for index in protocol.members], pulls)
+        members = tuple(pulls[index] for index in protocol.members)
         sets.append(PullSet(f"{source}{protocol}", members))
     if len(sets) > 1:
         everything = tuple(pull for found in sets for pull in found.pulls)
@@ -173,9 +174,8 @@ def _sets_of(pulls: Sequence[Pull]) -> list[PullSet]:
     return sets
 
 
-def _with_short_folders(members: Sequence[Pull], pulls: Sequence[Pull]) -> tuple[Pull, ...]:
-    """Only the last part of each folder's path, if that tells all of them apart."""
-    short = {pull.folder: pull.folder.rpartition("/")[2] for pull in pulls}
-    if len(set(short.values())) < len(short):
-        return tuple(members)
-    return tuple(replace(pull, folder=short[pull.folder]) for pull in members)
+def _with_short_folders(pulls: Sequence[Pull]) -> list[Pull]:
+    """Without the start that all their paths share."""
+    levels = zip(*(pull.folder.split("/")[:-1] for pull in pulls), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return [replace(pull, folder="/".join(pull.folder.split("/")[shared:])) for pull in pulls]

@@ -11,15 +11,14 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Floats
-from ..checks.strides import scan_strides
 from ..errors import InputError
 from ..fitting.model import Model
+from .diffusion import log_diffusion_error
 from .work_table import WorkTable
 
 SOURCES = ("thermal", "instrument", "conformational")
 FEWEST_PULLS = 3
 _DRAWS = 4000
-_SCANNED_PULLS = 5
 # Errors of ln(variance) that all pulls share, so that more pulls do not average them away.
 _SHARED_THERMAL_ERROR = 0.07
 _SHARED_BASELINE_ERROR = 0.4
@@ -95,7 +94,7 @@ def noise_budget(
     """`models` are the table's rows."""
     if len(models) < FEWEST_PULLS:
         raise InputError(
-            f"A noise budget takes at least {FEWEST_PULLS} comparable pulls, and there are "
+            f"A noise budget takes at least {FEWEST_PULLS} comparable pulls, not "
             f"{len(models)}. Add more."
         )
     if not 0 < level < 1:
@@ -132,7 +131,7 @@ def noise_budget(
         variance=np.maximum(measured, thermal + noise + baseline),
     )
     # Even at its upper limit, the measured variance falls short of what the noise alone gives.
-    excess = np.quantile(totals[:, -1] / (luck[0] * least + instrument)[:, -1], 0.995) < 1
+    excess = np.quantile((totals + hidden - luck[0] * least - instrument)[:, -1], 0.995) < 0
     level_across_strides = stride_factors == (1.0, 1.0)
     return NoiseBudget(
         thermal=float(shares[0, -1]),
@@ -146,35 +145,6 @@ def noise_budget(
         notes=(*_notes(models, table, stride_factors, bool(excess)), *notes),
         course=course,
     )
-
-
-def stride_factors(models: Sequence[Model]) -> tuple[float, float]:
-    """The least and greatest factor by which another stride would change the thermal variance.
-
-    That variance goes as 1/σ². A filtered recording is not scanned: thinning breaks its model.
-    """
-    usable = [m for m in models if m.resolution.resolved and m.noise != "filtered"]
-    usable.sort(key=lambda model: model.recording.work[-1])
-    picks = np.unique(np.linspace(0, len(usable) - 1, min(_SCANNED_PULLS, len(usable))).round())
-    picked = [usable[int(pick)] for pick in picks]
-    scans = [scan_strides(model.recording, noise=model.noise) for model in picked]
-    if 2 * sum(not scan.level for scan in scans) <= len(scans):
-        return 1.0, 1.0
-    ratios: dict[int, list[float]] = {}
-    for model, scan in zip(picked, scans, strict=True):
-        for stride, ratio in zip(
-            scan.strides, model.mean_diffusion()[0] / scan.diffusion, strict=True
-        ):
-            if np.isfinite(ratio):
-                ratios.setdefault(int(stride), []).append(ratio)
-    typical = [float(np.median(found)) for found in ratios.values() if 2 * len(found) > len(scans)]
-    return min([1.0, *typical]), max([1.0, *typical])
-
-
-def log_diffusion_error(model: Model) -> float:
-    """The standard error of the mean ln σ²; infinite for a bound."""
-    _, low, high = model.mean_diffusion(0.6827)
-    return float(np.log(high / low) / 2)
 
 
 def _shares(total: Floats, thermal: Floats, instrument: Floats) -> Floats:
@@ -230,6 +200,11 @@ def _notes(
         unknown = sum(not (b and np.isfinite(b.zero_error)) for b in baselines)
         if unknown < len(models):
             notes.append("The uncertainty of each curve's baseline counts as instrument noise.")
+        if _share_of_pairs_with_one_baseline(models) > 0.1:
+            notes.append(
+                "Teeth of one curve share its baseline, whose error may then add less to their "
+                "scatter than is taken here. The limits allow for that."
+            )
         if unknown:
             notes.append(
                 f"{unknown} of the pulls have no measured baseline, so any error in their zero of "

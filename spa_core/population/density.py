@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from ..fitting.model import Model
-from .budget import log_diffusion_error
+from .diffusion import log_diffusion_error
 from .mixture import Mixture, fit_mixture
 from .work_table import WorkTable
 

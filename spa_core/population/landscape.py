@@ -9,7 +9,7 @@ from scipy.integrate import cumulative_trapezoid
 from ..arrays import Floats
 from ..errors import InputError
 from ..fitting.model import Model
-from .budget import log_diffusion_error
+from .diffusion import log_diffusion_error
 
 _POINTS = 600
 _DRAWS = 200

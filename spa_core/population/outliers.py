@@ -9,7 +9,7 @@ from scipy import special
 from ..arrays import Floats
 from ..curves.chain import WormLikeChain
 from ..fitting.model import Model
-from .budget import log_diffusion_error
+from .diffusion import log_diffusion_error
 from .work_table import CHECKPOINTS, QUARTERS, WorkTable
 
 FEWEST_PULLS = 4

@@ -15,10 +15,11 @@ from ..curves.chain import PROTEIN_PERSISTENCE, WormLikeChain, fit_chain
 from ..errors import InputError
 from ..fitting.model import Model
 from .alignment import AlignBy, Alignment, by_contour, by_stage, shares_stage
-from .budget import NoiseBudget, noise_budget, stride_factors
-from .density import DensityMethod, estimate_density, repeat_variances
-from .free_energy import FreeEnergy, free_energy
-from .mixture import Mixture, fit_mixture
+from .budget import NoiseBudget, noise_budget
+from .density import DensityMethod, estimate_density
+from .diffusion import stride_factors
+from .free_energy import FreeEnergy
+from .mixture import Mixture
 from .outliers import Outlier, features_of, find_outliers
 from .overlay import (
     QUANTITIES,
@@ -30,8 +31,9 @@ from .overlay import (
     overlay,
     population_q,
 )
+from .pooled_energy import pooled_free_energy
 from .protocol import Protocol, find_protocols
-from .work_table import WorkTable, tabulate_work, work_between
+from .work_table import WorkTable, tabulate_work
 
 MOST_MODELS = 5000
 _FEWEST_PATHS = 100
@@ -151,7 +153,7 @@ class Population:
         if len(self.protocols) > 1:
             notes.append("Protocols are mixed, and their differences count as conformational.")
         if skipped := len(self.alignment.left_out):
-            notes.append(f"{skipped} of the {len(self)} pulls are not pooled.")
+            notes.append(f"Not pooled: {skipped} of the {len(self)} pulls.")
         rejected = population_q(self._compared, 0.01, 1).rejected
         if 4 * len(rejected) > len(self._compared):
             notes.append(
@@ -204,44 +206,15 @@ class Population:
 
     def free_energy(self) -> FreeEnergy:
         """From the measured work over the common range, with any reverse pulls that cover it."""
-        alignment, table = self.alignment, self.work
-        if alignment.by == "contour":
+        if self.alignment.by == "contour":
             raise InputError(
                 "Teeth of different contour lengths are different systems, and their rescaled "
                 "work gives no free energy. Align repeated pulls of one molecule by the stage."
             )
         if len(self.protocols) > 1:
             raise InputError("A free energy takes pulls of one protocol. Choose one.")
-        ends = np.array([alignment.start, alignment.end])
-        slack = 1e-3 * np.ptp(ends)
-        reverse = [
-            model
-            for model in (self.models[index] for index in self._reverse)
-            if model.recording.stage[0] > ends[1] - slack
-            and model.recording.stage[-1] < ends[0] + slack
-        ]
-        reverse_work = [
-            work_between(m.recording, ends[::-1])[1] - _drag(m) * (ends[1] - ends[0])
-            for m in reverse
-        ]
-        # Zeroing took the cantilever's drag out of the force, but the stage did that work too.
-        work = table.final + np.mean([_drag(m) for m in self._compared]) * (ends[1] - ends[0])
-        variances = repeat_variances(self._compared, table)
-        found = free_energy(
-            work,
-            np.array(reverse_work),
-            fit_mixture(work, variances, best_only=True),
-            float((table.noise + table.baseline)[:, -1].mean()),
-            float(np.mean([model.trace.thermal_energy for model in self._compared])),
-        )
-        notes = list(found.notes)
-        if short := len(self._reverse) - len(reverse):
-            notes.append(f"{short} reverse pulls do not cover the range and are left out.")
-        if any(m.recording.stage[0] > ends[1] + 20 * slack for m in reverse):
-            notes.append("The reverse pulls began beyond this range, so not in equilibrium at it.")
-        if table.bound.any():
-            notes.append("σ² is unresolved, so the bias rests on the scatter of the pulls alone.")
-        return replace(found, notes=tuple(notes))
+        reverse = [self.models[index] for index in self._reverse]
+        return pooled_free_energy(self._compared, self.work, self.alignment, reverse)
 
     @cached_property
     def _reverse(self) -> tuple[int, ...]:
@@ -265,7 +238,3 @@ class Population:
 
     def _scales(self, relative: bool) -> Floats:
         return self.contour_lengths if relative else np.ones(len(self))
-
-
-def _drag(model: Model) -> float:
-    return model.recording.baseline.drag if model.recording.baseline else 0.0

@@ -120,7 +120,7 @@ def test_fitting_can_be_stopped_and_passes_over_a_failure(demo, monkeypatch):
     workers.step()
     background.stopped = True
     workers.finish()
-    assert len(background.waiting) == 8
+    assert len(background.waiting) == 9
     background.stopped = False
     background.follow(roster, state.settings)
     workers.finish()

@@ -16,7 +16,11 @@ LANES = (270, 135, 0)
 
 def budget_sheet(subject: Subject) -> Sheet:
     population = subject.pool.population
-    budget = population.noise_budget()
+    try:
+        budget = population.noise_budget()
+    except spa.InputError as error:
+        # The list can then still say why a pull is not pooled.
+        return Sheet(verdict=Note(text=str(error), tone="warning"))
     return Sheet(
         verdict=Note(text=budget.summary),
         drawing=_shares(budget) | _course(budget, subject) | density(subject),

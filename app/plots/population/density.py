@@ -44,7 +44,8 @@ def density(subject: Subject) -> Drawing:
             "high": 0 * measured + top / 12,
         },
     }
-    bound = population.work.bound.any()
+    # A few limits among many values change the density by less than its own error.
+    bound = population.work.bound.mean() > 0.1
     return Drawing(
         tables=tables,
         limits={"density.x": span(energy(w)), "density.y": (0.0, top)},

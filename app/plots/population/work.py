@@ -52,7 +52,10 @@ def _histograms(subject: Subject) -> Drawing:
         for index, row in zip(table.members, heights, strict=True)
     }
     bars = {"x": np.repeat(edges, 2), "y": np.r_[0, np.repeat(pooled, 2), 0]}
-    remark = "σ² is unresolved, so these widths are upper limits." if table.bound.any() else ""
+    bounds = int(table.bound.sum())
+    remark = (
+        f"σ² is unresolved in {bounds} of these: an upper limit on the width." if bounds else ""
+    )
     return Drawing(
         tables=bundle("histograms", subject, curves) | {"histograms.pooled": bars},
         limits={"histograms.x": span(edges), "histograms.y": (0.0, 1.08 * pooled.max())},

@@ -13,7 +13,7 @@ from ...plots.population.sheet import Sheet, Subject
 from ...state import State
 from ...ui.board import Board, Card, Key
 from ...ui.widgets import field
-from .page import OUTLIER, Page, set_pooling
+from .page import OUTLIER, Page, as_option, set_pooling
 
 _GRID = """
     "force gradient" minmax(170px, 1fr)
@@ -81,7 +81,7 @@ class CurvesPage(Page):
     def draw(self, sheet: Sheet, subject: Subject | None) -> None:
         super().draw(sheet, subject)
         names = subject.pool.roster.group_names[:_MOST_GROUPS_OFFERED] if subject else []
-        self._pairs = {f"{a} and {b}": (a, b) for a, b in combinations(names, 2)}
+        self._pairs = {as_option(f"{a} and {b}"): (a, b) for a, b in combinations(names, 2)}
         choice = len(self._pairs) > 1
         self.board.template = _GRID.format('"findings pair"' if choice else '"findings findings"')
         tables = sheet.drawing.tables
@@ -92,7 +92,7 @@ class CurvesPage(Page):
             if table not in tables or not tables[table]["x"].size
         ] + ["groups differ"] * (not self._pairs)
         if subject and choice:
-            shown = " and ".join(compared_groups(subject.pool))
+            shown = as_option(" and ".join(compared_groups(subject.pool)))
             self._following = True
             self._pair.param.update(options=list({**self._pairs, shown: None}), value=shown)
             self._following = False

@@ -15,6 +15,7 @@ from ...ui.board import Board, Card, Key
 from ...ui.plot import Plot, Sources
 from ...ui.text import Notes, Readouts
 
+_CROWD = 60
 OUTLIER = Key("outlier", theme.REJECTED, "band")
 
 
@@ -22,6 +23,11 @@ def set_pooling(state: State, pooling: Pooling | None = None, **changes: Any) ->
     pooling = replace(pooling or state.project.pooling, **changes)
     if pooling != state.project.pooling:
         state.project = replace(state.project, pooling=pooling)
+
+
+def as_option(text: str) -> str:
+    """A name as a menu's entry. The menu would turn ":material/…:" into an icon."""
+    return text.replace(":material/", ":\u200bmaterial/")
 
 
 def open_pull(state: State, pull: Pull) -> None:
@@ -45,6 +51,7 @@ class Page:
         self._sheet = Sheet(verdict=Note(text=""))
         self._pool: Pool | None = None
         self._scene: object = None
+        self._lines: list[Any] = []
 
     def plot(self, name: str, **options: Any) -> Plot:
         self._plots[name] = Plot(self._sources, f"population.{name}.figure", **options)
@@ -55,7 +62,7 @@ class Page:
         plot.line(f"{name}.rare", "x", "y", theme.REJECTED, 7, line_alpha=0.4)
         plot.line(f"{name}.open", "x", "y", theme.RAW, 6, line_alpha=0.45)
         for number, colour in enumerate(theme.GROUPS):
-            plot.line(f"{name}.{number}", "x", "y", colour, 1.4, line_alpha=0.85)
+            self._lines.append(plot.line(f"{name}.{number}", "x", "y", colour, 1.4).glyph)
         plot.on_click(partial(self._clicked, name))
 
     def findings(self) -> Card:
@@ -64,6 +71,10 @@ class Page:
     def draw(self, sheet: Sheet, subject: Subject | None) -> None:
         self._sheet, self._pool = sheet, subject.pool if subject else None
         self._sources.show(sheet.drawing.tables)
+        # Among many pulls, the last group to be drawn would hide the others.
+        crowded = subject and len(subject.pool.pulls) > _CROWD
+        for line in self._lines:
+            line.line_alpha = 0.25 if crowded else 0.85
         self._notes.put([note for note, _ in sheet.notes])
         for name, readouts in self.readouts.items():
             readouts.put(sheet.readouts.get(name, ()))

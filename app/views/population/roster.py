@@ -14,7 +14,7 @@ from ...population.pulls import PullSet, Roster, with_included, with_label
 from ...state import State
 from ...ui.text import script, style
 from ...ui.widgets import button, field, row
-from .page import open_pull, set_pooling
+from .page import as_option, open_pull, set_pooling
 
 _CHOICES = {
     "teeth": (
@@ -98,7 +98,7 @@ class RosterPanel:
         self._sets = {}
         for found in roster.sets or (roster.current,):
             name = f" ({found.pulls[0].curve.trace.name}…)" if found.title in self._sets else ""
-            self._sets[found.title + name] = found
+            self._sets[as_option(found.title + name)] = found
         current = next(title for title, found in self._sets.items() if found is roster.current)
         self._following = True
         self.data_set.param.update(options=list(self._sets), value=current)

@@ -36,6 +36,7 @@ _GRID = """
     "menu menu" max-content
     "page pulls" minmax(400px, 1fr) / minmax(0, 1fr) 19.5em
 """
+_QUICKLY_POOLED = 40
 _NO_PULLS = "There is no pull to pool. Drop several AFM curves or MD pulls, or load the demo."
 
 
@@ -58,6 +59,9 @@ class PopulationView(View[_Content]):
         self._fitter = Fitter(state.lane(), self.refresh)
         self._roster: tuple[object, Roster] | None = None
         self._pool: tuple[object, Pool] | None = None
+        self._page: Page | None = None
+        self._drawn: Pool | None = None
+        self._waiting = False
         self._pages: dict[type[Page], Page] = {}
         self._verdict = Notes(self._stop_or_resume, look="banner")
         self._pulls = RosterPanel(state)
@@ -96,9 +100,12 @@ class PopulationView(View[_Content]):
         if fitter.working:
             # The text stays the same throughout, or its button would be redrawn under the pointer.
             note = Note(text=f"Fitting {count(total, 'pull')}…", action="Cancel")
+            self._verdict.put([note])
             return partial(_without_sheet, page, pool, note, waiting=True)
         if state.library.outdated(state.project):
             return partial(_without_sheet, page, pool, Note(text="Reading…"), waiting=True)
+        if pool is not self._drawn and len(pool.pulls) > _QUICKLY_POOLED:
+            self._verdict.put([Note(text=f"Pooling {count(len(pool.pulls), 'pull')}…")])
         stop = f"Stopped at {total - waiting:,} of {count(total, 'pull')}. " if waiting else ""
         return partial(_compute, page, pool, state.display.units, selected, stop)
 
@@ -106,13 +113,20 @@ class PopulationView(View[_Content]):
         if data.page not in self._pages:
             self._pages[data.page] = data.page(self.state)
         page = self._pages[data.page]
-        page.board.status.stale = data.waiting
+        self._page, self._waiting = page, data.waiting
+        self._drawn = data.subject.pool if data.subject else None
         if not data.waiting:
             page.draw(data.sheet, data.subject)
         if self._body.objects != [page.board]:
             self._body.objects = [page.board]
-        self._verdict.put([data.sheet.verdict])
+        if not self._lane.busy:
+            self._verdict.put([data.sheet.verdict])
         self._pulls.list.groups = data.groups
+
+    def _mark_staleness(self) -> None:
+        """Only the page fades: the banner and the list are how the fitting is followed."""
+        if self._visible and self._page:
+            self._page.board.status.stale = self._outdated or self._waiting
 
     def _current_roster(self) -> Roster:
         project, library = self.state.project, self.state.library

@@ -1,0 +1,52 @@
+"""From a population's pulls to the work values that its free energy is estimated from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..fitting.model import Model
+from .alignment import Alignment
+from .density import repeat_variances
+from .free_energy import FreeEnergy, free_energy
+from .mixture import fit_mixture
+from .work_table import WorkTable, work_between
+
+
+def pooled_free_energy(
+    models: Sequence[Model], table: WorkTable, alignment: Alignment, all_reverse: Sequence[Model]
+) -> FreeEnergy:
+    """`models` are the table's rows."""
+    ends = np.array([alignment.start, alignment.end])
+    slack = 1e-3 * np.ptp(ends)
+    reverse = [
+        model
+        for model in all_reverse
+        if model.recording.stage[0] > ends[1] - slack
+        and model.recording.stage[-1] < ends[0] + slack
+    ]
+    reverse_work = [
+        work_between(m.recording, ends[::-1])[1] - _drag(m) * (ends[1] - ends[0]) for m in reverse
+    ]
+    # Zeroing took the cantilever's drag out of the force, but the stage did that work too.
+    work = table.final + np.mean([_drag(m) for m in models]) * (ends[1] - ends[0])
+    variances = repeat_variances(models, table)
+    found = free_energy(
+        work,
+        np.array(reverse_work),
+        fit_mixture(work, variances, best_only=True),
+        float((table.noise + table.baseline)[:, -1].mean()),
+        float(np.mean([model.trace.thermal_energy for model in models])),
+    )
+    notes = list(found.notes)
+    if short := len(all_reverse) - len(reverse):
+        notes.append(f"{short} reverse pulls do not cover the range and are left out.")
+    if any(m.recording.stage[0] > ends[1] + 20 * slack for m in reverse):
+        notes.append("The reverse pulls began beyond this range, so not in equilibrium at it.")
+    if table.bound.any():
+        notes.append("σ² is unresolved, so the bias rests on the scatter of the pulls alone.")
+    return replace(found, notes=tuple(notes))
+
+
+def _drag(model: Model) -> float:
+    return model.recording.baseline.drag if model.recording.baseline else 0.0
