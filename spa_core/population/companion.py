@@ -57,16 +57,22 @@ def read_companion(path: Location) -> Companion:
             table = text_table(stem(file.name), file.name, text.encode())
         except UnknownFormat as error:
             raise unusable from error
-        columns, headings = list(table.columns), list(table.headings)
+        order = sorted(range(len(table.columns)), key=lambda i: not _time_unit(table.headings[i]))
+        columns, headings = [table.columns[i] for i in order], [table.headings[i] for i in order]
     whole = np.isfinite(columns[:2]).all(axis=0)
     if len(columns) < 2 or whole.sum() < 2 or (np.diff(columns[0][whole]) > 0).mean() < 0.9:
         raise unusable
     time, values = columns[0][whole], columns[1][whole]
     kept = surviving_rows(time)
-    unit = UNITS["time"].get(parse_heading(headings[0]).unit or "")
+    unit = _time_unit(headings[0])
     return Companion(
         label=headings[1].strip()[:80] or "Companion series",
         values=values[kept],
         time=time[kept] * (unit or 1.0),
         timed=unit is not None,
     )
+
+
+def _time_unit(heading: str) -> float | None:
+    """In s."""
+    return UNITS["time"].get(parse_heading(heading).unit or "")

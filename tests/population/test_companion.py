@@ -23,6 +23,7 @@ FILES = {
     "xvg": (XVG + rows("  {} {}", TIME / 1000), True),
     "csv": ("time (ps),RMSD (nm)\n" + rows("{},{}"), True),
     "decimal comma": ("Run 1\n\nTIME [PS];RMSD (nm)\n" + rows("{};{}").replace(".", ","), True),
+    "time last": ("RMSD (nm),time (ps)\n" + rows("{1},{0}"), True),
     "frames": ("#Frame RMSD\n" + rows("{} {}", range(1, 12)), False),
 }
 
