@@ -70,7 +70,7 @@ def prepare_retract(
         source=source,
     )
     k, stage, force = given.spring_constant, denoise_stage(given.stage), given.extension
-    raw = replace(given, stage=stage, extension=stage - force / k)
+    raw = replace(given, stage=stage, extension=_extension(stage, force, k))
     if raw.kind == "smd" or raw.speed <= 0:
         return raw
     found = survey(stage, force, k)
@@ -82,22 +82,34 @@ def prepare_retract(
     if zero is None:
         return replace(raw, source=_noted(source, _NOT_ZEROED))
 
-    force = force - zero.at(stage)
+    removed = zero.at(stage)
+    force = np.subtract(force, removed, out=removed)
     error = zero.error_between(zero.stage[0], stage[free.start if free else -1])
     contact = find_contact(stage, force, spring_constant=k, noise=found.noise, zero_error=error)
     if contact and abs(contact.stage) > contact.error:
         stage, zero = stage - contact.stage, replace(zero, stage=zero.stage - contact.stage)
-    trace = Retract(
+    extension = _extension(stage, force, k, out=force)
+    baseline = None
+    if free:
+        part = replace(raw, time=raw.time[free], stage=stage[free], extension=extension[free])
+        baseline = _measure(part, error)
+    return Retract(
         time=given.time,
         stage=stage,
-        extension=stage - force / k,
+        extension=extension,
         spring_constant=k,
         temperature=temperature,
         name=name,
         source=source,
         zero=zero,
+        baseline=baseline,
     )
-    return replace(trace, baseline=_measure(trace[free], error)) if free else trace
+
+
+def _extension(stage: Floats, force: Floats, k: float, out: Floats | None = None) -> Floats:
+    """Without a temporary array: on a long curve, fresh memory costs more than the arithmetic."""
+    bend = np.divide(force, k, out=out)
+    return np.subtract(stage, bend, out=bend)
 
 
 def removed_zero(trace: Trace) -> Floats:

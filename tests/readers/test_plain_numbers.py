@@ -42,6 +42,12 @@ def test_a_flawed_line_is_declined(line):
     assert parsed(line, 2) is None
 
 
+def test_a_label_is_no_number_and_a_line_of_labels_no_row():
+    assert_array_equal(parsed("way out,1,Z\r\nend,2,x", 3).T, [[np.nan, n, np.nan] for n in (1, 2)])
+    for line in ("a,b,c", "1,a", "1,2,a,4", "1,2,a\0", '1,a"b,2'):
+        assert parsed(line, 3) is None
+
+
 def test_blocks_of_both_parsers_keep_their_rows_and_lines(monkeypatch, unzeroed):
     monkeypatch.setattr(rows, "_BLOCK_BYTES", 2000)
     lines = clean_text().splitlines()

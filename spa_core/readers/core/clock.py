@@ -15,15 +15,15 @@ def is_simulation_step(step: float) -> bool:
 
 def even_time(name: str, time: Floats, place: Callable[[int], str]) -> Floats:
     """The times with any rounding taken out. Gaps and changes of rate are refused."""
-    even = np.linspace(time[0], time[-1], time.size)
-    step = even[1] - even[0]
-    offset = even - time
+    offset = np.linspace(time[0], time[-1], time.size)
+    step = offset[1] - offset[0]
+    offset -= time
     deviation = max(offset.max(), -offset.min())
     if deviation < 0.01 * step:
         return time
     steps = np.diff(time)
     if step > 0 and (deviation < 0.4 * step or _is_rounded(steps, deviation)):
-        return even
+        return np.linspace(time[0], time[-1], time.size)
     usual = np.median(steps)
     surprise = np.abs(steps - usual)
     # A change of rate shows where the drift turns; a gap shows in its own step.

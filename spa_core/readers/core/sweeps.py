@@ -4,11 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Bools, Floats
 from .clock import new_starts
 
 # A reversal counts once the stage has gone back by this share of its whole range.
 _REVERSAL = 0.1
+_PIECE = 16_000
 
 
 def block_means(values: Floats, blocks: int) -> tuple[Floats, int]:
@@ -24,8 +25,7 @@ def noise_of(values: Floats) -> float:
 
 def find_sweeps(stage: Floats, time: Floats | None) -> list[slice]:
     """Runs in one direction, in order. A jump back or a restarted clock also ends one."""
-    steps = np.diff(stage)
-    breaks = np.abs(steps, out=steps) > max(0.5, 20 / stage.size) * np.ptp(stage)
+    breaks = _jumps(stage, max(0.5, 20 / stage.size) * np.ptp(stage))
     if time is not None:
         breaks[np.array(new_starts(time), int) - 1] = True
     edges = [0, *(np.flatnonzero(breaks) + 1), stage.size]
@@ -36,6 +36,12 @@ def find_sweeps(stage: Floats, time: Floats | None) -> list[slice]:
         for start, stop in pairwise(edges)
         for a, b in pairwise(_turning_points(stage[start:stop]))
     ]
+
+
+def _jumps(stage: Floats, limit: float) -> Bools:
+    """In pieces that stay in the cache."""
+    pieces = (stage[start : start + _PIECE + 1] for start in range(0, stage.size, _PIECE))
+    return np.concatenate([np.abs(np.diff(piece)) > limit for piece in pieces])
 
 
 def _turning_points(stage: Floats) -> list[int]:

@@ -1,4 +1,4 @@
-"""A compiled parser for lines that hold nothing but numbers, which is nearly all of any table.
+"""A compiled parser for lines that hold only numbers and labels: nearly all of any table.
 
 It only ever accepts or declines. Whatever it declines goes to the general parser, which alone
 decides what is wrong with a line.
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from ...arrays import Floats, kernel
 
 _TAB, _LF, _CR, _SPACE, _PLUS, _MINUS, _ZERO, _NINE, _LOWER_E, _UPPER_E = b"\t\n\r +-09eE"
+_LOWER_A, _LOWER_Z = b"az"
+_NOT_IN_LABELS = tuple(b'\0"#@')
 _POWERS = np.array([float(f"1e{power}") for power in range(100)])
 # Unsigned positions spare numba its test for an index from the end.
 _ONE, _TEN = np.uint64(1), np.uint64(10)
@@ -28,6 +30,7 @@ def _parse(text: NDArray[np.uint8], separator: int, decimal: int, out: Floats, r
     at, width = np.uint64(0), len(out)
     blank = _SPACE if separator == _TAB else _TAB
     while at < np.uint64(text.size):
+        labels = 0
         for column in range(width):
             while text[at] == _SPACE or text[at] == blank:
                 at += _ONE
@@ -47,7 +50,18 @@ def _parse(text: NDArray[np.uint8], separator: int, decimal: int, out: Floats, r
                     power -= 1
                 digits -= power
             if not digits:
-                return False
+                if separator == _SPACE or not _LOWER_A <= text[at] | _SPACE <= _LOWER_Z:
+                    return False
+                while text[at] != separator and text[at] != _LF:
+                    if text[at] in _NOT_IN_LABELS:
+                        return False
+                    at += _ONE
+                labels += 1
+                if labels == width or (text[at] == _LF and column < width - 1):
+                    return False
+                at += np.uint64(text[at] == separator)
+                out[column, row] = np.nan
+                continue
             if digits > _MOST_DIGITS:
                 while text[first] == _ZERO or text[first] == decimal:
                     digits -= text[first] == _ZERO
