@@ -27,7 +27,8 @@ from .pool import available_cores, outcomes
 from .progress import Progress
 from .worker import Task
 
-_OWN_FILES = ["summary.csv", "failures.csv", "report.html", "settings.json", "columns.txt"]
+_SUMMARIES = ["summary.csv", "failures.csv", "report.html"]
+_OWN_FILES = [*_SUMMARIES, "settings.json", "columns.txt"]
 _WORKBOOK = "summary.xlsx"
 _INTERRUPTED = 130
 
@@ -48,8 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     inputs = find_inputs(arguments.files, arguments.out)
-    for name in inputs.passed_over:
-        _warn(f"{name}: passed over. A project or settings file counts only if you name it.")
+    for sentence in inputs.passed_over:
+        _warn(sentence)
     overrides = _options_given(arguments, ReadOptions)
     recipe = _recipe(arguments, inputs)
     recipe = replace(recipe, read=replace(recipe.read, **overrides))
@@ -63,8 +64,9 @@ def _run(arguments: argparse.Namespace) -> int:
     with closing(journal):
         journal.publish("settings.json", [pack_settings(recipe)])
         journal.publish("columns.txt", summary.columns_text())
+        workbook = arguments.xlsx or journal.has_published(_WORKBOOK)
         _work(journal, jobs, task, arguments.jobs or available_cores())
-        return _finish(journal, recipe.settings, workbook=arguments.xlsx)
+        return _finish(journal, recipe.settings, workbook=workbook)
 
 
 def _options_given(arguments: argparse.Namespace, kind: type) -> dict[str, Any]:
@@ -97,7 +99,7 @@ def _work(journal: Journal, jobs: Sequence[Job], task: Task, workers: int) -> No
     waiting = [job for job in jobs if not journal.is_done(job.key, job.fingerprint)]
     if done := len(jobs) - len(waiting):
         _warn(f"{done:,} of {len(jobs):,} were done before.")
-    journal.start_afresh(_WORKBOOK, "summary.csv", "failures.csv", "report.html")
+    journal.start_afresh([_WORKBOOK, *_SUMMARIES])
     if not waiting:
         return
     progress = Progress(len(waiting))

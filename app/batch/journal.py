@@ -146,13 +146,17 @@ class Journal:
         except InputError:
             return False
 
-    def start_afresh(self, *summaries: str) -> None:
+    def start_afresh(self, summaries: Iterable[str]) -> None:
         """Drop the list of failures, and the summaries, lest an unfinished run look complete."""
         with self._db:
             self._db.execute("DELETE FROM failures")
         for name in summaries:
-            if self._on_disk(name) in self._checksums(_WHOLE_RUN, name):
+            if self.has_published(name):
                 (self.folder / name).unlink()
+
+    def has_published(self, name: str) -> bool:
+        """Whether this file is there, as `publish` left it."""
+        return self._on_disk(name) in self._checksums(_WHOLE_RUN, name)
 
     def record(self, key: str, outcome: Outcome) -> list[str]:
         """Write a job's files. Returns the causes of its failures."""

@@ -48,6 +48,7 @@ _CAUSES = {
     "probe": "σ² cannot be told from the free cantilever's",
     "filtering": "the recording is low-pass filtered or averaged",
     "noise": "the chosen noise scheme does not suit the recording",
+    "vibration": "a steady vibration was subtracted before the fit",
     "jump": "force or noise changes suddenly",
     "curvature": "the windows are too wide for the curve",
     "outliers": "some samples are far out of line",

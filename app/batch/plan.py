@@ -46,7 +46,7 @@ class Inputs:
     files: list[File]
     projects: dict[str, Project]
     passed_over: list[str]
-    """Projects and settings files that were only met in a folder."""
+    """A sentence on each thing in a folder that is not read."""
 
     def jobs(self, options: ReadOptions, overrides: Mapping[str, Any]) -> list[Job]:
         """`options` are for plain files. A project has its own, which only `overrides` replace."""
@@ -72,15 +72,18 @@ def find_inputs(paths: Sequence[Path], out: Path) -> Inputs:
     except ValueError:  # on different drives
         base = None
     files: dict[str, File] = {}
-    projects, passed_over = {}, []
+    projects: dict[str, Project] = {}
+    passed_over: list[str] = []
     for place in places:
-        for path in _walk(place, out) if place.is_dir() else [place]:
+        for path in _walk(place, out, passed_over) if place.is_dir() else [place]:
             file = DiskFile((path.relative_to(base) if base else path).as_posix(), path)
             kind = _kind(file)
             if kind == "data":
                 files[file.name] = file
             elif path != place:
-                passed_over.append(file.name)
+                passed_over.append(
+                    f"{file.name} is passed over: a {kind} file counts only if named."
+                )
             elif kind == "project":
                 projects[file.name] = unpack_project(file.load())
             else:
@@ -88,13 +91,17 @@ def find_inputs(paths: Sequence[Path], out: Path) -> Inputs:
     return Inputs(files=list(files.values()), projects=projects, passed_over=passed_over)
 
 
-def _walk(root: Path, out: Path) -> Iterator[Path]:
+def _walk(root: Path, out: Path, passed_over: list[str]) -> Iterator[Path]:
     """Results, of this run or an earlier one, are no input. What cannot be listed fails later."""
     unlisted: list[OSError] = []
-    seen = {out.resolve()}
+    seen = set()
     for folder, folders, names in os.walk(root, onerror=unlisted.append, followlinks=True):
         place = Path(folder).resolve()
-        if place in seen or (JOURNAL in names and place != root.resolve()):
+        if JOURNAL in names and place != out.resolve():
+            passed_over.append(f"{folder} is passed over: it holds the results of another run.")
+        elif JOURNAL not in names and place == out.resolve() and (names or folders):
+            raise InputError(f"{out} is among the input, and not empty. Give --out a new folder.")
+        if place in seen or JOURNAL in names:
             folders.clear()
             continue
         seen.add(place)

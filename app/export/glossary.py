@@ -1,5 +1,7 @@
 """The unit and the meaning of every exported column."""
 
+from functools import cache
+
 _WORK = "pN nm"
 _DIFFUSION = "nm^2/s"
 _COLUMNS = {
@@ -126,6 +128,7 @@ _COLUMNS = {
 _DERIVED = {"error": "standard error", "low": "lower 95% limit", "high": "upper 95% limit"}
 
 
+@cache
 def define(column: str) -> tuple[str, str]:
     """The unit, empty for a pure number or text, and the meaning."""
     base, _, ending = column.rpartition("_")

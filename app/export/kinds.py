@@ -6,6 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import spa_core as spa
 
+from ..plots.population.budget import budget_sheet
+from ..plots.population.curves import curves_sheet
+from ..plots.population.energy import energy_sheet
+from ..plots.population.ruptures import ruptures_sheet
+from ..plots.population.work import work_sheet
 from ..plots.tables import Limits
 from . import checks, figures, population_figures, population_tables, tables
 from .canvas import ONE_COLUMN, TWO_COLUMNS, render
@@ -34,28 +39,23 @@ def _experiment(subject: Subject) -> bool:
     return subject.analysis.curve.trace.kind == "afm"
 
 
-def _computable(method: Callable[[spa.Population], object]) -> _Offered:
+def _computable(compute: Callable[[Pooled], object]) -> _Offered:
     def offered(pooled: Pooled) -> bool:
         try:
-            method(pooled.pool.population)
+            return bool(compute(pooled))
         except spa.InputError:
             return False
-        return True
 
     return offered
 
 
-def _has_companions(pooled: Pooled) -> bool:
-    return any(pull.curve.key in pooled.project.pooling.companions for pull in pooled.pool.pulls)
+def _on_page(page: Callable[..., Any], figure: str) -> _Offered:
+    """Whether the Population tab draws this figure."""
+    return _computable(lambda pooled: f"{figure}.y" in pooled.page(page).drawing.limits)
 
 
-def _has_ruptures(pooled: Pooled) -> bool:
-    return any(
-        pull.tooth.kind in ("unfolding", "detachment") for pull in pooled.pool.roster.included
-    )
-
-
-_has_budget = _computable(spa.Population.noise_budget)
+_has_budget = _computable(lambda pooled: pooled.pool.population.noise_budget())
+_has_free_energy = _computable(lambda pooled: pooled.pool.population.free_energy())
 
 
 @dataclass(frozen=True)
@@ -126,25 +126,23 @@ POPULATION_TABLES = {
     "work": TableKind("Work along the pull", population_tables.work, _always),
     "density": TableKind("Density of the work", population_tables.densities, _always),
     "curves": TableKind("Each pull's curves", population_tables.curves, _always),
-    "free_energy": TableKind(
-        "Free energy", population_tables.free_energy, _computable(spa.Population.free_energy)
-    ),
+    "free_energy": TableKind("Free energy", population_tables.free_energy, _has_free_energy),
 }
 POPULATION_FIGURES = {
-    name: _single(title, getattr(population_figures, name), offered)
-    for name, title, offered in (
-        ("shares", "Noise budget", _has_budget),
-        ("course", "Noise budget along λ", _has_budget),
-        ("density", "Density of the work", _always),
-        ("histograms", "Each model's work", _always),
-        ("paths", "Work along the pull", _always),
-        ("companion", "Companion series", _has_companions),
-        ("force", "Internal force", _always),
-        ("gradient", "Force gradient", _always),
-        ("diffusion", "Diffusion σ²", _always),
-        ("q_test", "Q-test", _always),
-        ("profiles", "Free-energy profiles", _always),
-        ("ruptures", "Rupture forces", _has_ruptures),
-        ("increments", "Contour increments", _has_ruptures),
+    name: _single(title, getattr(population_figures, name), _on_page(page, figure))
+    for name, title, page, figure in (
+        ("shares", "Noise budget", budget_sheet, "shares"),
+        ("course", "Noise budget along λ", budget_sheet, "course"),
+        ("density", "Density of the work", work_sheet, "density"),
+        ("histograms", "Each model's work", work_sheet, "histograms"),
+        ("paths", "Work along the pull", work_sheet, "paths"),
+        ("companion", "Companion series", work_sheet, "companion"),
+        ("force", "Internal force", curves_sheet, "force"),
+        ("gradient", "Force gradient", curves_sheet, "gradient"),
+        ("diffusion", "Diffusion σ²", curves_sheet, "diffusion"),
+        ("q_test", "Q-test", curves_sheet, "q"),
+        ("profiles", "Free-energy profiles", energy_sheet, "profile"),
+        ("ruptures", "Rupture forces", ruptures_sheet, "rupture"),
+        ("increments", "Contour increments", ruptures_sheet, "increment"),
     )
 }

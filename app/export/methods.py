@@ -53,6 +53,7 @@ _BATCH_ZEROING = (
     "In raw AFM retracts, sensor noise in the stage position was removed with the db5 wavelet, and "
     "the force was zeroed on the cantilever's free baseline where there was one."
 )
+_VIBRATIONS = "Steady vibrations, where the spectrum showed any, were subtracted before the fit."
 
 
 def fit_methods(subject: Subject) -> str:
@@ -105,6 +106,7 @@ def batch_methods(settings: Settings, used: dict[str, set]) -> str:
         else "",
         f"Each tooth or simulated pull{thinning} was cut into {spread('windows')} windows of equal "
         f"duration{chosen}.",
+        _VIBRATIONS if "afm" in used["recording"] else "",
         _FIT,
         _noise(schemes[0] if len(schemes) == 1 else "auto"),
         _testing(settings.lag, settings.alpha),
@@ -193,6 +195,7 @@ def _limits(subject: Subject) -> list[str]:
             f"{subject.units.diffusion.interval(*scan.range)}, "
             f"{'level within its errors' if scan.level else 'so it has no single value'}."
         )
+    sentences += [found.message for found in assessment.findings if found.cause == "vibration"]
     if _found(assessment, "calibration"):
         sentences.append("The thermal motion disagrees with the stated calibration.")
     if assessment.transitions:

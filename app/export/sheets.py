@@ -1,13 +1,13 @@
 """A table with its provenance, and how it is written as CSV and as a workbook."""
 
-import csv
 import io
 import math
+import operator
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -35,10 +35,14 @@ class Sheet:
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
 
-    def rows(self) -> Iterator[tuple[Any, ...]]:
+    def blocks(self) -> Iterator[list[Any]]:
+        """The columns a stretch at a time, since Python's numbers take four times the memory."""
         for start in range(0, len(self), _BLOCK):
-            parts = (values[start : start + _BLOCK] for values in self.columns.values())
-            yield from zip(*map(_as_list, parts), strict=True)
+            yield [values[start : start + _BLOCK] for values in self.columns.values()]
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        for block in self.blocks():
+            yield from zip(*map(_as_list, block), strict=True)
 
 
 def columns_of(rows: Sequence[Mapping[str, Any]], names: Iterable[str]) -> dict[str, list[Any]]:
@@ -57,37 +61,38 @@ def units_text(columns: Iterable[str]) -> str:
 
 
 def csv_line(values: Iterable[Any]) -> bytes:
-    return _csv_lines([values])
+    return (",".join(map(_csv_cell, values)) + "\n").encode()
 
 
 def csv_header(columns: Iterable[str]) -> bytes:
-    """With the mark that makes Excel read UTF-8."""
-    return "\ufeff".encode() + csv_line(columns)
+    """With the mark that makes Excel read UTF-8. The names are our own."""
+    return f"\ufeff{','.join(columns)}\n".encode()
 
 
-def _csv_lines(rows: Iterable[Iterable[Any]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
-    return text.getvalue().encode()
+def _csv_cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return "" if value is None or value != value else str(value)
+    text = _FORMULA.sub(r"\1'", printable(value))
+    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text else text
 
 
-def _csv_cell(value: Any) -> Any:
-    if isinstance(value, str):
-        return _FORMULA.sub(r"\1'", printable(value))
-    return None if value != value else value
+def _csv_cells(values: Any) -> Iterable[str]:
+    plain = isinstance(values, np.ndarray) and values.dtype.kind in "fib"
+    return map(str if plain and not np.isnan(values).any() else _csv_cell, _as_list(values))
 
 
 def to_csv(sheet: Sheet) -> bytes:
     """One header line and plain rows, with every digit."""
     about = {name: value for name, value in sheet.about.items() if name not in sheet.columns}
     about["units"] = units_text([*sheet.columns, *about])
-    ending = b"," + csv_line(about.values())
-    later = b"," * len(about) + b"\n" if sheet.long else ending
-    # A cell never holds a line break, so the lines are the rows.
-    lines = _csv_lines(sheet.rows()).removesuffix(b"\n")
-    first, _, rest = lines.partition(b"\n")
-    header = csv_header([*sheet.columns, *about])
-    return header + (first and first + ending) + (rest and rest.replace(b"\n", later) + later)
+    ending = "," + csv_line(about.values()).decode()
+    endings = chain([ending], repeat("," * len(about) + "\n" if sheet.long else ending))
+    stream = io.BytesIO()
+    stream.write(csv_header([*sheet.columns, *about]))
+    for block in sheet.blocks():
+        lines = map(",".join, zip(*map(_csv_cells, block), strict=True))
+        stream.write("".join(map(operator.add, lines, endings)).encode())
+    return stream.getvalue()
 
 
 def to_xlsx(sheets: Sequence[Sheet]) -> bytes:

@@ -1,7 +1,7 @@
 """What one export is about: an analysis, and where its curve came from."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -88,10 +88,6 @@ class Subject:
         return f"{name}_{self.part}" if self.analysis.trace else name
 
     @property
-    def findings(self) -> list[str]:
-        return [note.text for note, _ in notes.findings(self.analysis)]
-
-    @property
     def about(self) -> dict[str, Any]:
         return self.about_fit if self.analysis.result else self.about_curve
 
@@ -115,7 +111,7 @@ class Subject:
             "assumed": " ".join(sorted(source.assumed)),
             "read_options": _json(given(self.options)),
             "edits": _json(given(curve.edits)),
-            "findings": " ".join(self.findings),
+            "findings": " ".join(note.text for note, _ in notes.findings(self.analysis)),
             "spa_lab_version": VERSION,
         }
 
@@ -149,7 +145,7 @@ def curve_index(curve: Curve) -> int:
 def given(choices: Any) -> dict[str, Any]:
     """The fields of a dataclass that differ from their defaults."""
     defaults = vars(type(choices)())
-    return {name: value for name, value in asdict(choices).items() if value != defaults[name]}
+    return {name: value for name, value in vars(choices).items() if value != defaults[name]}
 
 
 def _json(values: dict[str, Any]) -> str:

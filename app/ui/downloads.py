@@ -28,12 +28,15 @@ class Downloads(JSComponent):
         super().__init__(margin=0, sizing_mode="stretch_width", **params)
         self._on_request = on_request
         self._name, self._unsent = "", memoryview(b"")
+        self._making = False
 
     def send(self, name: str, data: bytes) -> None:
+        self._making = False
         self._name, self._unsent = name, memoryview(data)
         self._send_piece()
 
     def give_up(self) -> None:
+        self._making = False
         self._send_msg({"failed": True})
 
     def _send_piece(self) -> None:
@@ -42,9 +45,12 @@ class Downloads(JSComponent):
         self._send_msg({"name": self._name, "data": bytes(piece), "last": not rest})
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
+        if self._making:
+            return
         if "key" not in message:
             self._send_piece()
         elif any(key and key == message["key"] for *_, keys in self.rows for _, key in keys):
+            self._making = True
             self._on_request(self, message["key"])
         else:
             self.give_up()

@@ -210,6 +210,7 @@ def test_what_cannot_be_run_is_refused_with_its_cause(data, capsys):
     (data.parent / "none").mkdir()
     for arguments, cause in (
         ((data, "--out", data), "folder of its own"),
+        ((data.parent, "--out", data), "among the input"),
         ((data, "--out", data / "saw.csv"), "cannot be written"),
         ((data, "--out", out, "--alpha", 5), "--alpha must be"),
         ((data, "--out", out, "--settings", data / "saw.csv"), "settings cannot be used"),

@@ -73,6 +73,14 @@ def test_figures_that_no_report_holds_have_labelled_axes(subject):
         )
 
 
+def test_only_what_the_pulls_allow_is_offered():
+    upload = Upload.of((sawtooth_file(domains=2, sample_rate=1e3, speed=100.0, diffusion=3e3),))
+    project = Project(uploads=(upload,))
+    figures = offered(POPULATION.figures, Pooled(project=project, library=read_project(project)))
+    assert {"force", "ruptures"} <= figures.keys()
+    assert figures.keys().isdisjoint({"density", "companion"})
+
+
 def test_labels_stay_text_in_figures(pooled):
     texts = svg_texts(POPULATION.file(pooled, "companion.svg"))
     assert MARKUP in texts

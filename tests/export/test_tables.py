@@ -22,7 +22,7 @@ from spa_lab.export.pooled import Pooled
 from spa_lab.export.sheets import Sheet, to_csv, to_xlsx
 from spa_lab.library import read_project
 from spa_lab.population.demo import two_basins
-from spa_lab.project import Project, Settings, Upload
+from spa_lab.project import Project, ReadOptions, Settings, Upload
 from spa_lab.saved import VERSION
 from tests.app.support import sawtooth_file
 from tests.export.support import read_csv, subject_of, worked_project
@@ -81,6 +81,14 @@ def test_an_unresolved_diffusion_leaves_as_a_bound_with_the_rate_it_needs():
         assert "lower bound" in table.findings[0]
     assert set(read_csv(FIT.file(subject, "work.csv")).spread_kind) == {"upper limit"}
     assert "only a lower bound" in FIT.methods(subject)
+
+
+def test_a_suspect_calibration_travels_with_the_numbers():
+    options = ReadOptions(spring_constant=12.0)
+    subject = subject_of(Project(uploads=(Upload.of((sawtooth_file(),), options=options),)))
+    for name in ("windows", "teeth", "work"):
+        assert "looks wrong" in read_csv(FIT.file(subject, f"{name}.csv")).findings[0]
+    assert "disagrees with the stated calibration" in FIT.methods(subject)
 
 
 def test_inertia_travels_with_the_numbers():
