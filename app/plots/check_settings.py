@@ -144,7 +144,7 @@ def stride_rows(scan: spa.StrideScan, time_step: float, units: Units) -> list[li
     ]
 
 
-def stride_verdict(scan: spa.StrideScan, units: Units) -> Note:
+def stride_verdict(scan: spa.StrideScan, noise: str, units: Units) -> Note:
     resolved = int(np.isfinite(scan.diffusion).sum())
     if scan.strides.size == 1:
         return Note(text="This selection is too short to thin, so strides cannot be compared.")
@@ -154,6 +154,9 @@ def stride_verdict(scan: spa.StrideScan, units: Units) -> Note:
     if scan.level:
         text = f"σ² is level, within its errors, across the {resolved} strides that resolve it."
         return Note(text=text, tone="good")
+    if noise != "auto":
+        text = f"With “{noise}”, σ² depends on the stride. See whether it does with “auto” too."
+        return Note(text=text, tone="warning")
     text = (
         f"σ² depends on the stride: {units.diffusion.interval(*scan.range)}. Quote that range; "
         "thinning until the Q-test passes only hides the fault."

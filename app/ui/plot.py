@@ -67,6 +67,18 @@ class Axis:
         self.range.update(reset_start=low, reset_end=high)
 
 
+class _LastingPane(pn.pane.Bokeh):
+    """Panel drops a figure's callbacks when it leaves the page, but ours return with their tab."""
+
+    # Keeps Panel from choosing this pane for figures that are not given to it by name.
+    priority = False
+
+    def _cleanup(self, root: Any = None) -> None:
+        listeners = self.object._event_callbacks
+        super()._cleanup(root)
+        self.object._event_callbacks = listeners
+
+
 class Plot:
     """A figure in the house style. Its methods add layers that read columns of a named source."""
 
@@ -101,7 +113,7 @@ class Plot:
         # The page's theme recolours these in the browser; the server need not hear of it.
         for part in (self.figure, self.figure.toolbar, *self.figure.axis, *self.figure.grid):
             part.syncable = False
-        self.pane = pn.pane.Bokeh(self.figure, sizing_mode="stretch_both", margin=0)
+        self.pane = _LastingPane(self.figure, sizing_mode="stretch_both", margin=0)
 
     def label(self, x: str, y: str) -> None:
         self.figure.xaxis.axis_label, self.figure.yaxis.axis_label = x, y

@@ -67,13 +67,11 @@ class Section(View[Content]):
                 }
             },
         )
-        switch.param.watch(
-            lambda event: event.new and setattr(state, "section", event.new), "value"
-        )
+        switch.param.watch(lambda event: state.param.update(section=event.new), "value")
         state.param.watch(
             lambda event: setattr(switch, "value", event.new or SECTIONS[0]), "section"
         )
-        self._areas = list(cards)
+        self._cards = cards
         self.board = Board(grid, {"switch": Card(switch), "verdict": Card(self._verdict), **cards})
         self.board.status.hidden_keys = list(self.optional_keys)
 
@@ -90,10 +88,11 @@ class Section(View[Content]):
         if analysis and analysis.result:
             units = self.state.display.units(analysis.curve.trace)
             return self.prepare(analysis, analysis.result, units)
-        remarks = dict.fromkeys(self._areas, "No fit: see the message above.")
+        titled = (area for area, card in self._cards.items() if card.title)
+        remarks = dict.fromkeys(titled, "No fit: see the message above.")
         verdict = notes.verdict(analysis) if analysis else waiting_note(self.state)
         return partial(
-            Content, verdict=verdict, drawing=Drawing(remarks=remarks), empty=self._areas
+            Content, verdict=verdict, drawing=Drawing(remarks=remarks), empty=list(self._cards)
         )
 
     def draw(self, data: Content) -> None:

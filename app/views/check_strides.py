@@ -80,7 +80,7 @@ class StridesSection(Section):
             scan = self._scan(analysis.trace, settings.windows, settings.noise)
             strides = scan.strides.tolist()
             return Content(
-                verdict=plots.stride_verdict(scan, units),
+                verdict=plots.stride_verdict(scan, settings.noise, units),
                 drawing=plots.stride_curves(scan, model.stride, settings.alpha, units),
                 rows=plots.stride_rows(scan, model.recording.time_step, units),
                 chosen=strides.index(model.stride) if model.stride in strides else -1,

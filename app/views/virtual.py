@@ -95,7 +95,7 @@ class VirtualView(View[_Content]):
         self.board.status.hidden_keys = list(_OPTIONAL_KEYS)
 
     def _add_layers(self) -> None:
-        self._plots["force"].line("samples", "extension", "force", theme.RAW, 1, line_alpha=0.5)
+        self._plots["force"].line("samples", "extension", "force", theme.RAW, 1, line_alpha=0.3)
         self._plots["force"].points("few_samples", "extension", "force", theme.RAW, 3)
         for name, label in (("force", "Force (pN)"), ("gradient", "pN/nm"), ("diffusion", "nm²/s")):
             plot = self._plots[name]

@@ -9,7 +9,7 @@ function glyphScaler(doc) {
   const usual = new WeakMap()
   return (presenting) => {
     for (const {glyph} of doc.all_models) {
-      if (!glyph?.properties || usual.has(glyph) == presenting) continue
+      if (!glyph?.properties) continue
       const sizes = usual.get(glyph) ?? Object.fromEntries(
         ["line_width", "size", "text_font_size"]
           .filter((name) => glyph.properties[name] && glyph[name]?.value != null)
@@ -17,7 +17,7 @@ function glyphScaler(doc) {
       )
       const enlarged = (size) => typeof size == "number" ? size * LINE_SCALE : `${parseFloat(size) * typeScale()}px`
       const wanted = Object.entries(sizes).map(([name, size]) => [name, {value: presenting ? enlarged(size) : size}])
-      presenting ? usual.set(glyph, sizes) : usual.delete(glyph)
+      usual.set(glyph, sizes)
       glyph.setv(Object.fromEntries(wanted), {sync: false})
     }
   }
@@ -31,7 +31,7 @@ function axisScaler(doc, model) {
     for (const axis of doc.all_models) {
       if (!axis.type.endsWith("Axis")) continue
       for (const [name, size] of Object.entries(sizes)) {
-        const resize = () => axis.setv({[name]: `${size * (model.presenting ? typeScale() : 1)}px`}, {sync: false})
+        const resize = () => axis.setv({[name]: `${model.presenting ? 12 * typeScale() : size}px`}, {sync: false})
         if (!watched.has(axis)) axis.properties[name].change.connect(resize)
         resize()
       }
@@ -53,7 +53,7 @@ function presentationButton(model) {
   }, "Present")
   let pending = 0
   doc.on_change(() => {
-    // A tab that opens later brings new figures.
+    // A tab that comes into view brings its figures at their usual size.
     if (model.presenting) pending ||= setTimeout(() => { pending = 0; scaleFigures() }, 100)
   })
   function apply() {

@@ -36,6 +36,7 @@ def query(dashboard):
 
 
 def test_the_check_tab(dashboard):
+    # The map is then clicked on a second visit to the tab, which its figures must survive.
     dashboard.click_plot("q", dashboard.data("fit.q")["extension"][5])
     dashboard.page.get_by_text("Window 6 of").wait_for()
 
@@ -128,7 +129,11 @@ def test_ghost_reset_keys_help_and_presenting(dashboard):
     width, _ = sizes()
     dashboard.press("Present")
     dashboard.until(lambda: sizes()[0] > 1.5 * width)
-    assert float(sizes()[1].removesuffix("px")) > 15
+    assert float(sizes()[1].removesuffix("px")) > 14
+    dashboard.show_tab("Demos")
+    page.get_by_role("link", name=DEMOS["titin"].title).wait_for()
+    dashboard.show_tab("Fit")
+    dashboard.until(lambda: dashboard.rows("fit.curves") and sizes()[0] > 1.5 * width)
     dashboard.press("Present")
     dashboard.until(lambda: sizes() == [pytest.approx(width), "13px"])
 
