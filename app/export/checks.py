@@ -139,7 +139,7 @@ def _spectrum(canvas: Canvas, subject: Subject) -> None:
     canvas.frame(*labels, remark=canvas.drawing.remarks.get("spectrum", ""))
 
 
-def _twos_and_fives(tick: float, position: int) -> str:
+def _twos_and_fives(tick: float, position: float) -> str:
     return f"{tick:g}" if f"{tick:e}"[0] in "25" else ""
 
 

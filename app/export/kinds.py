@@ -122,7 +122,7 @@ FIT_FIGURES = {
 POPULATION_TABLES = {
     "pulls": TableKind("Pulls and outliers", population_tables.pulls, _always),
     "budget": TableKind("Noise budget", population_tables.budget, _has_budget),
-    "budget_along": TableKind("Noise budget along λ", population_tables.budget_along, _has_budget),
+    "budget_along": TableKind("Budget along λ", population_tables.budget_along, _has_budget),
     "work": TableKind("Work along the pull", population_tables.work, _always),
     "density": TableKind("Density of the work", population_tables.densities, _always),
     "curves": TableKind("Each pull's curves", population_tables.curves, _always),
@@ -132,7 +132,7 @@ POPULATION_FIGURES = {
     name: _single(title, getattr(population_figures, name), _on_page(page, figure))
     for name, title, page, figure in (
         ("shares", "Noise budget", budget_sheet, "shares"),
-        ("course", "Noise budget along λ", budget_sheet, "course"),
+        ("course", "Budget along λ", budget_sheet, "course"),
         ("density", "Density of the work", work_sheet, "density"),
         ("histograms", "Each model's work", work_sheet, "histograms"),
         ("paths", "Work along the pull", work_sheet, "paths"),
