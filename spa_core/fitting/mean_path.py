@@ -76,7 +76,11 @@ def fit_mean_path(pull: Pull, windows: Partition, fluctuations: Fluctuations) ->
     compliance = 1 - slopes @ spline.coefficients / pull.travel
     # The extension must rise with the stage for the force to be a function of it.
     creep = _COMPLIANCE_LIMITS[0] / 2 * pull.travel * GRID
-    extension = np.maximum.accumulate(pull.travel * GRID - force - creep) + creep
+    extension = pull.travel * GRID - force
+    if compliance.min() < _COMPLIANCE_LIMITS[0]:
+        from scipy.optimize import isotonic_regression
+
+        extension = isotonic_regression(extension - creep).x + creep
     return MeanPath(spline, segments, force, compliance.clip(*_COMPLIANCE_LIMITS), extension)
 
 
