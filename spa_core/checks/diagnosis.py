@@ -174,7 +174,7 @@ def _jumps(model: Model, rejected: Bools, transitions: list[Transition]) -> Iter
     yield Finding(
         cause="jump",
         message=f"Found {'; '.join(map(_describe, transitions))}. One smooth model cannot "
-        "describe both sides, so the curves are blurred there.",
+        "describe both sides, so the force is blurred there and σ² may be too small.",
         windows=_indices(hit & rejected),
         remedy=remedy if end - start > 2 * FEWEST_SAMPLES * trace.time_step else None,
     )

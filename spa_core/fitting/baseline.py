@@ -69,7 +69,9 @@ def measure_baseline(free: Trace, *, zero_error: float) -> Baseline:
 def _calibration(
     solution: Solution,
 ) -> tuple[float, Literal["ok", "suspect", "averaged", "unknown"]]:
-    if solution.anomaly in ("quiet", "fast", "smoothed"):
+    if solution.anomaly in ("quiet", "smoothed") or (
+        solution.anomaly == "fast" and solution.scheme == "filtered"
+    ):
         return np.nan, "averaged"
     if solution.anomaly == "amplitude":
         return float(np.exp(solution.dynamics.log_amplitude)), "suspect"

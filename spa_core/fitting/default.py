@@ -79,7 +79,9 @@ def _inherited_anomaly(pull: Pull) -> Anomaly:
     if baseline.calibration in ("suspect", "averaged"):
         return "amplitude" if baseline.calibration == "suspect" else "quiet"
     # A molecule only stiffens the probe, so what is too fast there is too fast here.
-    too_fast = np.isnan(baseline.diffusion) and baseline.diffusion_interval[0] > pull.diffusion_unit
+    too_fast = (
+        np.isnan(baseline.diffusion) and baseline.diffusion_interval[0] > 0.8 * pull.diffusion_unit
+    )
     return "fast" if too_fast else None
 
 

@@ -7,6 +7,7 @@ from scipy import special
 
 from . import low_pass
 from .equipartition import low_frequency_amplitude
+from .guess import robust_guess
 from .solution import Solution, with_filter
 from .windows import lagged_products
 
@@ -30,6 +31,8 @@ _FILTER_LARGEST_GAIN = 0.7
 # Innovations whose squared correlations add up to more than this were not whitened.
 _MOST_COLOUR_LEFT = 0.08
 _LONG_LAGS = 64
+_SAMPLES_FOR_MEDIANS = 500
+_BEYOND_SAMPLING = 2.1
 
 
 def with_detector_as_seen(tied: Solution) -> Solution:
@@ -108,10 +111,18 @@ def _median_rate(solution: Solution) -> float:
     return float(np.median(solution.fluctuations.rate))
 
 
+def _memory_is_borrowed(solution: Solution) -> bool:
+    """Near the sampling limit, a filter or one sharp feature can supply all the correlation."""
+    if solution.scheme == "filtered":
+        return True
+    pull = solution.pull
+    return len(pull.trace) >= _SAMPLES_FOR_MEDIANS and robust_guess(pull).rate > _BEYOND_SAMPLING
+
+
 def _within_sampling_limits(solution: Solution) -> Solution:
     if solution.anomaly:
         return solution
-    if solution.scheme == "filtered" and _median_rate(solution) > NEAR_SAMPLING_LIMIT:
+    if _median_rate(solution) > NEAR_SAMPLING_LIMIT and _memory_is_borrowed(solution):
         return replace(solution, anomaly="fast")
     # Without noise, a simulation's steps give σ² however slow the relaxation.
     unsure = solution.pull.trace.kind == "afm" or solution.hides_thermal_motion

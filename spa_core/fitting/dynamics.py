@@ -205,6 +205,7 @@ class _Problem:
         middle = Fluctuations(
             rate @ NODES_TO_TREND[0], variance @ NODES_TO_TREND[0], dynamics.noise
         )
+        likelihood.value[:] += self.windows.lengths * np.log(low_pass.taps(dynamics.low_pass)[0])
         restore_lost_freedom(likelihood, self.windows.lengths, middle, self.lost)
         score, information = likelihood.score, likelihood.information
         if self.freedom.low_pass:
@@ -281,7 +282,6 @@ class _Problem:
         cross = information[-1, : error.size]
         unexplained = max(information[-1, -1] - cross @ covariance @ cross, 1e-9)
         noise_error = error[self.noise] if self.freedom.noise else 0.0
-        jacobian = self.deviation.size * np.log(low_pass.taps(dynamics.low_pass)[0])
         return Estimate(
             dynamics=dynamics,
             freedom=self.freedom,
@@ -290,5 +290,5 @@ class _Problem:
             amplitude_error=error[-1] if self.freedom.amplitude else unexplained**-0.5,
             amplitude_z=0.0 if self.freedom.amplitude else score[-1] / np.sqrt(unexplained),
             likelihood=likelihood,
-            log_likelihood=float(likelihood.value.sum() + jacobian),
+            log_likelihood=float(likelihood.value.sum()),
         )

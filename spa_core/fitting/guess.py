@@ -68,12 +68,15 @@ def robust_guess(pull: Pull) -> Guess:
     compliance = float(np.clip(np.median(slopes), 0.05, 1))
     lags = 2 ** np.arange(min(int(np.log2(windows.lengths.min())) - 1, _MOST_LAGS))
     observed = np.median([variogram(scatter, windows.edges, lag) for lag in lags.tolist()], axis=1)
-    rate, noise = _match_variogram(lags, observed + 1e-12, compliance)
+    rate, noise = _match_variogram(lags, observed + 1e-12, compliance, slowest=0.75 / lags[-1])
     return Guess(rate, compliance, noise, compliance, 1)
 
 
-def _match_variogram(lags: Ints, observed: Floats, variance: float) -> tuple[float, float]:
+def _match_variogram(
+    lags: Ints, observed: Floats, variance: float, slowest: float = 0.0
+) -> tuple[float, float]:
     thermal = -variance * np.expm1(-_RATES * lags)
     noise = np.maximum(observed[0] - thermal[:, :1], 0)
-    best = (np.log((thermal + noise) / observed) ** 2).sum(axis=1).argmin()
+    misfit = (np.log((thermal + noise) / observed) ** 2).sum(axis=1)
+    best = np.where(_RATES[:, 0] < slowest, np.inf, misfit).argmin()
     return _RATES[best, 0], noise[best, 0]
