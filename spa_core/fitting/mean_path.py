@@ -16,7 +16,8 @@ _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(4)
 # Turns values at the nodes into a window's mean and slope.
 _TREND = np.array([_WEIGHTS / 2, 1.5 * _WEIGHTS * _NODES])
 _PENALTY_ORDER = 4
-_PARSIMONY = 0.25
+# A force curve bends mostly at its end, so a penalty that is even along it overstates the bias.
+_BIAS_SHARE = 0.45
 # Compliance is k/(k + B): 1 with nothing attached and 0 against a wall.
 _COMPLIANCE_LIMITS = (0.02, 20.0)
 # Matters only where the stage moves just a few thermal widths.
@@ -71,7 +72,9 @@ def fit_mean_path(pull: Pull, windows: Partition, fluctuations: Fluctuations) ->
     gram = whitened.T @ whitened
     values, slopes = grid_basis(segments), grid_basis(segments, 1)
     prior = slopes[:: GRID.size // 3] / (_COMPLIANCE_PRIOR_SD * pull.travel)
-    spline = smooth(gram[:-1, :-1] + prior.T @ prior, gram[:-1, -1], _PENALTY_ORDER, _PARSIMONY)
+    spline = smooth(
+        gram[:-1, :-1] + prior.T @ prior, gram[:-1, -1], _PENALTY_ORDER, 0.0, _BIAS_SHARE
+    )
     force = level + values @ spline.coefficients
     compliance = 1 - slopes @ spline.coefficients / pull.travel
     # The extension must rise with the stage for the force to be a function of it.
