@@ -29,7 +29,7 @@ from spa_core.synthetic import Sawtooth
 from tests.browser.dashboard import find_chromium
 
 KEEP_SECONDS = 15
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 600
 MEMORY_MARGIN = 0.2
 _SLIDERS = ("Windows M", "Noise scheme")
 _FORCES = """() => [
@@ -144,6 +144,8 @@ class Tab:
             upload = asyncio.create_task(self.upload(large))
             while not upload.done():
                 await self.drag(watch=False)
+                status = await self.page.locator(".zone .status").inner_text()
+                print(f"{time.monotonic() - start:4.0f} s: {status}", flush=True)
             await upload
             self.tally.upload_seconds = time.monotonic() - start
             await self.settle()
@@ -222,7 +224,7 @@ def main() -> int:
             try:
                 run = soak(server, password, paths, options.seconds, large)
                 problems = asyncio.run(
-                    asyncio.wait_for(run, options.seconds + 4 * PATIENCE_SECONDS)
+                    asyncio.wait_for(run, options.seconds + 2 * PATIENCE_SECONDS)
                 )
                 problems += [] if server.poll() is None else ["the server stopped"]
             finally:
