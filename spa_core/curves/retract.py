@@ -12,7 +12,7 @@ from ..units import ROOM_TEMPERATURE
 from .approach import free_approach
 from .contact import find_contact
 from .stage import denoise_stage
-from .survey import Survey, survey
+from .survey import SLIVER, Survey, survey
 from .zero import Blocks, Zero, below_troughs, fit_zero, in_blocks
 
 # A zero within this many standard errors of where it already is stays there.
@@ -163,7 +163,9 @@ def _zero_from_retract(raw: Trace, found: Survey, approach: Trace | None) -> Zer
     )
     if lowered := below_troughs(free, zero, troughs):
         zero = fit_zero(lowered, before, start=surface, stop=stage[-1])
-    if (np.abs(zero.force) <= _SAME_ZERO * zero.error).all():
+    # A sliver of baseline that reads zero can confirm the file's zero, but not improve on it.
+    sliver = np.ptp(stage[found.free]) <= SLIVER and abs(free.force.mean()) < found.noise
+    if (sliver and not approach) or (np.abs(zero.force) <= _SAME_ZERO * zero.error).all():
         return replace(zero, force=np.zeros_like(zero.force))
     return zero
 

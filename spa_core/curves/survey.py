@@ -17,6 +17,10 @@ _BLOCK = 10.0  # nm
 _MOST_BLOCKS = 64
 # A protein tether can rise as gently as a tilted baseline, but not for longer than this, nm.
 _SLACK_TRAVEL = 40.0
+# Over less travel than this, nm, a slack tether looks like a baseline.
+SLIVER = 10.0
+# A slack tether pulls with less than this, so a level beyond it is the detector's offset, pN.
+_SLACK_FORCE = 100.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,11 +107,12 @@ def _free_part(
     if slope + doubt < steepest and (travel > _SLACK_TRAVEL or is_flat):
         is_free = True
     else:
-        is_free = slope < max(steepest, doubt) and _is_lowest(level, ruptures, noise)
+        is_free = slope < max(steepest, doubt) and _is_lowest(level, ruptures, noise, travel)
     return slice(start + run.start, start + run.stop) if is_free else None
 
 
-def _is_lowest(level: float, ruptures: list[Rupture], noise: float) -> bool:
+def _is_lowest(level: float, ruptures: list[Rupture], noise: float, travel: float) -> bool:
     """Settles a stretch whose slope leaves a doubt: a tether always pulls a little."""
     troughs = [rupture.force - rupture.drop for rupture in ruptures[:-1]]
-    return abs(level) < noise / 3 or (bool(troughs) and level < min(troughs))
+    telling = bool(troughs) and (travel > SLIVER or abs(level) > _SLACK_FORCE)
+    return abs(level) < noise / 3 or (telling and level < min(troughs))

@@ -69,6 +69,25 @@ def test_a_curve_that_ends_on_a_tooth_is_not_zeroed_on_it(prepare, beyond):
     assert "No free baseline" in trace.source.notes[0]
 
 
+@pytest.mark.parametrize("speed", [400.0, 2000.0])
+def test_a_sliver_of_baseline_does_not_move_a_zeroed_curve(prepare, speed):
+    for seed in range(25):
+        recording = Sawtooth(speed=speed).simulate(seed)
+        for rupture in recording.rupture_times[[1, -1]]:
+            for beyond in (1, 2, 4):
+                trace = prepare(
+                    recording, np.searchsorted(recording.time, rupture + beyond / speed)
+                )
+                assert not removed_zero(trace).any()
+                baseline = spa.find_teeth(trace)[0].trace.baseline
+                assert baseline is None or baseline.level == 0
+
+
+def test_a_sliver_of_baseline_still_removes_a_large_offset(prepare, titin):
+    trace = prepare(titin, np.searchsorted(titin.time, titin.rupture_times[-1] + 4 / 50))
+    assert removed_zero(trace) == pytest.approx(700, abs=15)
+
+
 def test_the_approach_zeroes_a_curve_that_never_lets_go(prepare, titin):
     samples = titin.ruptures[4] + 300
     trace = prepare(titin, samples, approach=approach_of(titin))
