@@ -1,6 +1,7 @@
 """The units and number formats of the screen. The engine itself knows only pN, nm and s."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,8 @@ from spa_core import Trace, units
 
 LENGTH_UNITS = {"nm": 1.0, "Å": units.ANGSTROM}
 ENERGY_UNITS = ("auto", "kT", "pN·nm", "kcal/mol", "kJ/mol")
+_DIGITS = r"\d+(?:\.\d+)?(?:e[-+]\d+)?"
+_LENGTHS = re.compile(rf"((?:{_DIGITS} to )?{_DIGITS}) (pN/)?nm(²)?")
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,17 @@ class Units:
     @property
     def diffusion(self) -> Unit:
         return Unit(f"{self.length.label}²", self.length.size**2).per(self.time)
+
+    def restate(self, sentence: str) -> str:
+        """One of the engine's sentences, with its nanometres in the screen's unit of length."""
+
+        def convert(found: re.Match[str]) -> str:
+            values, per, squared = found.groups("")
+            size = self.length.size ** (-1 if per else 2 if squared else 1)
+            shown = " to ".join(f"{float(value) / size:g}" for value in values.split(" to "))
+            return f"{shown} {per}{self.length.label}{squared}"
+
+        return sentence if self.length.size == 1 else _LENGTHS.sub(convert, sentence)
 
 
 def units_for(trace: Trace, *, md_length: str = "nm", energy: str = "auto") -> Units:

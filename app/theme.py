@@ -68,6 +68,7 @@ def _material(surface: Surface) -> dict[str, Any]:
             "background": {"default": surface.page, "paper": surface.card},
             "text": {"primary": surface.text, "secondary": surface.muted},
             "divider": surface.line,
+            "action": {"active": surface.muted},
         },
         "typography": {
             "fontFamily": FONT,

@@ -104,7 +104,7 @@ def window(figure: "Figure", subject: Subject) -> None:
     series.frame(units.time.axis("Time"), "Residual", limits["time"], limits["residual"])
     left, right, density = histogram.columns("histogram", "left", "right", "density")
     histogram.axes.bar(left, density, right - left, align="edge", color=theme.MEASURED, alpha=0.7)
-    histogram.line("histogram", "middle", "normal", theme.MODEL)
+    histogram.line("normal", "residual", "density", theme.MODEL)
     histogram.frame("Residual", "Density", limits["residual"], limits["density"])
     lags, values = correlation.columns("correlation", "lag", "correlation")
     correlation.axes.bar(lags, values, 0.6, color=theme.MEASURED)

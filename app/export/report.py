@@ -40,7 +40,7 @@ def report(subject: Subject) -> bytes:
     sections = [
         Section(notes=[notes.verdict(analysis)], readouts=fit_readouts(analysis, units)),
     ]
-    if found := [note for note, _ in notes.findings(analysis)]:
+    if found := [note for note, _ in notes.findings(analysis, units)]:
         sections.append(Section("Findings", notes=found))
     if analysis.result:
         overview = FIT_FIGURES["overview"].render(subject, ["svg"])["svg"]

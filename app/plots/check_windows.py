@@ -1,6 +1,7 @@
 """The rejection map, and the diagnostics of one window."""
 
 from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
 
@@ -80,6 +81,7 @@ def window_diagnostics(model: spa.Model, index: int, lag: int, units: Units) -> 
     pairs = slice(None, None, -(-detail.later.size // MAX_POINTS))
     lags = np.arange(1.0, detail.autocorrelation.size + 1)
     edges, limit = detail.bin_edges, detail.autocorrelation_limit
+    grid = np.linspace(edges[0], edges[-1], 81)
     start, end = (model.columns[name][[index]] for name in ("extension_low", "extension_high"))
     tables = {
         "chosen": {
@@ -93,10 +95,9 @@ def window_diagnostics(model: spa.Model, index: int, lag: int, units: Units) -> 
         "histogram": {
             "left": edges[:-1],
             "right": edges[1:],
-            "middle": (edges[:-1] + edges[1:]) / 2,
             "density": detail.density,
-            "normal": detail.normal_density,
         },
+        "normal": {"residual": grid, "density": np.vectorize(NormalDist().pdf)(grid)},
         "correlation": {"lag": lags, "correlation": detail.autocorrelation},
         "correlation_limits": {"low": np.array([-limit]), "high": np.array([limit])},
         "pairs": {"earlier": detail.earlier[pairs], "later": detail.later[pairs]},

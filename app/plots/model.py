@@ -54,10 +54,11 @@ def curves(model: spa.Model, units: Units) -> Drawing:
     }
     windows = tables["windows"] = _windows(model, units)
     probe, probe_top = _free_cantilever(model.trace.baseline, units)
-    usual_top = span(high, curve["diffusion"], windows["diffusion"], probe_top, [0])[1]
-    typical = span(curve["diffusion"], windows["diffusion"], probe_top, 1.5 * low, [0])[1]
+    usual_top = span(high, windows["diffusion_high"], probe_top, [0])[1]
+    bounds = 1.5 * low, windows["diffusion_bound"]
+    typical = span(curve["diffusion"], windows["diffusion"], probe_top, *bounds, [0])[1]
     # One wide interval must not squash the curve, and a remark needs room above a bound.
-    top = min(max(usual_top, typical), 2 * typical) * (1 if model.resolution.resolved else 1.4)
+    top = min(max(usual_top, typical), 3 * typical) * (1 if model.resolution.resolved else 1.4)
     limits = {
         "model_extension": span(shown_x),
         "model_force": span(*bands["force"]),
@@ -133,6 +134,7 @@ def q_test(result: Result, alpha: float, units: Units, *, normal_lines: bool = F
     }
     normal = np.array([NormalDist().inv_cdf(1 - level) for level in Q_LEVELS if normal_lines])
     tables["normal_lines"] = {"statistic": normal}
-    return Drawing(
-        tables=tables, limits={"q": span(test.statistic, 1.2 * one, normal, test.statistic - 0.3)}
-    )
+    low, high = span(test.statistic, one, normal)
+    # The figure is low, and a marker at its edge would be cut in half.
+    room = 0.08 * (high - low)
+    return Drawing(tables=tables, limits={"q": (low - room, high + room)})

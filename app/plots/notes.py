@@ -6,6 +6,9 @@ from typing import Literal
 import spa_core as spa
 
 from ..analysis import Analysis, Result
+from ..display import Units
+
+NO_FIT = "No fit: see the message above."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +22,7 @@ class Note:
 def _only_informs(finding: spa.Finding) -> bool:
     """Whether the numbers on the page already allow for it."""
     allowed_for = finding.cause == "filtering" and not finding.remedy and not finding.windows
-    return allowed_for or finding.cause in ("probe", "unresolved")
+    return allowed_for or finding.cause in ("probe", "unresolved", "vibration")
 
 
 def verdict(analysis: Analysis) -> Note:
@@ -46,12 +49,14 @@ def caveats(result: Result) -> dict[str, str]:
     return {}
 
 
-def findings(analysis: Analysis) -> list[tuple[Note, spa.Remedy | None]]:
+def findings(
+    analysis: Analysis, units: Units | None = None
+) -> list[tuple[Note, spa.Remedy | None]]:
     """What the reader should know before quoting a number, most urgent first."""
     notes: list[tuple[Note, spa.Remedy | None]] = []
     for finding in analysis.result.assessment.findings if analysis.result else ():
         note = Note(
-            text=finding.message,
+            text=units.restate(finding.message) if units else finding.message,
             tone="info" if _only_informs(finding) else "warning",
             action=finding.remedy.label if finding.remedy else "",
         )

@@ -10,19 +10,28 @@ from ..library import Curve
 from .tables import Drawing, Limits, Table, decimate, span, visible
 
 _CHAIN_POINTS = 60
+# Numbers closer together than this share of the axis would overlap.
+_NUMBER_WIDTH = 0.025
 
 
-def overview(curve: Curve, units: Units, zoom: Limits | None = None) -> Drawing:
-    """Force against time, with the teeth numbered."""
+def overview(
+    curve: Curve, units: Units, zoom: Limits | None = None, *, close_up: bool = False
+) -> Drawing:
+    """Force against time, with the teeth numbered. A close-up leaves out most of the baseline."""
     trace = curve.trace
-    start, stop = 0, len(trace)
-    if zoom:
-        start, stop = np.searchsorted(trace.time, units.time.to_engine(np.array(zoom)))
-        start, stop = max(start - 1, 0), stop + 1
-    kept = decimate(trace.force, start, stop)
     teeth = [tooth for tooth in curve.teeth if tooth.kind != "unbroken" or len(curve.teeth) > 1]
     ends = units.time(np.array([tooth.time_range for tooth in teeth]).reshape(-1, 2))
+    time = span(units.time(trace.time[[0, -1]]))
+    if close_up and teeth:
+        width = np.ptp(ends)
+        time = max(time[0], ends.min() - 0.05 * width), min(time[1], ends.max() + 0.25 * width)
+    shown = zoom or time
+    start, stop = np.searchsorted(trace.time, units.time.to_engine(np.array(shown)))
+    kept = decimate(trace.force, max(start - 1, 0), stop + 1)
+    low, high = _force_limits(curve, trace.force)
+    top = high + 0.3 * (high - low) * bool(teeth)
     tables: dict[str, Table] = {
+        "numbers": _numbers(ends.mean(axis=1), top, _NUMBER_WIDTH * (shown[1] - shown[0])),
         "recording": {"time": units.time(trace.time[kept]), "force": trace.force[kept]},
         "teeth": {
             "start": ends[:, 0],
@@ -31,12 +40,17 @@ def overview(curve: Curve, units: Units, zoom: Limits | None = None) -> Drawing:
             "label": np.array([str(index + 1) for index in range(len(teeth))]),
         },
     }
-    low, high = _force_limits(curve, trace.force)
-    limits = {
-        "time": span(units.time(trace.time[[0, -1]])),
-        "recording": (low, high + 0.2 * (high - low) * bool(teeth)),
-    }
-    return Drawing(tables=tables, limits=limits)
+    return Drawing(tables=tables, limits={"time": time, "recording": (low, top)})
+
+
+def _numbers(middles: np.ndarray, top: float, gap: float) -> Table:
+    """The teeth's numbers in a row above them, as many as have room."""
+    kept: list[int] = []
+    for index, middle in enumerate(middles):
+        if not kept or middle - middles[kept[-1]] >= gap:
+            kept.append(index)
+    labels = np.array([str(index + 1) for index in kept])
+    return {"time": middles[kept], "force": np.full(len(kept), top), "label": labels}
 
 
 def _force_limits(curve: Curve, force: np.ndarray) -> Limits:

@@ -11,6 +11,8 @@ from .tables import Drawing, Table, outline, span
 
 RIDGES = 5
 BINS = 36
+# The labels start this far out, against the widest histogram, to stay clear of it.
+_LABEL_REACH = 1.4
 
 
 def ridges(work: spa.WorkSample, units: Units) -> Drawing:
@@ -34,12 +36,12 @@ def ridges(work: spa.WorkSample, units: Units) -> Drawing:
             "top": stage + height,
             "mean": units.energy(mean),
             "measured": measured,
-            "left": np.full(stage.size, -reach),
+            "left": np.full(stage.size, -_LABEL_REACH * reach),
             "label": np.array([f"mean {number(value, 4)}" for value in units.energy(mean)]),
         },
     }
     limits = {
-        "work_deviation": span([-reach, reach]),
+        "work_deviation": span([-_LABEL_REACH * reach, reach]),
         "ridge_stage": span(stage, stage + 1.45 * height),
     }
     return Drawing(tables=tables, limits=limits)

@@ -109,6 +109,7 @@ class Plot:
             axis.update(major_tick_out=0, minor_tick_out=0, major_label_standoff=5)
             axis.js_on_change("axis_label_standoff", close_gap)
         self.figure.yaxis.ticker = models.BasicTicker(desired_num_ticks=4)
+        self.figure.yaxis.major_label_policy = models.NoOverlap(min_distance=1)
         self.figure.yaxis.formatter = models.BasicTickFormatter(use_scientific=False)
         # The page's theme recolours these in the browser; the server need not hear of it.
         for part in (self.figure, self.figure.toolbar, *self.figure.axis, *self.figure.grid):

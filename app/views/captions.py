@@ -11,8 +11,8 @@ FIT_CAPTIONS = {
     "curve": partial(
         Card,
         title="Curve",
-        help="The whole pull. Click a numbered tooth to fit it, or drag over any range. "
-        "Scroll to zoom; the tools that appear at the right reset the view.",
+        help="Click a numbered tooth to fit it, press ← and →, or drag over any range. Scroll to "
+        "zoom, or to see more of the baseline; the tools that appear at the right reset the view.",
         legend=(
             Key("fitted", theme.MODEL, "band"),
             Key("rejected", theme.REJECTED, "band"),
@@ -33,7 +33,7 @@ FIT_CAPTIONS = {
     ),
     "gradient": partial(
         Card,
-        title="Force gradient",
+        title="Force gradient F′",
         help="The slope of the internal force: the molecule's stiffness, with its 95% band. "
         "Where it is negative the molecule is giving way.",
         legend=(
@@ -72,8 +72,8 @@ FIT_CAPTIONS = {
         Card,
         title="Work",
         help="The work that repeats of this pull would take, simulated from the model, at five "
-        "positions of the stage. The model was fitted to this very pull, so a measured value "
-        "inside the histogram is expected and does not confirm it.",
+        "positions of the stage, each about its mean. The model was fitted to this very pull, "
+        "so a measured value inside the histogram is expected and does not confirm it.",
         legend=(Key("simulated", theme.MODEL, "band"), Key("measured", theme.MEASURED)),
     ),
     "numbers": partial(Card, title="Results", scrolls=True),

@@ -107,7 +107,7 @@ class SchemesSection(Section):
         self._diffusion.x.follow(limits["extension"], reset=reset)
         for plot, quantity, label in (
             (self._diffusion, "diffusion", units.diffusion.axis("σ²")),
-            (self._noise, "noise_sd", units.length.label),
+            (self._noise, "noise_sd", units.length.axis("Noise")),
             (self._q, "statistic", "Q"),
         ):
             plot.label(units.length.axis("Extension"), label)

@@ -11,7 +11,7 @@ from ..analysis import Analysis, Result
 from ..display import Units
 from ..links import SECTIONS
 from ..plots import notes
-from ..plots.notes import Note
+from ..plots.notes import NO_FIT, Note
 from ..plots.tables import Drawing, Limits
 from ..state import State
 from ..ui.board import Board, Card
@@ -89,7 +89,7 @@ class Section(View[Content]):
             units = self.state.display.units(analysis.curve.trace)
             return self.prepare(analysis, analysis.result, units)
         titled = (area for area, card in self._cards.items() if card.title)
-        remarks = dict.fromkeys(titled, "No fit: see the message above.")
+        remarks = dict.fromkeys(titled, NO_FIT)
         verdict = notes.verdict(analysis) if analysis else waiting_note(self.state)
         return partial(
             Content, verdict=verdict, drawing=Drawing(remarks=remarks), empty=list(self._cards)

@@ -86,7 +86,7 @@ class WindowsSection(Section):
         overview.hover(cells, windows="M", statistic="Q", p_value="p")
         outlined = {"line_color": theme.MODEL, "fill_color": theme.MODEL}
         overview.layer(models.Quad, "in_use", _QUAD, fill_alpha=0, line_width=1.5, **outlined)
-        overview.layer(models.Quad, "chosen", _QUAD, fill_alpha=0.35, line_width=2, **outlined)
+        overview.layer(models.Quad, "chosen", _QUAD, fill_alpha=0, line_width=3.5, **outlined)
         overview.figure.yaxis.ticker = models.BasicTicker(min_interval=1)
         overview.figure.grid.visible = False
         q.strips("chosen", "left", "right", theme.MODEL)
@@ -108,7 +108,7 @@ class WindowsSection(Section):
         residuals.figure.xaxis.ticker = models.BasicTicker(desired_num_ticks=3)
         columns = "left=left right=right top=density"
         histogram.layer(models.Quad, "histogram", columns, bottom=0, fill_alpha=0.7, **bars)
-        histogram.line("histogram", "middle", "normal", theme.MODEL)
+        histogram.line("normal", "residual", "density", theme.MODEL)
         correlation = figures["correlation"]
         correlation.layer(models.HStrip, "correlation_limits", "y0=low y1=high", **shade)
         correlation.layer(models.VBar, "correlation", "x=lag top=correlation", width=0.6, **bars)
@@ -184,7 +184,7 @@ class WindowsSection(Section):
             ("histogram", "residual", "density", "Residual", "Density"),
             ("correlation", "lag", "correlation", "Lag (samples)", "Correlation"),
             ("pairs", "square", "square", "Earlier residual’s quantile", "Later"),
-            ("spectrum", "frequency", "power", frequency, plots.power_unit(units).label),
+            ("spectrum", "frequency", "power", frequency, plots.power_unit(units).axis("Power")),
         ):
             plot = self._plots[name]
             plot.label(x_label, y_label)

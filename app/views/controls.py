@@ -153,4 +153,4 @@ def _windows_in_use(settings: Settings, analysis: Analysis | None) -> str:
 def _noise_in_use(settings: Settings, analysis: Analysis | None) -> str:
     if analysis and analysis.result and settings.noise == analysis.settings.noise == "auto":
         return f"auto ({analysis.result.model.noise})"
-    return ""
+    return "auto" if settings.noise == "auto" else ""

@@ -21,9 +21,9 @@ from .sawtooth import SawtoothPlot
 
 _GRID = """
     "summary summary summary" max-content
-    "teeth teeth tooth_tools" minmax(170px, 3fr)
-    "zero chains zero_tools" minmax(270px, 4fr)
-    "table table table" minmax(120px, 3.4fr) / minmax(0, 1fr) minmax(0, 1fr) 19.5em
+    "teeth teeth tooth_tools" minmax(160px, 3fr)
+    "zero chains zero_tools" minmax(calc(250px + 2.6em), 4fr)
+    "table table table" minmax(85px, 3.4fr) / minmax(0, 1fr) minmax(0, 1fr) 19.5em
 """
 
 
@@ -100,7 +100,7 @@ class CurveView(View[_Content | Note]):
         self._shown = None if isinstance(data, Note) else data
         for tools in (self._tooth_tools, self._zero_tools):
             tools.show(self._shown.analysis if self._shown else None)
-        self.board.status.empty = [] if self._shown else ["teeth", "zero", "chains", "table"]
+        self._explain_gaps()
         if isinstance(data, Note):
             self._summary.put([data])
             self._sources.show({})
@@ -124,6 +124,17 @@ class CurveView(View[_Content | Note]):
         self._zero.y.follow(limits["raw"], reset=reset)
         self._chains.x.follow(limits["stretch"], reset=reset)
         self._chains.y.follow(limits["chains"], reset=reset)
+
+    def _explain_gaps(self) -> None:
+        teeth = self._shown.analysis.curve.teeth if self._shown else ()
+        if not self._shown:
+            gaps = dict.fromkeys(("teeth", "zero", "chains", "table"), "No curve is open.")
+        else:
+            gaps = {} if teeth else {"table": "No tooth was found. Drag over one to add it."}
+        hidden = [] if any(tooth.chain for tooth in teeth) else ["chain"]
+        if self._shown and "contact" not in self._shown.drawing.tables:
+            hidden.append("contact")
+        self.board.status.param.update(empty=list(gaps), remarks=gaps, hidden_keys=hidden)
 
     def _pick_tooth(self, index: int) -> None:
         if self._shown:

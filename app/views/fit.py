@@ -28,14 +28,16 @@ from .sawtooth import SawtoothPlot
 
 _GRID = """
     "verdict verdict verdict" max-content
-    "curve curve numbers" minmax(125px, 4fr)
-    "force gradient numbers" minmax(155px, 5fr)
-    "diffusion work findings" minmax(145px, 4.5fr)
-    "q work findings" minmax(120px, 3.5fr) / minmax(0, 1fr) minmax(0, 1fr) 19.5em
+    "curve curve side" minmax(128px, 4.3fr)
+    "force gradient side" minmax(130px, 4.7fr)
+    "diffusion work side" minmax(125px, 4.4fr)
+    "q work side" minmax(110px, 3.8fr) / minmax(0, 1fr) minmax(0, 1fr) 19.5em
 """
+_SIDE = '"numbers" 24em "findings" minmax(0, 1fr) / minmax(0, 1fr)'
 _MODEL_AREAS = ("force", "gradient", "diffusion", "q", "work")
 # A legend entry shows only while its table has rows.
 _OPTIONAL_KEYS = {
+    "fitted": "selection",
     "rejected": "rejected",
     "transition": "transitions",
     "free cantilever": "probe",
@@ -77,7 +79,7 @@ class FitView(View[_Content]):
         self._verdict, self._readouts = Notes(look="banner"), Readouts()
         self._findings = Notes(self._apply_remedy)
         # Each remembers its last result, since a slider or a zoom leaves most of them valid.
-        self._overview = lru_cache(1)(sawtooth.overview)
+        self._overview = lru_cache(1)(partial(sawtooth.overview, close_up=True))
         self._samples = lru_cache(1)(model_plots.samples)
         self._curves = lru_cache(1)(model_plots.curves)
         self._ridges = lru_cache(1)(_ridges)
@@ -92,7 +94,8 @@ class FitView(View[_Content]):
             "findings": self._findings,
         }
         cards = {area: FIT_CAPTIONS[area](content) for area, content in contents.items()}
-        self.board = Board(_GRID, {"verdict": Card(self._verdict), **cards})
+        side = Board(_SIDE, {area: cards.pop(area) for area in ("numbers", "findings")})
+        self.board = Board(_GRID, {"verdict": Card(self._verdict), **cards, "side": Card(side)})
         self.draw(self._shown)
 
     def _add_layers(self) -> None:
@@ -132,6 +135,7 @@ class FitView(View[_Content]):
         q.levels("normal_lines", "statistic", theme.REFERENCE, line_dash="dotted")
         dots = q.points("q", "extension", "statistic", theme.MODEL, 6)
         q.points("q", "extension", "rejected", theme.REJECTED, 9, marker="diamond")
+        q.figure.yaxis.ticker = models.BasicTicker(desired_num_ticks=3)
         q.hover(dots, statistic="Q", p_value="p")
         self._work.band("ridges", theme.MODEL, alpha=0.55)
         marks = "x0=measured x1=measured y0=stage y1=top"
@@ -167,7 +171,7 @@ class FitView(View[_Content]):
     ) -> _Content:
         drawing = self._overview(analysis.curve, units, curve_zoom)
         drawing |= sawtooth.selection(analysis, units)
-        findings = notes.findings(analysis)
+        findings = notes.findings(analysis, units)
         if result := analysis.result:
             settings = analysis.settings
             # Without a stride these are the same samples at every M, and are not sent again.
@@ -184,9 +188,7 @@ class FitView(View[_Content]):
             if display.chain and analysis.tooth:
                 drawing |= sawtooth.chain(analysis.tooth, result.model.extension_range, units)
         else:
-            drawing |= Drawing(
-                remarks=dict.fromkeys(_MODEL_AREAS, "No fit: see the message above.")
-            )
+            drawing |= Drawing(remarks=dict.fromkeys(_MODEL_AREAS, notes.NO_FIT))
         return _Content(
             verdict=notes.verdict(analysis),
             analysis=analysis,
@@ -217,8 +219,8 @@ class FitView(View[_Content]):
         self._curve.frame(analysis, units, limits)
         extension = units.length.axis("Extension")
         self._force.label(extension, units.force.axis("Force"))
-        self._gradient.label(extension, units.stiffness.label)
-        self._diffusion.label(extension, units.diffusion.label)
+        self._gradient.label(extension, units.stiffness.axis("F′"))
+        self._diffusion.label(extension, units.diffusion.axis("σ²"))
         self._q.label(extension, "Q")
         self._work.label(units.energy.axis("Work − mean"), units.length.axis("Stage λ"))
         if not analysis.result:

@@ -24,16 +24,15 @@ class SawtoothPlot(Plot):
         self.strips("selection", "start", "end", theme.MODEL, alpha=0.2)
         self.line("recording", "time", "force", theme.REFERENCE, 1)
         self.texts(
-            "teeth",
-            "end",
-            "peak",
+            "numbers",
+            "time",
+            "force",
             "label",
             text_color=theme.MODEL,
             text_font_style="bold",
             text_font_size="12px",
-            text_align="right",
-            x_offset=-7,
-            y_offset=-5,
+            text_align="center",
+            text_baseline="top",
         )
         self.on_zoom(on_zoom)
         self.on_click(self._pick_tooth)

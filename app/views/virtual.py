@@ -97,7 +97,11 @@ class VirtualView(View[_Content]):
     def _add_layers(self) -> None:
         self._plots["force"].line("samples", "extension", "force", theme.RAW, 1, line_alpha=0.3)
         self._plots["force"].points("few_samples", "extension", "force", theme.RAW, 3)
-        for name, label in (("force", "Force (pN)"), ("gradient", "pN/nm"), ("diffusion", "nm²/s")):
+        for name, label in (
+            ("force", "Force (pN)"),
+            ("gradient", "Gradient (pN/nm)"),
+            ("diffusion", "σ² (nm²/s)"),
+        ):
             plot = self._plots[name]
             plot.uprights("transitions", "extension", theme.TRANSITION, 1.5)
             plot.line("truth", "extension", name, theme.CHAIN, 5, line_alpha=0.55)
@@ -158,7 +162,7 @@ class VirtualView(View[_Content]):
         fitted = "curves" in filled
         self._keep_button.disabled = not fitted
         self.board.status.param.update(
-            remarks=data.drawing.remarks if fitted else dict.fromkeys(self._plots, "No fit."),
+            remarks=data.drawing.remarks if fitted else dict.fromkeys(self._plots, notes.NO_FIT),
             empty=[] if fitted else list(self._plots),
             hidden_keys=[key for key, table in _OPTIONAL_KEYS.items() if table not in filled],
         )

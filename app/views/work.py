@@ -140,9 +140,10 @@ class WorkView(View[_Content]):
         self._readouts.put(data.readouts)
         self.board.status.remarks = data.drawing.remarks
         reset, self._subject = data.subject != self._subject, data.subject
-        self.board.status.empty = [] if data.units else ["total", "spread", "histogram"]
+        self.board.status.empty = [] if data.units else ["total", "spread", "histogram", "numbers"]
+        self._player.disabled = not data.units
         if not (units := data.units):
-            self.board.status.remarks = dict.fromkeys(self.board.status.empty, "No fit.")
+            self.board.status.remarks = dict.fromkeys(self.board.status.empty, notes.NO_FIT)
             return
         limits, stage = data.drawing.limits, units.length.axis("Stage λ")
         self._total.label(stage, units.energy.axis("Work"))

@@ -28,19 +28,24 @@ def curve_status(teeth: list[Tooth]) -> CurveStatus:
     if count == 1 and first.kind == "unbroken":
         return CurveStatus(label="sawtooth", message="One pull with no rupture, analysed whole.")
     if count == 1:
-        return _irregular("One tooth only: nothing is seen to unfold.")
+        return _irregular(
+            f"One tooth only{', after adhesion' * (len(teeth) > 1)}: nothing is seen to unfold."
+        )
+    # The same count as in a list of all the teeth.
+    stuck = len(teeth) - count
+    found = f"{len(teeth)} peaks ({stuck} from adhesion)" if stuck else f"{count} peaks"
     chains = sum(tooth.chain is not None for tooth in stretches)
     gains = np.array([tooth.contour_increment for tooth in stretches])
     gains = gains[np.isfinite(gains)]
     if chains < _REGULAR_SHARE * count or gains.size == 0:
-        return _irregular(f"{count} teeth, of which a worm-like chain describes {chains}.")
+        return _irregular(f"{found}, of which a worm-like chain describes {chains}.")
     typical = float(np.median(gains))
     alike = np.count_nonzero(np.abs(gains - typical) < _AGREEMENT * typical)
     if alike < _REGULAR_SHARE * max(gains.size, count - 2):
-        return _irregular(f"{count} teeth at uneven spacing: several molecules, or unlike domains.")
+        return _irregular(f"{found} at uneven spacing: several molecules, or unlike domains.")
     return CurveStatus(
         label="sawtooth",
-        message=f"{count} teeth; each unfolding adds about {typical:.1f} nm of contour length.",
+        message=f"{found}; each unfolding adds about {typical:.1f} nm of contour length.",
     )
 
 

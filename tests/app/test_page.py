@@ -37,7 +37,7 @@ def test_figures_are_marked_stale_until_the_last_result_is_drawn():
 
 def test_sliders_follow_the_state_without_changing_it():
     state, pool = new_state(sawtooth_file())
-    windows, noise, _ = Controls(state).sliders
+    windows, noise, *_ = Controls(state).sliders
     assert noise.label == "Noise scheme: auto (joint)"
     state.set_settings(windows=5000, alpha=0.03)
     pool.finish()

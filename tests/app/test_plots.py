@@ -5,13 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spa_core.synthetic import CASES, NoiseStep
+import spa_core as spa
+from spa_core.synthetic import CASES, NoiseStep, Sawtooth
 from spa_lab.analysis import analyse
 from spa_lab.demos import opening_demos
 from spa_lab.display import number, units_for
 from spa_lab.library import make_curve
 from spa_lab.plots import model as model_plots
-from spa_lab.plots import notes
+from spa_lab.plots import notes, sawtooth
 from spa_lab.plots.readouts import fit_readouts
 from spa_lab.plots.tables import MAX_POINTS, decimate, outline, visible
 from spa_lab.project import Selection, Settings
@@ -79,6 +80,46 @@ def test_md_is_shown_in_its_own_units_and_a_stride_dependent_diffusion_as_a_rang
     analysis = analyse(curve, Selection(), Settings())
     assert " to " in fit_readouts(analysis, units)[0].value
     assert notes.caveats(analysis.result).keys() == {"diffusion", "work"}
+    low, high = (
+        float(f"{value * 1e-10:.2g}") for value in analysis.result.assessment.stride_scan.range
+    )
+    finding, _ = notes.findings(analysis, units)[0]
+    assert f"{low} to {high} Å²/ps" in finding.text
+    assert finding.tone == "warning"
+    restated = units.restate("a 2-fold change at 1.72 nm, 10 nm/ns, 4982 pN/nm, 5e-05 nm²/ps")
+    assert restated == "a 2-fold change at 17.2 Å, 100 Å/ns, 498.2 pN/Å, 0.005 Å²/ps"
+
+
+def test_a_subtracted_vibration_leaves_the_verdict_green():
+    trace = CASES["A"].simulate(0)
+    hum = 0.3 * np.sin(2 * np.pi * 3100 * trace.time)
+    curve = make_curve("", replace(trace, extension=trace.extension + hum))
+    analysis = analyse(curve, Selection(time_range=(0, trace.time[-1])), Settings())
+    assert "vibration" in [finding.cause for finding in analysis.result.assessment.findings]
+    assert notes.verdict(analysis).tone == "good"
+
+
+def test_the_error_bars_of_diffusion_fit_in_their_figure():
+    analysis, units = analysed(CASES["A"])
+    drawing = model_plots.curves(analysis.result.model, units)
+    assert drawing.tables["windows"]["diffusion_high"].max() <= drawing.limits["diffusion"][1]
+
+
+def test_every_peak_is_counted_and_numbered_where_there_is_room():
+    recording = Sawtooth(adhesion=200, speed=400.0).simulate(0)
+    trace = spa.prepare_retract(
+        recording.time, recording.stage, recording.force, spring_constant=50
+    )
+    curve, units = make_curve("", trace), units_for(trace)
+    assert curve.summary.startswith(f"{len(curve.teeth)} peaks (1 from adhesion)")
+    drawing = sawtooth.overview(curve, units, close_up=True)
+    assert drawing.tables["numbers"]["label"].tolist() == [
+        str(n + 1) for n in range(len(curve.teeth))
+    ]
+    start, end = drawing.limits["time"]
+    assert start <= curve.teeth[0].time_range[0] < curve.teeth[-1].time_range[1] < end
+    far = sawtooth.overview(curve, units, (0, 10 * end)).tables["numbers"]
+    assert 1 < far["time"].size < len(curve.teeth)
 
 
 @pytest.mark.parametrize(

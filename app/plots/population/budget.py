@@ -31,7 +31,7 @@ def budget_sheet(subject: Subject) -> Sheet:
         },
         notes=[
             *outlier_notes(subject.pool),
-            *plain(modes_sentence(subject), population.alignment.description, *budget.notes),
+            *plain(modes_sentence(subject), subject.counting, *budget.notes),
             *plain(irregular_sentence(subject.pool), subject.pool.pulls[0].curve.demo),
         ],
     )

@@ -24,7 +24,7 @@ def energy_sheet(subject: Subject) -> Sheet:
     else:
         kT = population.models[0].trace.thermal_energy
         verdict, estimates = _verdict(energy, units.energy, kT), _estimates(energy, units.energy)
-        notes = [population.alignment.description, *energy.notes]
+        notes = [subject.counting, *energy.notes]
     return Sheet(
         verdict=verdict,
         drawing=_profiles(subject)

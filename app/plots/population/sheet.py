@@ -27,6 +27,11 @@ class Subject:
     selected: int | None = None
     """The open pull, as an index into the pool's."""
 
+    @property
+    def counting(self) -> str:
+        """How the pulls are aligned, and over what range their work is counted."""
+        return self.units.restate(self.pool.population.alignment.description)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Sheet:

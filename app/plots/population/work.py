@@ -16,7 +16,7 @@ _COMPANION_POINTS = 40_000
 
 def work_sheet(subject: Subject) -> Sheet:
     companion, label = _companions(subject)
-    text = f"{modes_sentence(subject)} {subject.pool.population.alignment.description}"
+    text = f"{modes_sentence(subject)} {subject.counting}"
     return Sheet(
         verdict=Note(text=text),
         drawing=_paths(subject) | _histograms(subject) | density(subject) | companion,
