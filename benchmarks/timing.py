@@ -1,9 +1,10 @@
 """Timing two things side by side, and reporting how they compare with a target."""
 
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import median
+from timeit import timeit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,15 +22,15 @@ class Comparison:
         return self.ours <= self.at_most * self.theirs
 
 
+def by_turns(stopwatches: Sequence[Callable[[], float]], rounds: int) -> list[float]:
+    """The median of each one's readings. They take turns, so a busy machine slows them alike."""
+    readings = [[stopwatch() for stopwatch in stopwatches] for _ in range(rounds)]
+    return [median(column) for column in zip(*readings, strict=True)]
+
+
 def side_by_side(jobs: Sequence[Callable[[], object]], rounds: int) -> list[float]:
-    """Each job's median time. They take turns, so that a busy machine slows them alike."""
-    times: list[list[float]] = [[] for _ in jobs]
-    for _ in range(rounds):
-        for job, record in zip(jobs, times, strict=True):
-            start = time.perf_counter()
-            job()
-            record.append(time.perf_counter() - start)
-    return [median(record) for record in times]
+    """Each job's median time."""
+    return by_turns([partial(timeit, job, "gc.enable()", number=1) for job in jobs], rounds)
 
 
 def report(comparisons: Iterable[Comparison]) -> bool:

@@ -20,11 +20,16 @@ def find_chromium():
     return next(filter(None, map(shutil.which, names)), None)
 
 
-@contextmanager
 def running_server(*arguments, **popen_options):
     """Start `spa` on a free port, and yield its address."""
     launch = "import sys; from spa_lab.cli import main; sys.exit(main())"
     command = [sys.executable, "-c", launch, "--port", "0", "--no-browser", *arguments]
+    return running(command, **popen_options)
+
+
+@contextmanager
+def running(command, **popen_options):
+    """Yield the first address that the command prints, and end it afterwards."""
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **popen_options) as process:
         try:
             yield next(
