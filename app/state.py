@@ -17,8 +17,8 @@ from .analysis import Analysis, analyse
 from .intake import Intake
 from .jobs import Lane, Workers
 from .library import Curve, Entry, Library
-from .plots.ghost import Ghost
 from .opening import sorted_drop
+from .plots.ghost import Ghost
 from .plots.notes import Note
 from .project import Display, Project, ReadOptions, Selection, Settings, Upload, upload_key
 from .sharing.allowance import Allowance, without_refusals
