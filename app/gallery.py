@@ -59,7 +59,7 @@ DEMOS = {
         title="A transition that smoothing misses",
         text="This molecule has a narrow barrier at 42 nm, yet the smoothed force runs almost "
         "straight through it. The transition test finds it in the residuals: see the pink line.",
-        entries=partial(_shared_pull, "Hidden barrier (simulated)", Setup(hump=60).experiment()),
+        entries=lambda: _shared_pull("Hidden barrier (simulated)", Setup(hump=60).experiment()),
     ),
     "noise": Demo(
         title="What ignoring noise does to σ²",

@@ -12,7 +12,8 @@ from .work.simulate import simulate_work
 def warm_up() -> None:
     trace = replace(CASES["A"], samples=600).simulate()
     find_teeth(trace)
-    fit(trace, noise="filtered")
     model = fit(trace)
     assess(model)
     simulate_work(model, paths=2)
+    # Last, since few analyses wait for it.
+    fit(trace, noise="filtered")

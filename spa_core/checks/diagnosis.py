@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ..arrays import Bools, Floats
 from ..fitting.model import Model
@@ -127,7 +127,7 @@ def _scheme(model: Model, rejected: Bools, passed: bool, alpha: float) -> Iterat
         )
         return
     gained = model.default.estimate.log_likelihood - model.chosen.estimate.log_likelihood
-    if special.chdtrc(1, max(2 * gained, 0)) < (_EVIDENCE if passed else alpha):
+    if scipy.special.chdtrc(1, max(2 * gained, 0)) < (_EVIDENCE if passed else alpha):
         fault = (
             "“none” mistakes the instrument's noise for diffusion, so σ² is too large."
             if model.noise == "none"
@@ -141,7 +141,7 @@ def _inertia(model: Model, rejected: Bools, strides: StrideScan | None) -> Itera
     """Motion that is smoother than diffusion asks for a negative noise variance."""
     if strides is None:
         return
-    too_smooth = model.default.estimate.noise_z < special.ndtri(_EVIDENCE)
+    too_smooth = model.default.estimate.noise_z < scipy.special.ndtri(_EVIDENCE)
     if strides.level and not too_smooth:
         return
     message = "The motion is inertial at this time step. " if too_smooth else ""
@@ -197,8 +197,8 @@ def _outliers(model: Model, rejected: Bools) -> Iterator[Finding]:
     for window, part in enumerate(_by_window(model)):
         if rejected[window]:
             size = np.abs(part)
-            worst = size.max() / max(np.median(size) / special.ndtri(0.75), 0.5)
-            hit[window] = 2 * part.size * special.ndtr(-worst) < _EVIDENCE / 10
+            worst = size.max() / max(np.median(size) / scipy.special.ndtri(0.75), 0.5)
+            hit[window] = 2 * part.size * scipy.special.ndtr(-worst) < _EVIDENCE / 10
     if not hit.any():
         return
     outside = np.concatenate([[-1], np.flatnonzero(hit), [hit.size]])
@@ -223,7 +223,7 @@ def _curvature(model: Model, rejected: Bools) -> Iterator[Finding]:
         if rejected[window]:
             edges = np.arange(_BLOCKS_PER_WINDOW + 1) * part.size // _BLOCKS_PER_WINDOW
             wander = np.diff(edges) @ linear_trends(part, edges)[:, 0] ** 2 / part.var()
-            hit[window] = special.chdtrc(_BLOCKS_PER_WINDOW - 2, wander) < _EVIDENCE
+            hit[window] = scipy.special.chdtrc(_BLOCKS_PER_WINDOW - 2, wander) < _EVIDENCE
     if hit.any():
         more = min(max(2 * model.window_count, 8), max_windows(model.trace))
         remedy = Remedy(label=f"Use {more} windows", windows=more)
@@ -244,7 +244,7 @@ def _unexplained(model: Model, windows: Bools) -> Finding:
     )
     products = lagged_products(model.residuals, _COLOUR_LAGS)
     colour = model.residuals.size * ((products[1:] / products[0]) ** 2).sum()
-    if special.chdtrc(_COLOUR_LAGS - 1, colour) > _EVIDENCE:
+    if scipy.special.chdtrc(_COLOUR_LAGS - 1, colour) > _EVIDENCE:
         return finding
     could_fit = model.noise != "filtered" and model.trace.kind == "afm"
     return replace(

@@ -5,8 +5,9 @@ Pairs are spread over a grid with cubic interpolation weights. Linear binning wo
 kernel and bias Q by several tenths; this stays within 0.01 of direct quadrature.
 """
 
+import math
+
 import numpy as np
-from scipy import special
 
 from ..arrays import Floats, Ints, kernel
 
@@ -16,7 +17,9 @@ _VARIANCE = 0.5333671436
 _CELLS_PER_BANDWIDTH = 7
 _MOST_CELLS = 250
 _NORMAL_REACH = 8.0
-_NORMAL_CDF = special.ndtr(np.linspace(-_NORMAL_REACH, _NORMAL_REACH, 8193))
+_NORMAL_CDF = np.array(
+    [math.erfc(-z / math.sqrt(2)) / 2 for z in np.linspace(-_NORMAL_REACH, _NORMAL_REACH, 8193)]
+)
 
 
 def hong_li(residuals: Floats, edges: Ints, lag: int = 1) -> Floats:

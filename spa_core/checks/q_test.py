@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
@@ -68,8 +68,8 @@ def _combine(p_value: Floats) -> float:
     """The worst window finds a local fault, and Fisher's sum a mild one that is everywhere."""
     if p_value.size == 1:
         return float(p_value[0])
-    worst = special.bdtrc(0, p_value.size, p_value.min())
-    together = special.chdtrc(2 * p_value.size, -2 * np.log(p_value).sum())
+    worst = scipy.special.bdtrc(0, p_value.size, p_value.min())
+    together = scipy.special.chdtrc(2 * p_value.size, -2 * np.log(p_value).sum())
     return float(min(1.0, 2 * worst, 2 * together))
 
 
@@ -89,7 +89,7 @@ def _null(samples: int, later_lag: bool) -> tuple[Floats, Floats]:
     bandwidths = np.append(table["samples"] ** (-1 / 6), 0.0)[::-1]
     rows = np.vstack([table["later_lags" if later_lag else "lag_1"], normal])[::-1]
     quantiles = np.array([np.interp(samples ** (-1 / 6), bandwidths, row) for row in rows.T])
-    surprise = -special.log_ndtr(-normal)
+    surprise = -scipy.special.log_ndtr(-normal)
     # Like a chi-square's, the tail beyond the table is exponential.
     slope = (quantiles[-1] - quantiles[-4]) / (surprise[-1] - surprise[-4])
     far = 700.0

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ..arrays import Bools, Floats
 from ..fitting.spline import basis, ladder
@@ -124,5 +124,5 @@ def _strongest(
     correlation = np.abs(shared) / np.sqrt(weight[1:, rung] * weight[:-1, rung])
     length = np.arccos(np.minimum(correlation, 1.0)).sum()
     z = np.sqrt(max(gain[best, rung], 0.0))
-    p_value = 2 * special.ndtr(-z) + length / np.pi * np.exp(-(z**2) / 2)
+    p_value = 2 * scipy.special.ndtr(-z) + length / np.pi * np.exp(-(z**2) / 2)
     return int(best), float(signal[best, rung] / weight[best, rung]), float(min(p_value, 1.0))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ..fitting import low_pass
 from ..fitting.dynamics import relaxation_rate
@@ -40,7 +40,9 @@ class SchemeFit:
     def beats(self, other: "SchemeFit") -> bool:
         """A likelihood-ratio test where the two are nested, and the same margin where not."""
         freedom = max(abs(self.noise_parameters - other.noise_parameters), 1)
-        return bool(self.support - other.support > special.chdtri(freedom, _EVIDENCE) - freedom)
+        return bool(
+            self.support - other.support > scipy.special.chdtri(freedom, _EVIDENCE) - freedom
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ..arrays import Floats, Ints
 from ..fitting import low_pass
@@ -102,7 +102,7 @@ def _noise_transitions(model: Model, alpha: float) -> list[Transition]:
     level = np.log(variogram(deviation, edges, 1) + 1e-12)
     products = lagged_products(np.diff(deviation[:200_000]), 3) + 1e-300
     independent = (np.diff(edges) - 1) / (1 + 2 * ((products[1:] / products[0]) ** 2).sum())
-    error = np.sqrt(special.polygamma(1, independent / 2))
+    error = np.sqrt(scipy.special.polygamma(1, independent / 2))
     error *= max(_local_scatter(level / error.mean()), 1.0)
     return [
         _transition(model, edges, feature, "noise", float(np.exp(feature.size / 2)))
@@ -116,7 +116,7 @@ def _local_scatter(values: Floats) -> float:
 
     Real recordings scatter more than the model says, and that must not pass for transitions.
     """
-    scatter = np.median(np.abs(np.diff(values))) / (special.ndtri(0.75) * np.sqrt(2))
+    scatter = np.median(np.abs(np.diff(values))) / (scipy.special.ndtri(0.75) * np.sqrt(2))
     return float(scatter * (1 - 1.3 / np.sqrt(values.size)))
 
 

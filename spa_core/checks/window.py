@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ..arrays import Floats
 from ..errors import InputError
@@ -73,15 +73,15 @@ def inspect_window(model: Model, index: int, *, lag: int = 1) -> WindowDetail:
     bins = int(np.clip(2.5 * np.cbrt(size), 7, 60))
     density, bin_edges = np.histogram(residuals, bins, (-reach, reach), density=True)
     products = lagged_products(residuals - residuals.mean(), min(_MOST_CORRELATION_LAGS, size // 4))
-    uniform = special.ndtr(residuals)
+    uniform = scipy.special.ndtr(residuals)
     return WindowDetail(
         time=model.trace.time[part],
         residuals=residuals,
         bin_edges=bin_edges,
         density=density,
-        normal_density=np.diff(special.ndtr(bin_edges)) / np.diff(bin_edges),
+        normal_density=np.diff(scipy.special.ndtr(bin_edges)) / np.diff(bin_edges),
         autocorrelation=products[1:] / products[0],
-        autocorrelation_limit=float(special.ndtri(0.975) / np.sqrt(size)),
+        autocorrelation_limit=float(scipy.special.ndtri(0.975) / np.sqrt(size)),
         earlier=uniform[:-lag],
         later=uniform[lag:],
         spectrum=_spectrum(model, index, model.chosen.deviation[part]),
@@ -117,8 +117,8 @@ def _spectrum(model: Model, index: int, deviation: Floats) -> Spectrum:
         frequency=banded(frequency) / step,
         measured=unit * banded(power),
         model=total,
-        low=total * special.chdtri(freedom, 0.975) / freedom,
-        high=total * special.chdtri(freedom, 0.025) / freedom,
+        low=total * scipy.special.chdtri(freedom, 0.975) / freedom,
+        high=total * scipy.special.chdtri(freedom, 0.025) / freedom,
         thermal=split * banded(thermal),
         instrument=split * banded(instrument),
         gain=banded(gain),

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pywt
+import scipy
 from numpy.typing import ArrayLike
-from scipy.optimize import isotonic_regression
 
 from ..arrays import Floats, floats
 
@@ -83,7 +83,7 @@ def _straighten(stage: Floats, *, tolerance: float) -> Floats:
     rising = bool(stage[-1] >= stage[0])
     if (np.diff(stage) * (1 if rising else -1)).min() >= 0:
         return stage
-    monotone = isotonic_regression(stage, increasing=rising).x
+    monotone = scipy.optimize.isotonic_regression(stage, increasing=rising).x
     return monotone if np.abs(monotone - stage).max() <= tolerance else stage
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+import scipy
 
 from ..arrays import Floats
 from .resolution import DiffusionCurve, friction_error
@@ -112,4 +112,6 @@ def _share_that_fits(solution: Solution, curve: DiffusionCurve, drag: Floats) ->
 def _blur(table: Floats, cells: float) -> Floats:
     if np.ptp(table) <= 1e-9 * abs(table[0]):
         return table
-    return gaussian_filter1d(table, min(cells, GRID.size / 4), mode="nearest", truncate=3)
+    return scipy.ndimage.gaussian_filter1d(
+        table, min(cells, GRID.size / 4), mode="nearest", truncate=3
+    )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
+import scipy
 
 from . import low_pass
 from .detector import EVIDENCE, NEAR_SAMPLING_LIMIT, is_off, with_detector_as_seen
@@ -148,8 +148,8 @@ def _with_noise_as_seen(solution: Solution) -> Solution:
     score, information = likelihood.score[:, NOISE], likelihood.information[:, NOISE, NOISE]
     common = solution.estimate.noise_z
     if not solution.freedom.noise:
-        return solution.refit(noise=1) if special.ndtr(-common) < EVIDENCE else solution
+        return solution.refit(noise=1) if scipy.special.ndtr(-common) < EVIDENCE else solution
     scatter = max((score**2 / information).sum() - common**2, 0)
-    if solution.dynamics.noise[0] > 0 and special.chdtrc(score.size - 1, scatter) < EVIDENCE:
+    if solution.dynamics.noise[0] > 0 and scipy.special.chdtrc(score.size - 1, scatter) < EVIDENCE:
         return solution.refit(noise=score.size)
     return solution

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
+import scipy
 
 from . import low_pass
 from .equipartition import low_frequency_amplitude
@@ -66,19 +66,19 @@ def _with_filter_if_seen(tied: Solution, white: Solution) -> Solution:
     if trace.kind == "smd" or white.scheme == "filtered":
         return white
     products = lagged_products(white.estimate.likelihood.series[0], _COLOUR_LAGS)
-    colour = special.chdtrc(
+    colour = scipy.special.chdtrc(
         _COLOUR_LAGS - 1, len(trace) * ((products[1:] / products[0]) ** 2).sum()
     )
     # Filtered thermal motion asks for a negative noise variance. Filtered noise passes for fast
     # thermal motion, which leaves the slow fluctuations too large.
     excess, excess_error = white.slow_excess
-    direct = special.ndtr(min(white.estimate.noise_z, -excess / excess_error))
+    direct = scipy.special.ndtr(min(white.estimate.noise_z, -excess / excess_error))
     if not min(colour, direct) < _HINT:
         return white
     filtered = with_filter(white if white.anomaly == "quiet" else tied)
     coefficients = filtered.dynamics.low_pass
     gained = 2 * (filtered.estimate.log_likelihood - white.estimate.log_likelihood)
-    evidence = special.chdtrc(coefficients.size, max(gained, 0))
+    evidence = scipy.special.chdtrc(coefficients.size, max(gained, 0))
     convincing = evidence < EVIDENCE or (direct < EVIDENCE and evidence < _HINT * 10)
     gain = low_pass.power_gain(coefficients, _FILTER_CHECK_BAND).mean()
     if not (convincing and gain < _FILTER_LARGEST_GAIN):

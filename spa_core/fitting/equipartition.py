@@ -5,7 +5,7 @@ its cutoff any filter acts, to second order, as a constant taken from the Lorent
 """
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from ..arrays import Floats
 from . import low_pass
@@ -36,7 +36,7 @@ def low_frequency_amplitude(solution: Solution) -> tuple[float, float]:
     if count < 1 or rate > _FASTEST_RATE:
         return 0.0, np.inf
     used = np.arange(first, first + count * _BINS).reshape(_BINS, count)
-    power = (fft.dct(deviation, norm="ortho")[used] ** 2).mean(axis=1)
+    power = (scipy.fft.dct(deviation, norm="ortho")[used] ** 2).mean(axis=1)
     frequency = used.mean(axis=1) / (2 * deviation.size)
 
     # Whittle's likelihood, by reweighted least squares at each trial rate.

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
@@ -210,4 +210,4 @@ def fit(
 def _z_score(level: float) -> float:
     if not 0 < level < 1:
         raise InputError(f"A confidence level of {level} is impossible. Use one like 0.95.")
-    return float(special.ndtri(0.5 + level / 2))
+    return float(scipy.special.ndtri(0.5 + level / 2))

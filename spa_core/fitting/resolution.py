@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ..arrays import Bools, Floats
 from .dynamics import SEGMENTS, SLOWEST_RATE, relaxation_rate
@@ -41,7 +41,9 @@ class DiffusionCurve:
     def limits(self, level: float) -> tuple[Floats, Floats]:
         """Symmetric in ln(1 − φ): like ln σ² for slow relaxation, and like φ for fast."""
         decay = -np.expm1(-self.rate)
-        spread = special.ndtri(0.5 + level / 2) * self.log_error * self.rate * (1 - decay) / decay
+        spread = (
+            scipy.special.ndtri(0.5 + level / 2) * self.log_error * self.rate * (1 - decay) / decay
+        )
         spread = np.minimum(spread, 20.0)
         # With few samples the likelihood falls off slowly towards more noise and slower motion.
         below = spread * np.minimum(1 + 2 * self.log_error**2, 1.4)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.linalg import lapack
+import scipy
 
 from ..arrays import Floats, kernel
 
@@ -80,7 +80,7 @@ def ladder(information: Floats, moment: Floats, order: int, parsimony: float) ->
     penalty = penalty * (scale / penalty.trace())
     total = information + penalty
     total.flat[:: moment.size + 1] += 1e-11 * scale
-    roughness, modes, failed = lapack.dsygv(penalty, total)
+    roughness, modes, failed = scipy.linalg.lapack.dsygv(penalty, total)
     if failed:
         raise np.linalg.LinAlgError("the data do not determine the spline")
     roughness[:order] = 0.0

@@ -1,7 +1,7 @@
 """Mains hum and other steady vibrations, which would pass for slow thermal motion."""
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from ..arrays import Floats
 from .solution import Solution, Vibration
@@ -31,7 +31,10 @@ def find_vibrations(solution: Solution) -> tuple[list[Vibration], Floats]:
 
 
 def _power(values: Floats, padding: int = 1) -> Floats:
-    return np.abs(fft.rfft(values, fft.next_fast_len(padding * values.size, real=True))) ** 2
+    return (
+        np.abs(scipy.fft.rfft(values, scipy.fft.next_fast_len(padding * values.size, real=True)))
+        ** 2
+    )
 
 
 def _threshold(samples: int) -> float:
@@ -74,4 +77,4 @@ def _strongest_line(values: Floats) -> float | None:
     peak += int(power[peak - _PADDING : min(peak + _PADDING, power.size - 1)].argmax()) - _PADDING
     before, top, after = np.sqrt(power[peak - 1 : peak + 2])
     offset = np.clip(0.5 * (before - after) / (before - 2 * top + after), -0.5, 0.5)
-    return float((peak + offset) / fft.next_fast_len(_PADDING * values.size, real=True))
+    return float((peak + offset) / scipy.fft.next_fast_len(_PADDING * values.size, real=True))

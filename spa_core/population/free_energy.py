@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from ..arrays import Floats, floats
 from ..errors import InputError
@@ -79,13 +79,15 @@ def bennett(work: ArrayLike, reverse_work: ArrayLike, thermal_energy: float) -> 
     shift = np.log(forward.size / back.size)
 
     def imbalance(change: float) -> float:
-        ahead = special.logsumexp(special.log_expit(change - forward - shift))
-        return ahead - special.logsumexp(special.log_expit(back + shift - change))
+        ahead = scipy.special.logsumexp(scipy.special.log_expit(change - forward - shift))
+        return ahead - scipy.special.logsumexp(scipy.special.log_expit(back + shift - change))
 
     both = np.concatenate([forward, back])
     value = brentq(imbalance, both.min() - 50, both.max() + 50, xtol=1e-12)
     distance = both + shift - value
-    information = max((special.expit(distance) * special.expit(-distance)).sum(), 1e-300)
+    information = max(
+        (scipy.special.expit(distance) * scipy.special.expit(-distance)).sum(), 1e-300
+    )
     error = np.sqrt(max(1 / information - 1 / forward.size - 1 / back.size, 0.0))
     return Estimate(value=float(value * thermal_energy), error=float(error * thermal_energy))
 
@@ -99,7 +101,7 @@ class JarzynskiError:
 
     def __init__(self, density: Mixture, thermal_energy: float) -> None:
         means, variances = density.means / thermal_energy, density.variances / thermal_energy**2
-        self._truth = -special.logsumexp(variances / 2 - means, b=density.weights)
+        self._truth = -scipy.special.logsumexp(variances / 2 - means, b=density.weights)
         grid = density.grid(_TAIL_WIDTHS, _WORK_POINTS)
         mass, work = density.density(grid), grid / thermal_energy
         self._u = np.linspace(work[0] - np.log(MOST_PULLS_NEEDED) - 25, work[-1] + 5, 2 * grid.size)

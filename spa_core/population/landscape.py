@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy import special
-from scipy.integrate import cumulative_trapezoid
+import scipy
 
 from ..arrays import Floats
 from ..errors import InputError
@@ -104,7 +103,7 @@ def _diffusion(model: Model, x: Floats) -> Floats:
 
 
 def _energy(model: Model, x: Floats) -> Floats:
-    energy = cumulative_trapezoid(model.force(x), x, initial=0)
+    energy = scipy.integrate.cumulative_trapezoid(model.force(x), x, initial=0)
     if not model.resolution.resolved:
         # The force is then the mean force already.
         return energy
@@ -119,7 +118,7 @@ def _errors(model: Model, x: Floats) -> tuple[Floats, Floats]:
     rate = 2 * trace.thermal_energy**2 * speed / _diffusion(model, x)
     rate += (k * model.noise_sd) ** 2 * speed * trace.time_step
     shared = np.interp(x, model.curves.extension, model.curves.shared_error)
-    thermal, tilt = np.abs(cumulative_trapezoid([rate, shared], x, initial=0))
+    thermal, tilt = np.abs(scipy.integrate.cumulative_trapezoid([rate, shared], x, initial=0))
     return thermal, tilt
 
 
@@ -127,11 +126,11 @@ def _log_time(x: Floats, energy: Floats, log_diffusion: Floats) -> Floats:
     """ln ∫ e^G/σ² dy ∫ e^(−G) dz along the last axis, with y from the start and z from the edge."""
     inner = np.logaddexp.accumulate(_log_cells(x, -energy), axis=-1)
     outer = inner + (energy - log_diffusion)[..., 1:]
-    return special.logsumexp(_log_cells(x[_POINTS - 1 :], outer[..., _POINTS - 2 :]), axis=-1)
+    return scipy.special.logsumexp(_log_cells(x[_POINTS - 1 :], outer[..., _POINTS - 2 :]), axis=-1)
 
 
 def _log_cells(x: Floats, logs: Floats) -> Floats:
     """ln of each cell's integral, exact where the integrand is exponential within the cell."""
     before, after = logs[..., :-1], logs[..., 1:]
     width = np.maximum(np.abs(np.diff(x)), 1e-12)
-    return np.maximum(before, after) + np.log(width * special.exprel(-np.abs(after - before)))
+    return np.maximum(before, after) + np.log(width * scipy.special.exprel(-np.abs(after - before)))

@@ -8,8 +8,8 @@ with each spread, and the fits are averaged by their evidence.
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from ..arrays import Floats
 
@@ -112,7 +112,9 @@ def _fit_modes(x: Floats, total: Floats, count: int, prior: float) -> list[Float
         weighted = member * precision
         doubt = 1 / (weighted.sum(axis=-1) + 1 / prior)
         means = doubt * (weighted @ x)
-        log_share = special.digamma(counts) - special.digamma(x.size + count * _PSEUDO_COUNT)
+        log_share = scipy.special.digamma(counts) - scipy.special.digamma(
+            x.size + count * _PSEUDO_COUNT
+        )
         misfit = ((x - means[..., None]) ** 2 + doubt[..., None]) * precision
         log_member = log_share[..., None] - 0.5 * (misfit - np.log(precision))
         top = log_member.max(axis=-2, keepdims=True)
@@ -122,11 +124,13 @@ def _fit_modes(x: Floats, total: Floats, count: int, prior: float) -> list[Float
 
     evidence = (top + np.log(summed)).sum(axis=(-2, -1))
     evidence -= 0.5 * ((means**2 + doubt) / prior - 1 - np.log(doubt / prior)).sum(axis=-1)
-    evidence += (special.gammaln(counts) - (counts - _PSEUDO_COUNT) * log_share).sum(axis=-1)
-    evidence += special.gammaln(count * _PSEUDO_COUNT) - count * special.gammaln(_PSEUDO_COUNT)
-    evidence -= special.gammaln(x.size + count * _PSEUDO_COUNT)
+    evidence += (scipy.special.gammaln(counts) - (counts - _PSEUDO_COUNT) * log_share).sum(axis=-1)
+    evidence += scipy.special.gammaln(count * _PSEUDO_COUNT) - count * scipy.special.gammaln(
+        _PSEUDO_COUNT
+    )
+    evidence -= scipy.special.gammaln(x.size + count * _PSEUDO_COUNT)
     # Modes that differ can be numbered in any order, and each order is as good a fit.
-    evidence += special.gammaln(count + 1)
+    evidence += scipy.special.gammaln(count + 1)
     # A mode that holds no pull is a fit with fewer modes, which is counted there.
     evidence[counts.min(axis=-1) < _PSEUDO_COUNT + 0.5] = -np.inf
     share = member + 1e-12

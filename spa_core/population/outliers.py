@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ..arrays import Floats
 from ..curves.chain import WormLikeChain
@@ -128,7 +128,7 @@ def _against(
     variance = max(variances[row], typical) + excess + (typical + excess) / count
     difference = float(values[row] - values[others].mean())
     score = abs(difference) / float(np.sqrt(variance))
-    return difference, score, float(2 * special.stdtr(count - 1, -score))
+    return difference, score, float(2 * scipy.special.stdtr(count - 1, -score))
 
 
 def _amount(what: str, unit: float, unit_name: str) -> Callable[[float], str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ..arrays import Bools, Floats
 from ..checks.q_test import QTest, q_test, require_level
@@ -121,7 +121,7 @@ def compare_groups(
             freedom = error**4 / np.maximum(a[2] + b[2], 1e-6 * error**4)
             independent = np.median([models[i].window_count for i in (*first, *second)])
             tail = alpha / 2 / len(QUANTITIES) / np.clip(independent, 4, 15)
-            significant = np.abs(difference) > -special.stdtrit(freedom, tail) * error
+            significant = np.abs(difference) > -scipy.special.stdtrit(freedom, tail) * error
     return Difference(
         quantity=quantity, x=x, difference=difference, error=error, significant=significant
     )

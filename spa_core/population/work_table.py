@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid
+import scipy
 
 from ..arrays import Bools, Floats
 from ..fitting.model import Model
@@ -89,7 +89,7 @@ def _row(
     if chain:
         drag = trace.baseline.drag if trace.baseline else 0.0
         force = trace.force + drag * np.interp(trace.stage, chain.stage, chain.held)
-        work = cumulative_trapezoid(force, aligned, initial=0)
+        work = scipy.integrate.cumulative_trapezoid(force, aligned, initial=0)
         measured = _counted_from_first(marks, aligned, work)[1:]
         weights = _after_chain_fit(weights, edges, chain)
     else:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.constants import zero_Celsius
 
 from ...arrays import Floats
 from ...errors import InputError
+from ...units import ZERO_CELSIUS
 from ..core.files import InputFile, stem
 from ..core.pull import (
     Constants,
@@ -82,7 +82,7 @@ class Header:
             ramps_per_second = reverse / self.ramp.number("@4:Ramp size Zsweep")
         return Constants(
             spring_constant=positive(channel["Spring Constant"], 1e3),
-            temperature=positive(self.ramp.number("Temperature (Celsius)") + zero_Celsius),
+            temperature=positive(self.ramp.number("Temperature (Celsius)") + ZERO_CELSIUS),
             sample_rate=positive(samples * ramps_per_second),
             sensitivity=sensitivity,
         )

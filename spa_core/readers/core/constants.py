@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from scipy.constants import zero_Celsius
-
+from ...units import ZERO_CELSIUS
 from .pull import Constants, positive
 from .quantities import CONSTANT_UNITS, is_unit, standard_unit
 
@@ -54,4 +53,4 @@ def _values(name: str, text: str, decimal: str) -> Iterator[float | None]:
         if is_bare and _SURELY_KELVIN[0] < value < _SURELY_KELVIN[1]:
             unit = "K"
         if unit:
-            yield positive(value * units[unit] + (zero_Celsius if unit == "°C" else 0))
+            yield positive(value * units[unit] + (ZERO_CELSIUS if unit == "°C" else 0))
