@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -51,7 +52,12 @@ def _dashboard(options: argparse.Namespace) -> int:
         print(f"spa: {error}", file=sys.stderr)
         return 2
 
-    from .server import make_server, serve  # Panel takes seconds to import
+    # Panel takes seconds to import, a fifth of them in a vain search for garbage.
+    gc.disable()
+    from .server import make_server, serve
+
+    gc.freeze()
+    gc.enable()
 
     # A group's address must not change by itself.
     defaults = (DEFAULT_PORT,) if serving.passwords else (DEFAULT_PORT, 0)

@@ -1,6 +1,7 @@
 """The web server behind `spa` and `spa serve`."""
 
 import secrets
+import socket
 import threading
 import webbrowser
 from concurrent.futures import ThreadPoolExecutor
@@ -9,11 +10,11 @@ from functools import partial
 from bokeh.server.auth_provider import NullAuth
 from bokeh.server.server import Server
 from panel.io.server import get_server
+from panel.viewable import Viewable
 from tornado.ioloop import PeriodicCallback
 
-import spa_core
-
-from .demos import opening_demos
+from . import blas
+from .engine_start import EngineStart
 from .page import open_session
 from .sharing import heap
 from .sharing.gate import PrivateHeaders, gate_rules
@@ -31,11 +32,17 @@ _MAX_REQUEST_BYTES = 65_536
 def make_server(port: int, options: ServerOptions) -> Server:
     """A server that is bound, but not yet running. Port 0 takes any free port."""
     # Threads suffice because the kernels release the GIL.
-    executor = ThreadPoolExecutor(thread_name_prefix="spa")
+    engine = EngineStart()
+    executor = ThreadPoolExecutor(thread_name_prefix="spa", initializer=engine.wait)
     sessions = Sessions(options)
     login = Login(options.passwords) if options.passwords else None
+
+    def page() -> Viewable:
+        engine.begin_soon()
+        return open_session(executor, sessions)
+
     server = get_server(
-        {"/": lambda: open_session(executor, sessions)},
+        {"/": page},
         address=options.address,
         port=port,
         title="SPA Lab",
@@ -51,6 +58,9 @@ def make_server(port: int, options: ServerOptions) -> Server:
         unused_session_lifetime_milliseconds=_CONNECT_MS,
         http_server_kwargs={"ssl_options": options.tls, "max_body_size": _MAX_REQUEST_BYTES},
     )
+    # A message is several small frames, and each would wait until the last is acknowledged.
+    for listener in server._http._sockets.values():
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     application = server._tornado
     rules = gate_rules((*LOOPBACK_NAMES, *options.names))
     application.default_router.rules[:0] = [*rules, login.rule] if login else rules
@@ -66,18 +76,12 @@ def _sweep(sessions: Sessions) -> None:
         heap.release()
 
 
-def _warm_up() -> None:
-    """Load or compile the kernels while the browser starts, those that the demo needs first."""
-    opening_demos()
-    spa_core.warm_up()
-
-
 def serve(server: Server, options: ServerOptions, *, open_browser: bool) -> None:
     """Run until interrupted."""
     name = options.names[0] if options.names else "localhost"
     url = f"{'https' if options.tls else 'http'}://{name}:{server.port}/"
     heap.prepare()
-    threading.Thread(target=_warm_up, daemon=True).start()
+    blas.use_one_thread()
     server.start()
     print(f"SPA Lab is at {url} (Ctrl+C stops it)", flush=True)
     if not (options.tls or options.is_loopback):

@@ -54,12 +54,12 @@ def bare_page(path: Path, sizes: dict[str, list[int]], window_counts: list[int])
         with pn.io.hold():
             for source, before, after in zip(sources, frames[old][0], frames[new][0], strict=True):
                 if any(after[column] is not before[column] for column in after):
-                    source.data = after
+                    source.data = {column: np.asarray(after[column]) for column in after}
             for axis, (start, end) in zip(ranges, frames[new][1], strict=True):
                 axis.update(start=start, end=end)
 
     recording = layout.select_one({"name": "fit.recording"})
-    outline = recording.data["force"]
+    outline = np.asarray(recording.data["force"])
 
     def refill(event: events.RangesUpdate) -> None:
         recording.data = {"time": np.linspace(event.x0, event.x1, outline.size), "force": outline}

@@ -11,8 +11,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 
-from threadpoolctl import threadpool_limits
-
+from .. import blas
 from .journal import Outcome
 from .plan import Job
 from .worker import Task, work_on
@@ -73,7 +72,7 @@ def _until_broken(
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threadpool_limits(1)
+    blas.use_one_thread()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

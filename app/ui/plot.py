@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import panel as pn
 from bokeh import events, models
+from bokeh.core.serialization import Serializer
 from bokeh.models.glyph import Glyph
 from bokeh.models.renderers import GlyphRenderer
 from bokeh.plotting import figure
@@ -15,6 +16,13 @@ from ..plots.tables import Limits, Table
 
 # The axis is left alone while the data still fill this much of it, so that it does not twitch.
 _MIN_FILL = 0.7
+
+
+class _Inline(np.ndarray):
+    """An array that travels inside its message. Bokeh would send two more frames for each."""
+
+
+Serializer.register(_Inline, lambda array, _: Serializer(deferred=False).encode(np.asarray(array)))
 
 
 class Sources:
@@ -36,7 +44,7 @@ class Sources:
         for name, source in self._sources.items():
             table = tables.get(name) or {column: np.empty(0) for column in source.data}
             if not all(_same(table[column], old) for column, old in source.data.items()):
-                source.data = dict(table)
+                source.data = {column: values.view(_Inline) for column, values in table.items()}
 
 
 def _same(new: Any, old: Any) -> bool:
@@ -85,12 +93,17 @@ class Plot:
     def __init__(self, sources: Sources, name: str, *, x: Axis | None = None) -> None:
         self._sources = sources
         self.x, self.y = x or Axis(), Axis()
-        wheel = models.WheelZoomTool()
+        # A low figure has room for one button, and the rest would hide it in a menu.
+        self._wheel = wheel = models.WheelZoomTool(visible=False)
         self.figure: Any = figure(
             name=name,
             x_range=self.x.range,
             y_range=self.y.range,
-            tools=[models.PanTool(), models.BoxZoomTool(), wheel, models.ResetTool()],
+            tools=[
+                models.PanTool(visible=False),
+                wheel,
+                models.ResetTool(description="Reset the zoom"),
+            ],
             active_scroll=wheel,
             toolbar_location="right",
             toolbar_inner=True,
@@ -102,7 +115,7 @@ class Plot:
             outline_line_color=None,
             title=None,
         )
-        self.figure.toolbar.update(logo=None, autohide=True)
+        self.figure.toolbar.update(logo=None, autohide=True, styles={"background": "none"})
         # The page's theme widens this gap each time it is applied, at the cost of the data's room.
         close_gap = models.CustomJS(code="cb_obj.axis_label_standoff = 3")
         for axis in self.figure.axis:
@@ -126,8 +139,9 @@ class Plot:
         self.figure.on_event(events.Tap, lambda event: callback(event.x, event.y))
 
     def on_drag(self, callback: Callable[[float, float], None]) -> None:
-        """Make dragging choose a range of x, in place of panning."""
-        tool = models.BoxSelectTool(dimensions="width", renderers=[], description="Choose a range")
+        """Make dragging choose a range of x, in place of panning, and scrolling zoom x alone."""
+        self._wheel.dimensions = "width"
+        tool = models.BoxSelectTool(dimensions="width", renderers=[], visible=False)
         self.figure.add_tools(tool)
         self.figure.toolbar.active_drag = tool
 

@@ -17,7 +17,12 @@ def slider(label: str, description: str, **params: Any) -> Any:
     if "options" in params:
         params |= {"marks": True, "value": params["options"][0]}
     kind = pmui.DiscreteSlider if "options" in params else pmui.IntSlider
-    return kind(label=label, description=description, margin=(3, 14), **_COMMON, **params)
+    # A gliding thumb would take frames from the plots.
+    params |= {"margin": (3, 14), "sx": {"& span": {"transition": "none"}}}
+    widget: Any = kind(label=label, description=description, **_COMMON, **params)
+    # Panel would sit on each move for 50 ms; a lane already drops the values that are overtaken.
+    widget._debounce = 0
+    return widget
 
 
 def field(kind: type, label: str, description: str, **params: Any) -> Any:

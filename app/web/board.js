@@ -16,6 +16,11 @@ function caption(card, keys) {
   )
 }
 
+// For each colour and font that it paints, Bokeh asks whether a CSS variable overrides it. We set
+// none, and asking takes a third of the time to lay out and paint a figure.
+const visuals = window.Bokeh.require?.("core/visuals/visual")
+if (visuals) visuals.VisualProperties.prototype._get_css_value = () => ""
+
 export function render({model}) {
   const board = element("div", {className: "grid"})
   const contents = model.get_child("contents")
@@ -49,6 +54,13 @@ export function render({model}) {
   follow(model, ["status.hidden_keys"], () => {
     for (const [label, key] of keys) key.hidden = model.status.hidden_keys.includes(label)
   })
-  follow(model, ["status.stale"], () => { board.ariaBusy = String(model.status.stale) })
+  let fade
+  follow(model, ["status.stale"], () => {
+    board.ariaBusy = String(model.status.stale)
+    // The delay keeps a quick refit from flickering. As a CSS delay it would cost frames meanwhile.
+    clearTimeout(fade)
+    if (model.status.stale) fade = setTimeout(() => board.classList.add("faded"), 400)
+    else board.classList.remove("faded")
+  })
   return board
 }
