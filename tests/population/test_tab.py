@@ -17,6 +17,7 @@ from spa_lab.population.pool import pool_project
 from spa_lab.population.pulls import make_roster, with_included, with_label
 from spa_lab.project import Project
 from spa_lab.views.population.page import set_pooling
+from spa_lab.views.population.roster import RosterPanel
 from spa_lab.views.population.view import PAGES
 from tests.app.support import new_state, sawtooth_file
 
@@ -42,6 +43,22 @@ def demo():
 def rmsd_file(name, slope):
     rows = "".join(f"{time},{slope * time}\n" for time in range(0, 201, 10))
     return spa.InputFile(name, f"time (ps),RMSD (nm)\n{rows}".encode())
+
+
+def test_only_the_user_changes_the_data_set(demo):
+    state, workers = demo
+    state.add_files([sawtooth_file()])
+    workers.finish()
+    panel, selection = RosterPanel(state), state.project.selection
+    panel.follow(roster_of(state))
+    menu = panel.data_set
+    current, other = menu.value, next(name for name in menu.options if name != menu.value)
+    menu.value = other  # a late echo from the browser
+    assert (state.project.selection, menu.value) == (selection, current)
+    menu.dropdown_open = True
+    menu.dropdown_open = False
+    menu.value = other
+    assert roster_of(state).current.title == other
 
 
 def test_the_demo_shows_two_basins(demo):

@@ -70,7 +70,7 @@ class RosterPanel:
         self._state = state
         self._roster: Roster | None = None
         self._sets: dict[str, PullSet] = {}
-        self._following = False
+        self._following = self._choosing = False
         self.list = PullList(self._from_list)
         self.data_set = field(
             pmui.Select,
@@ -79,6 +79,7 @@ class RosterPanel:
             margin=(7, 6, 0, 6),
         )
         self.data_set.param.watch(self._set_chosen, "value")
+        self.data_set.param.watch(self._menu_toggled, "dropdown_open")
         self.demo = button(
             "Load demo",
             DESCRIPTION,
@@ -112,10 +113,18 @@ class RosterPanel:
         if not self._following:
             set_pooling(self._state, None, **{name: event.new})
 
+    def _menu_toggled(self, event: Any) -> None:
+        self._choosing |= event.new
+
     def _set_chosen(self, event: Any) -> None:
         found = self._sets.get(event.new)
-        if self._following or not (found and found.pulls):
+        if self._following or not (self._roster and found and found.pulls):
             return
+        if not self._choosing:
+            # Given two values in quick succession, the browser can send the first one back.
+            self.follow(self._roster)
+            return
+        self._choosing = False
         with param.parameterized.batch_call_watchers(self._state):
             set_pooling(self._state, mix_protocols=found.mixed)
             self._state.select(found.pulls[0].curve.key, tooth_at=found.pulls[0].middle)
