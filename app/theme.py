@@ -68,7 +68,7 @@ def _material(surface: Surface) -> dict[str, Any]:
             "background": {"default": surface.page, "paper": surface.card},
             "text": {"primary": surface.text, "secondary": surface.muted},
             "divider": surface.line,
-            "action": {"active": surface.muted},
+            "default": {"dark": surface.muted},  # plain icons, such as the player's
         },
         "typography": {
             "fontFamily": FONT,

@@ -6,7 +6,7 @@ import spa_core as spa
 from spa_core.checks.schemes import SchemeComparison
 
 from .. import theme
-from ..display import Units, number, probability
+from ..display import Unit, Units, number, probability
 from .model import CURVE_POINTS
 from .notes import Note
 from .readouts import noise_readout
@@ -132,10 +132,11 @@ def stride_curves(scan: spa.StrideScan, stride: int, alpha: float, units: Units)
 
 def stride_rows(scan: spa.StrideScan, time_step: float, units: Units) -> list[list[str]]:
     """The cells under `STRIDE_HEADER`."""
+    interval = Unit("ms", 1e-3) if units.time.label == "s" else units.time
     return [
         [
             str(stride),
-            units.time.text(stride * time_step),
+            interval.text(stride * time_step),
             *_diffusion_cells(scan.diffusion[row], scan.low[row], scan.high[row], units),
             number(scan.mean_statistic[row], 2),
             probability(scan.overall_p_value[row]),

@@ -12,9 +12,9 @@ FIT_CAPTIONS = {
         Card,
         title="Curve",
         help="Click a numbered tooth to fit it, press ← and →, or drag over any range. Scroll to "
-        "zoom, or to see more of the baseline; the tools that appear at the right reset the view.",
+        "zoom, or to see more of the baseline; the button that appears at the right resets it.",
         legend=(
-            Key("fitted", theme.MODEL, "band"),
+            Key("selected", theme.MODEL, "band"),
             Key("rejected", theme.REJECTED, "band"),
             Key("transition", theme.TRANSITION),
         ),

@@ -37,7 +37,7 @@ _SIDE = '"numbers" 24em "findings" minmax(0, 1fr) / minmax(0, 1fr)'
 _MODEL_AREAS = ("force", "gradient", "diffusion", "q", "work")
 # A legend entry shows only while its table has rows.
 _OPTIONAL_KEYS = {
-    "fitted": "selection",
+    "selected": "selection",
     "rejected": "rejected",
     "transition": "transitions",
     "free cantilever": "probe",

@@ -189,5 +189,7 @@ def _column(preview: Preview, mapping: dict[str, Any], roles: tuple[str, ...]) -
     for role in roles:
         if choice := mapping[role]:
             values = preview.values[:, preview.names.index(choice["column"])]
-            return f"{role.capitalize()} ({choice['unit'] or '?'})", values * (choice["sign"] or 1)
+            return f"{role.capitalize()} ({choice['unit'] or 'unit not chosen'})", values * (
+                choice["sign"] or 1
+            )
     return "Row", np.linspace(1, preview.rows, len(preview.values))

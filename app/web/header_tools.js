@@ -111,7 +111,15 @@ function demoLink(model) {
   return link
 }
 
+// The widget library's menus open on a click alone.
+function openMenuByKey(event) {
+  const [target] = event.composedPath()
+  if (target.role != "combobox" || target.ariaExpanded == "true") return
+  if (["Enter", "ArrowDown", "ArrowUp"].includes(event.key)) target.click()
+}
+
 export function render({model}) {
+  document.addEventListener("keydown", openMenuByKey)
   document.addEventListener("keydown", (event) => {
     const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey
     if (!ARROWS.includes(event.key) || modified || event.defaultPrevented) return

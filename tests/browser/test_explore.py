@@ -116,6 +116,10 @@ def test_ghost_reset_keys_help_and_presenting(dashboard):
     page.keyboard.press("ArrowDown")
     dashboard.until(lambda: "ps" in dashboard.readout("Speed"))
     assert dashboard.rows("fit.ghost") == 0
+    page.get_by_role("button", name="More settings").press("Enter")
+    page.get_by_role("combobox", name="MD length").press("Enter")
+    page.get_by_role("menuitem", name="Å").press("Enter")
+    dashboard.until(lambda: "Å/ps" in dashboard.readout("Speed"))
 
     def sizes():
         return page.evaluate(
@@ -142,5 +146,7 @@ def test_ghost_reset_keys_help_and_presenting(dashboard):
         part.bounding_box() for part in page.locator("mfrac").first.locator("> *").all()
     )
     assert above["y"] + above["height"] <= below["y"]
+    # Without a mathematical font, the browser draws no sign over a root.
+    assert "√2" in page.locator("math").first.text_content()
     page.keyboard.press("Escape")
     assert not page.locator("math").first.is_visible()

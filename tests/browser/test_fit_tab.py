@@ -63,6 +63,9 @@ def test_demo_can_be_explored(dashboard):
     assert dashboard.rows("fit.probe") == 1
     lowest = page.locator("[data-area=q]").bounding_box()
     assert lowest["y"] + lowest["height"] <= 900
+    assert page.locator("[data-area=numbers] .body").evaluate(
+        "e => e.scrollHeight <= e.clientHeight"
+    )
 
     teeth = dashboard.data("fit.teeth")
     dashboard.click_plot("curve", teeth["start"][1] + 0.1)
