@@ -22,6 +22,7 @@ def trace():
 
 
 def test_windows_agree_with_celerite2():
+    pytest.importorskip("celerite2")
     trace = replace(CASES["A"], stiffness=10.0).simulate(0)  # the peer's windows are straight
     model = spa.fit(trace, windows=5)
     extension, diffusion, noise_sd = celerite_fit(trace, model.edges).T

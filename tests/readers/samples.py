@@ -6,6 +6,7 @@ import zipfile
 from functools import cache
 
 import numpy as np
+import pytest
 
 import spa_core as spa
 from spa_core.synthetic import Sawtooth
@@ -215,7 +216,7 @@ def npy():
 
 
 def hdf5(extra=lambda root: None):
-    import h5py
+    h5py = pytest.importorskip("h5py")
 
     def save(stream):
         with h5py.File(stream, "w") as root:

@@ -99,7 +99,7 @@ def test_an_upload_is_never_looked_up_on_disk(tmp_path):
 
 
 def test_hdf5_never_reads_another_file(tmp_path):
-    import h5py
+    h5py = pytest.importorskip("h5py")
 
     other = tmp_path / "other.h5"
     other.write_bytes(samples.hdf5())

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,8 @@ def _unit(attributes: Attributes) -> str:
 
 def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
     (file,) = files
+    if not find_spec("h5py"):
+        raise InputError(f"{file.name}: HDF5 files need h5py. Install it with `pip install h5py`.")
     stream = _extract(file)
     contents = json.loads(stream.readline())
     if "refusal" in contents:
