@@ -21,6 +21,14 @@ BAND_ALPHA = 0.22
 SHADE_ALPHA = 0.16
 HEADER = "#14283C"
 FONT = "Roboto, system-ui, sans-serif"
+# Otherwise a tooltip wraps to the width of its control, and is cut off by the sidebar's edge.
+_TOOLTIP = {
+    "styleOverrides": {"tooltip": {"width": "max-content", "maxWidth": 250}},
+    "defaultProps": {
+        "disableInteractive": True,
+        "slotProps": {"popper": {"popperOptions": {"strategy": "fixed"}}},
+    },
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,5 +84,6 @@ def _material(surface: Surface) -> dict[str, Any]:
             "body1": {"fontSize": 13.5},
             "button": {"textTransform": "none"},
         },
+        "components": {"MuiTooltip": _TOOLTIP},
         "shape": {"borderRadius": 6},
     }

@@ -30,7 +30,7 @@ def truth(experiment: Experiment, model: spa.Model) -> Drawing:
         "true_force": span(table["force"]),
         # A hump's flanks are so steep that they would flatten everything else.
         "true_gradient": span(np.percentile(table["gradient"], [3, 97])),
-        "true_diffusion": span(0, table["diffusion"]),
+        "true_diffusion": span(0, 1.3 * table["diffusion"]),
     }
     return Drawing(tables={"truth": table}, limits=limits)
 

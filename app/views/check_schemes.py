@@ -67,8 +67,9 @@ class SchemesSection(Section):
             "noise": Card(
                 self._noise.pane,
                 "Instrument noise",
-                "The standard deviation of the noise in each window, in the colours of the plot "
-                "at the left. A scheme that gives only a bound has no line.",
+                "The standard deviation of the noise in each window. A scheme that gives only a "
+                "bound has no line. The colours hold for the Q-test too.",
+                legend,
             ),
             "q": Card(
                 self._q.pane,

@@ -22,8 +22,8 @@ from .sawtooth import SawtoothPlot
 _GRID = """
     "summary summary summary" max-content
     "teeth teeth tooth_tools" minmax(160px, 3fr)
-    "zero chains zero_tools" minmax(calc(250px + 2.6em), 4fr)
-    "table table table" minmax(85px, 3.4fr) / minmax(0, 1fr) minmax(0, 1fr) 19.5em
+    "zero chains zero_tools" minmax(180px, 4fr)
+    "table table zero_tools" minmax(120px, 3.6fr) / minmax(0, 1fr) minmax(0, 1fr) 19.5em
 """
 
 

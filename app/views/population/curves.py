@@ -55,7 +55,12 @@ class CurvesPage(Page):
                 "Every model's force, in its group's colour. Click a curve to open it." + shading,
                 (_DIFFER, OUTLIER),
             ),
-            "gradient": Card(gradient.pane, "Gradient", "The slope of that force." + shading),
+            "gradient": Card(
+                gradient.pane,
+                "Gradient",
+                "The slope of that force. Against relative extension it is multiplied by the "
+                "contour length L." + shading,
+            ),
             "diffusion": Card(
                 diffusion.pane,
                 "Diffusion σ²",

@@ -16,6 +16,8 @@ from ...ui.plot import Plot, Sources
 from ...ui.text import Notes, Readouts
 
 _CROWD = 60
+# A remark stands at the top of its figure, and must not cover the data.
+_REMARK_ROOM = 0.22
 OUTLIER = Key("outlier", theme.REJECTED, "band")
 
 
@@ -87,7 +89,10 @@ class Page:
             plot.figure.visible = f"{name}.y" in sheet.drawing.limits
             for axis, key in ((plot.x, f"{name}.x"), (plot.y, f"{name}.y")):
                 if key in sheet.drawing.limits:
-                    axis.follow(sheet.drawing.limits[key], reset=reset)
+                    low, high = sheet.drawing.limits[key]
+                    if axis is plot.y and sheet.drawing.remarks.get(name):
+                        high += _REMARK_ROOM * (high - low)
+                    axis.follow((low, high), reset=reset)
 
     def _clicked(self, name: str, x: float, y: float) -> None:
         plot = self._plots[name]
