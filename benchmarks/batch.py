@@ -16,9 +16,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from .timing import Comparison
 
 _PICOFORCE = Path(__file__).resolve().parents[2] / "shared/data/public/nanoscope"
 _LAUNCH = "import sys; from spa_lab.cli import main; sys.exit(main())"
@@ -102,12 +105,16 @@ def show(label: str, files: int, run: Run) -> None:
     )
 
 
+def compile_kernels(scratch: Path, sources: list[Path], rng: random.Random) -> None:
+    make_files(scratch / "few", sources, _BAD_EVERY, rng)
+    analyze(scratch / "few", scratch / "compiled", 2)
+
+
 def study(scratch: Path, sources: list[Path], count: int, rng: random.Random) -> bool:
     data, more = scratch / "data", scratch / "more"
     bad = make_files(data, sources, count, rng)
     make_files(more, sources, 4 * count, rng)
-    make_files(scratch / "few", sources, _BAD_EVERY, rng)
-    analyze(scratch / "few", scratch / "compiled", 2)
+    compile_kernels(scratch, sources, rng)
     print("| Run | Files | Seconds | CPU seconds | Files a second | Main MB | Worker MB |")
     print("| --- " * 7 + "|")
     show("one core", count, one := analyze(data, scratch / "one", 1))
@@ -135,13 +142,38 @@ def study(scratch: Path, sources: list[Path], count: int, rng: random.Random) ->
     return all(checks.values())
 
 
+def picoforce_curves() -> list[Path]:
+    return sorted(_PICOFORCE.glob("*_i27_*"))
+
+
+def comparisons(seed: int, count: int = 1000) -> Iterator[Comparison]:
+    if not (sources := picoforce_curves()):
+        print(f"`spa analyze` is not timed: no curves in {_PICOFORCE}.", file=sys.stderr)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        scratch, rng = Path(folder), random.Random(seed)
+        compile_kernels(scratch, sources, rng)
+        bad = make_files(scratch / "data", sources, count, rng)
+        one, two = (analyze(scratch / "data", scratch / f"{cores}", cores) for cores in (1, 2))
+        if failed_files(scratch / "2") != bad or checksums(scratch / "1") != checksums(
+            scratch / "2"
+        ):
+            raise AssertionError("the wrong files failed, or one core and two disagree")
+    work = f"`spa analyze`, {count:,} PicoForce curves, two cores"
+    for peer, theirs, at_most in (
+        ("one core", one.seconds, 1 / 1.7),
+        ("at 50 curves a second", count / 50, 1),
+    ):
+        yield Comparison(work=work, peer=peer, ours=two.seconds, theirs=theirs, at_most=at_most)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--curves", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     options = parser.parse_args()
-    if not (sources := options.files or sorted(_PICOFORCE.glob("*_i27_*"))):
+    if not (sources := options.files or picoforce_curves()):
         parser.error("name some force curves")
     print(f"Seed {options.seed}; load average {os.getloadavg()[0]:.1f} before the start.\n")
     with tempfile.TemporaryDirectory() as scratch:

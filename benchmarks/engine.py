@@ -1,7 +1,5 @@
-"""Time the fit, the Q-test and work paths beside their peers: `python -m benchmarks.engine`."""
+"""Time the fit, the Q-test and work paths beside their peers."""
 
-import secrets
-import sys
 import tracemalloc
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,7 +11,7 @@ import spa_core as spa
 from spa_core.synthetic import CASES
 
 from .peers import celerite_fit, euler_work
-from .timing import Comparison, report, side_by_side
+from .timing import Comparison, side_by_side
 
 PATHS = 2500
 
@@ -101,9 +99,3 @@ def comparisons(seed: int) -> Iterator[Comparison]:
     yield from schemes_and_test(small, 15, rounds=21)
     yield from schemes_and_test(large, 100, rounds=5)
     yield from work_paths(spa.fit(small), spa.fit(large), seed)
-
-
-if __name__ == "__main__":
-    fresh = secrets.randbelow(2**31)
-    print(f"Seed {fresh}")
-    sys.exit(not report(comparisons(fresh)))

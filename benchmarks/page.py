@@ -61,13 +61,12 @@ def both_pages(
         np.savez(path, k_pN_per_nm=trace.spring_constant, **columns)
         with new_tab(browser, url) as ours:
             stopwatch(ours.open(), "drawn()")
+            demo = ours.x_range("curve")
             ours.upload(path)
-            ours.slide("Windows M", 1)
             (read,) = spa.read(path)
-            last = read.time[-1]
-            ours.until(lambda: np.isclose(ours.data("fit.recording")["time"][-1], last), 240)
+            ours.until(lambda: ours.x_range("curve") != demo, _PATIENCE_MS / 1e3)
             ours.slide("Windows M", window_counts[0])
-            ours.until(lambda: ours.rows("fit.windows") == window_counts[0], 240)
+            ours.until(lambda: ours.rows("fit.windows") == window_counts[0])
             sizes = json.dumps(stopwatch(ours, "sizes()"))
             with peer_server(path, sizes, *window_counts) as url, new_tab(browser, url) as bare:
                 bare.page.goto(url)
@@ -112,7 +111,7 @@ def slider(browser: Browser, trace: spa.Trace, windows: int, at_most: float) -> 
 
 
 def zoom(browser: Browser, trace: spa.Trace) -> Comparison:
-    with both_pages(browser, trace, range(100, 102)) as (ours, bare, read):
+    with both_pages(browser, trace, range(100, 101)) as (ours, bare, read):
 
         def zoomer(tab: Dashboard) -> Callable[[], float]:
             # Shallow zooms are the hard ones, as they leave the most samples in view.

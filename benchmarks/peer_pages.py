@@ -38,7 +38,9 @@ def bare_page(path: Path, sizes: dict[str, list[int]], window_counts: list[int])
         figure._event_callbacks.clear()
         figure.subscribed_events = set()
     curve, force, gradient, diffusion, q, work = figures.values()
-    slider = models.Slider(start=window_counts[0], end=window_counts[-1], value=window_counts[0])
+    slider = models.Slider(
+        start=window_counts[0], end=window_counts[-1] + 1, value=window_counts[0]
+    )
     lower = models.Row(models.Column(diffusion, q), work)
     layout = models.Column(slider, curve, models.Row(force, gradient), lower)
     sources = list(layout.select({"type": models.ColumnDataSource}))

@@ -1,7 +1,5 @@
-"""Time `read` on 100 MB tables beside pandas' C parser: `python -m benchmarks.reading`."""
+"""Time `read` on 100 MB tables beside pandas' C parser."""
 
-import secrets
-import sys
 import tempfile
 import tracemalloc
 from collections.abc import Iterator
@@ -14,7 +12,7 @@ import pandas as pd
 import spa_core as spa
 from spa_core.synthetic import Sawtooth
 
-from .timing import Comparison, report, side_by_side
+from .timing import Comparison, side_by_side
 
 _BYTES = 100e6
 _STYLES = {
@@ -61,9 +59,3 @@ def comparisons(seed: int) -> Iterator[Comparison]:
         for style in _STYLES:
             write_table(path, style, seed)
             yield against_pandas(path, style)
-
-
-if __name__ == "__main__":
-    fresh = secrets.randbelow(2**31)
-    print(f"Seed {fresh}")
-    sys.exit(not report(comparisons(fresh)))

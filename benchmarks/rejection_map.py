@@ -1,9 +1,6 @@
-"""The rejection map's cost, and how often chance draws a stripe in it.
+"""The rejection map's cost. `python -m benchmarks.rejection_map` counts its chance stripes."""
 
-Run `python -m benchmarks.rejection_map`.
-"""
-
-import time
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -11,24 +8,34 @@ import spa_core as spa
 from spa_core.checks.rejection_map import STRIPE_LEVEL, rejected_share
 from spa_core.synthetic import CASES
 
+from .timing import Comparison, side_by_side
+
 PULLS = 200
 LEVELS = (0.05, 0.01, STRIPE_LEVEL)
 
 
-def main() -> None:
+def comparisons(seed: int) -> Iterator[Comparison]:
     spa.warm_up()
-    costs, striped = [], []
+    trace = CASES["A"].simulate(seed)
+    jobs = [
+        lambda: list(spa.rejection_map(trace)),
+        lambda: [spa.q_test(spa.fit(trace)) for _ in range(60)],
+    ]
+    ours, theirs = side_by_side(jobs, rounds=9)
+    yield Comparison(
+        work=f"Rejection map, M = 3 to 40, {len(trace):,} samples",
+        peer="60 of our fits with their Q-tests",
+        ours=ours,
+        theirs=theirs,
+        at_most=1,
+    )
+
+
+def main() -> None:
+    striped = []
     for seed in np.random.default_rng().integers(2**32, size=PULLS):
-        trace = CASES["A"].simulate(seed)
-        start = time.process_time()
-        rows = list(spa.rejection_map(trace))
-        middle = time.process_time()
-        for _ in range(10):
-            spa.q_test(spa.fit(trace))
-        costs.append((middle - start, (time.process_time() - middle) / 10))
+        rows = list(spa.rejection_map(CASES["A"].simulate(seed)))
         striped.append([rejected_share(rows, level)[1].max() >= 0.5 for level in LEVELS])
-    whole, single = np.median(costs, axis=0)
-    print(f"M = 3 to 40: {whole:.2f} s, or {whole / single:.0f} single fits with their Q-tests")
     for level, share in zip(LEVELS, np.mean(striped, axis=0), strict=True):
         print(f"Sound pulls with a stripe at p < {level}: {share:.1%}")
 
