@@ -15,10 +15,20 @@ _FEWEST_FOR_END = 140
 _VIBRATION_SHARE = 0.8
 
 
-@kernel
 def find_falls(force: Floats, reach: int, noise: float, noise_from: int) -> tuple[Ints, Ints]:
     """The middle of each significant fall, and the width at which it is largest."""
     grain = max(1, reach // _FINEST_SHARE)
+    # Sorted here, since numba takes seconds to compile a sort.
+    found = np.array(_candidates(force, grain, reach, noise, noise_from)).reshape(-1, 4)
+    widths, middles = _keep_largest(force, grain, found[np.lexsort(found.T[::-1])])
+    return middles[widths > 0], widths[widths > 0]
+
+
+@kernel
+def _candidates(
+    force: Floats, grain: int, reach: int, noise: float, noise_from: int
+) -> list[float]:
+    """Four numbers for each: minus the fall, its start, its span, and the force halfway down."""
     blocks = force.size // grain
     totals = np.zeros(blocks + 1)
     for block in range(blocks):
@@ -26,7 +36,7 @@ def find_falls(force: Floats, reach: int, noise: float, noise_from: int) -> tupl
 
     # How much more slowly than white noise this noise averages away.
     memory = max(noise / max(scatter(force[noise_from:], 1), 1e-9), 1.0)
-    found = [(0.0, 0, 0, 0.0) for _ in range(0)]
+    found = [0.0 for _ in range(0)]
     width = 1
     while width * grain <= reach and 6 * width < blocks:
         gap, every = (width - 1) // 4, max(1, width // 4)
@@ -52,17 +62,24 @@ def find_falls(force: Floats, reach: int, noise: float, noise_from: int) -> tupl
             if falls[j] > limit and _stands_alone(falls, j, 3 * span // every, limit):
                 i = j * every
                 halfway = (totals[i + width] - totals[i]) / width - falls[j] / 2
-                found.append((-falls[j], i * grain, span * grain, halfway))
+                for number in (-falls[j], float(i * grain), float(span * grain), halfway):
+                    found.append(number)
         width = width + 1 if width < 4 else width * 3 // 2
+    return found
 
-    found.sort()
+
+@kernel
+def _keep_largest(force: Floats, grain: int, found: Floats) -> tuple[Ints, Ints]:
+    """By block: the width and the middle of a fall that no earlier candidate lies within."""
+    blocks = force.size // grain
     taken = np.zeros(blocks + 1, np.int64)
     middles = np.zeros(blocks + 1, np.int64)
-    for _, start, span, halfway in found:
+    for row in found:
+        start, span, halfway = int(row[1]), int(row[2]), row[3]
         if not taken[start // grain : (start + span) // grain + 1].any():
             middle = max(crossing(force, start, start + span, halfway, 0.0), 1)
             taken[middle // grain], middles[middle // grain] = max(span // 2, 1), middle
-    return middles[taken > 0], taken[taken > 0]
+    return taken, middles
 
 
 @kernel

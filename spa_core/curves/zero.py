@@ -119,7 +119,10 @@ def _posterior(
     """Mean and variance at the knots. Blocks from `retract` on belong to the approach."""
     count = stage.size
     among, across = _fringes(stage, stage), _fringes(stage, knots)
-    among += _ROUGH_SHARE * np.exp(-np.abs(stage.reshape(-1, 1) - stage) / _ROUGH_RANGE)
+    # Loops, because broadcasting and copying into a slice each take numba seconds to compile.
+    for i in range(count):
+        for j in range(count):
+            among[i, j] += _ROUGH_SHARE * np.exp(-abs(stage[i] - stage[j]) / _ROUGH_RANGE)
     # Blocks wider than a fringe have averaged it away, and hold no news of it.
     if max(stage[1] - stage[0], stage[-1] - stage[-2] if retract < count else 0.0) > _FRINGE / 4:
         among[:], across[:] = 0.0, 0.0
@@ -140,8 +143,8 @@ def _posterior(
                     matrix[i, j] += offset + parting**2 * (among[i, j] + drift)
             # The last term keeps a noiseless baseline within the precision of the sums.
             matrix[i, i] += noise[i] + 1e-11 * matrix[i, i]
+            whitened[case, i, 0] = force[i]
         _factorise(matrix)
-        whitened[case, :, 0] = force
         _whiten(matrix, whitened[case])
         misfit = (whitened[case] ** 2).sum() / 2
         evidence[case] = np.log(weight) - misfit - np.log(np.diag(matrix)).sum()
