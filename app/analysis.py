@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import spa_core as spa
 from spa_core.curves import Tooth, default_tooth
+from spa_core.fitting.model import refit
 
 from .library import Curve
 from .project import Selection, Settings
@@ -60,10 +61,12 @@ def analyse(
         stride = min(settings.stride, max_stride)
         max_windows = spa.max_windows(trace, stride)
         analysis = replace(analysis, max_windows=max_windows, max_stride=max_stride)
+        windows, _, _ = _fit_settings(analysis)
         if previous and previous.result and _fit_settings(previous) == _fit_settings(analysis):
             model = previous.result.model
+        elif previous and previous.result and previous.result.model.stride == stride:
+            model = refit(previous.result.model, windows, settings.noise)
         else:
-            windows, _, _ = _fit_settings(analysis)
             model = spa.fit(trace, windows=windows, noise=settings.noise, stride=stride)
         test = spa.q_test(model, lag=settings.lag)
         assessment = spa.assess(model, test, alpha=settings.alpha)

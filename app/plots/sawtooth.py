@@ -1,5 +1,7 @@
 """A whole curve: its teeth, its baseline and its worm-like chains."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from spa_core.curves import Tooth, removed_zero
@@ -7,11 +9,13 @@ from spa_core.curves import Tooth, removed_zero
 from ..analysis import Analysis
 from ..display import Units, number
 from ..library import Curve
-from .tables import Drawing, Limits, Table, decimate, span, visible
+from .tables import Decimator, Drawing, Limits, Table, decimate, span, visible
 
 _CHAIN_POINTS = 60
 # Numbers closer together than this share of the axis would overlap.
 _NUMBER_WIDTH = 0.025
+# What takes a pass over the whole curve, and is the same at every zoom.
+_SCANNED: WeakKeyDictionary[Curve, tuple[Decimator, Limits]] = WeakKeyDictionary()
 
 
 def overview(
@@ -27,8 +31,10 @@ def overview(
         time = max(time[0], ends.min() - 0.05 * width), min(time[1], ends.max() + 0.25 * width)
     shown = zoom or time
     start, stop = np.searchsorted(trace.time, units.time.to_engine(np.array(shown)))
-    kept = decimate(trace.force, max(start - 1, 0), stop + 1)
-    low, high = _force_limits(curve, trace.force)
+    if curve not in _SCANNED:
+        _SCANNED[curve] = Decimator(trace.force), _force_limits(curve, trace.force)
+    decimator, (low, high) = _SCANNED[curve]
+    kept = decimator(max(start - 1, 0), stop + 1)
     top = high + 0.3 * (high - low) * bool(teeth)
     tables: dict[str, Table] = {
         "numbers": _numbers(ends.mean(axis=1), top, _NUMBER_WIDTH * (shown[1] - shown[0])),

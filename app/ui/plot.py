@@ -31,6 +31,7 @@ class Sources:
     def __init__(self, prefix: str) -> None:
         self._prefix = prefix
         self._sources: dict[str, models.ColumnDataSource] = {}
+        self._shown: Mapping[str, Table] = {}
 
     def get(self, name: str, *columns: str) -> models.ColumnDataSource:
         if name not in self._sources:
@@ -42,13 +43,16 @@ class Sources:
     def show(self, tables: Mapping[str, Table]) -> None:
         """Replace all the data. A source that `tables` lacks is emptied."""
         for name, source in self._sources.items():
+            if tables.get(name) is self._shown.get(name):
+                continue
             table = tables.get(name) or {column: np.empty(0) for column in source.data}
             if not all(_same(table[column], old) for column, old in source.data.items()):
                 source.data = {column: values.view(_Inline) for column, values in table.items()}
+        self._shown = dict(tables)
 
 
 def _same(new: Any, old: Any) -> bool:
-    return new is old or np.array_equal(new, old, equal_nan=new.dtype.kind == old.dtype.kind == "f")
+    return np.array_equal(new, old, equal_nan=new.dtype.kind == old.dtype.kind == "f")
 
 
 class Axis:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # The curves are stitched from at least 4 windows, to see curvature, and gain nothing past 64.
-_CURVE_WINDOWS = (4, 64)
+CURVE_WINDOWS = (4, 64)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -179,22 +179,39 @@ def fit(
             f"`fit` takes one Trace, not a {type(trace).__name__}. "
             "Pass one item of `read`'s list, or a tooth's `.trace`."
         )
+    recording = moving_part(trace)
+    stride = require_count("the stride", stride, max_stride(trace), trace)
+    trace = recording if stride == 1 else recording[::stride]
+    return _fit(trace, recording, stride, windows, noise, None)
+
+
+def refit(model: Model, windows: int | None, noise: NoiseScheme) -> Model:
+    """What `fit` gives for the same samples, without repeating what these settings leave alone."""
+    return _fit(model.trace, model.recording, model.stride, windows, noise, model)
+
+
+def _fit(
+    trace: Trace,
+    recording: Trace,
+    stride: int,
+    windows: int | Literal["auto"] | None,
+    noise: NoiseScheme,
+    earlier: Model | None,
+) -> Model:
     if noise not in NOISE_SCHEMES:
         raise InputError(
             f"There is no noise scheme {noise!r}. Use one of {', '.join(NOISE_SCHEMES)}."
         )
-    recording = moving_part(trace)
-    stride = require_count("the stride", stride, max_stride(trace), trace)
-    trace = recording if stride == 1 else recording[::stride]
     if windows is None or windows == "auto":
         windows = automatic_windows(len(trace))
     count = require_count("the number of windows", windows, max_windows(trace), trace)
-    pull = Pull(trace)
-    partition = pull.cut(count)
-    stitched = int(np.clip(count, *_CURVE_WINDOWS))
-    default = solve(pull, partition if stitched == count else pull.cut(stitched))
-    if default.vibrations:
-        partition = default.windows if stitched == count else default.pull.cut(count)
+    stitched = int(np.clip(count, *CURVE_WINDOWS))
+    if earlier and len(earlier.default.windows) == stitched:
+        default = earlier.default
+    else:
+        pull = Pull(trace)
+        default = solve(pull, pull.cut(stitched))
+    partition = default.windows if stitched == count else default.pull.cut(count)
     chosen = with_scheme(default, noise)
     return Model(
         trace=trace,

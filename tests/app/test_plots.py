@@ -14,7 +14,7 @@ from spa_lab.library import make_curve
 from spa_lab.plots import model as model_plots
 from spa_lab.plots import notes, sawtooth
 from spa_lab.plots.readouts import fit_readouts
-from spa_lab.plots.tables import MAX_POINTS, decimate, outline, visible
+from spa_lab.plots.tables import MAX_POINTS, Decimator, decimate, outline, visible
 from spa_lab.project import Selection, Settings
 
 
@@ -33,6 +33,22 @@ def test_decimation_keeps_the_ends_and_the_extremes(size, skipped, seed):
     assert (np.diff(kept) > 0).all()
     part = values[start:]
     assert {start, size - 1, start + part.argmin(), start + part.argmax()} <= set(kept)
+
+
+def test_a_zoom_on_a_long_series_keeps_its_ends_and_its_extremes():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=1_500_001)
+    for start, stop in zip(
+        *rng.integers([[0], [1_300_000]], [[200_000], [1_500_000]], (2, 8)), strict=True
+    ):
+        # Each extreme has a larger one beside it, just out of view.
+        marked = values.copy()
+        marked[[start, start + 2, stop - 2, stop]] = 20, 10, -10, -20
+        kept = Decimator(marked)(start + 1, stop)
+        assert kept.size <= MAX_POINTS + 4
+        assert (kept[0], kept[-1]) == (start + 1, stop - 1)
+        middle = start + 3 + values[start + 3 : stop - 2].argmax()
+        assert {start + 2, stop - 2, middle} <= set(kept)
 
 
 def test_a_zoom_covers_an_axis_that_runs_backwards():

@@ -11,6 +11,7 @@ from scipy import ndimage
 
 import spa_core as spa
 from benchmarks.peers import celerite_fit
+from spa_core.fitting.model import refit
 from spa_core.synthetic import CASES, LowPass, Sawtooth
 
 X = np.linspace(30, 47, 18)
@@ -237,3 +238,10 @@ def test_any_signal_gives_finite_forces_or_a_refusal(
     assert (windows.diffusion.notna() == windows.resolved).all()
     assert spa.assess(model).verdict.endswith(".")
     assert np.isfinite(spa.simulate_work(model, paths=20).values).all()
+
+
+@pytest.mark.parametrize(("windows", "noise"), [(70, "tsrv"), (90, "auto"), (12, "auto")])
+def test_a_refit_equals_a_fresh_fit(windows, noise):
+    trace = CASES["A"].simulate(0)
+    again = refit(spa.fit(trace, 70, "none", stride=2), windows, noise)
+    np.testing.assert_equal(again.columns, spa.fit(trace, windows, noise, stride=2).columns)
