@@ -157,7 +157,7 @@ def test_text_stays_text_in_cells(text):
 def test_any_name_gives_one_harmless_path_component(name):
     stem = safe_stem(name)
     assert PureWindowsPath(stem).parts == (stem,)
-    assert not PureWindowsPath(stem).is_reserved()
+    assert not re.match(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", stem, re.IGNORECASE)
     assert stem[0] not in ".-"
     assert len(stem.encode()) <= 101
 
