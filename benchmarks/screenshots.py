@@ -15,7 +15,7 @@ PICTURES = {
     "tutorial-noise": ("?demo=noise", "The data prefer"),
     "tutorial-map": ("?demo=stripe", "window counts."),
     "tutorial-transition": ("?demo=transition", "The model fits"),
-    "tutorial-population": ("?demo=basins", "conformational"),
+    "tutorial-population": ("?demo=basins", "mostly conformational"),
     "tutorial-planner": ("?demo=virtual&theme=dark", "this instrument resolves"),
 }
 
