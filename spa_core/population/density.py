@@ -15,6 +15,8 @@ from .work_table import WorkTable
 DensityMethod = Literal["mixture", "paper", "gaussian", "kernel"]
 DENSITY_METHODS = ("mixture", "paper", "gaussian", "kernel")
 _RESAMPLED_VALUES = 20_000
+# Of one model's sd. Two or three drawn values can lie so close that their kernels become spikes.
+_LEAST_BANDWIDTH = 0.3
 
 
 def estimate_density(
@@ -31,16 +33,13 @@ def estimate_density(
                 "themselves. Use at least 3."
             )
         return fit_mixture(values, repeat_variances(models, table))
-    if values.size < 2 or (method != "paper" and not np.ptp(values)):
+    if method == "paper":
+        return _resampled(table.simulated, seed)
+    if not np.ptp(values):
         raise InputError(f"The {method!r} density takes at least 2 different pulls. Add more.")
     if method == "gaussian":
         return _equal_parts(values.mean(keepdims=True), values.var(ddof=1, keepdims=True))
-    if method == "kernel":
-        return _kernel_estimates(values[None])
-    rng = np.random.default_rng(seed)
-    shape = (max(_RESAMPLED_VALUES // values.size, 1), values.size)
-    pulls, paths = (rng.integers(count, size=shape) for count in table.simulated.shape)
-    return _kernel_estimates(table.simulated[pulls, paths])
+    return _kernel_estimates(values[None])
 
 
 def repeat_variances(models: Sequence[Model], table: WorkTable) -> Floats:
@@ -60,12 +59,19 @@ def repeat_variances(models: Sequence[Model], table: WorkTable) -> Floats:
     return thermal + instrument
 
 
-def _kernel_estimates(samples: Floats) -> Mixture:
+def _resampled(simulated: Floats, seed: int) -> Mixture:
+    rng, count = np.random.default_rng(seed), len(simulated)
+    shape = (max(_RESAMPLED_VALUES // count, 1), count)
+    pulls, paths = (rng.integers(size, size=shape) for size in simulated.shape)
+    least = _LEAST_BANDWIDTH**2 * float(np.median(simulated.var(axis=1)))
+    return _kernel_estimates(simulated[pulls, paths], least)
+
+
+def _kernel_estimates(samples: Floats, least_variance: float = 0.0) -> Mixture:
     """The average over rows, each smoothed with the bandwidth sd · N^(−1/5)."""
     count = samples.shape[1]
-    variances = samples.var(axis=1, ddof=1) * count**-0.4
-    usable = variances > 0
-    return _equal_parts(samples[usable].ravel(), np.repeat(variances[usable], count))
+    variances = samples.var(axis=1, ddof=min(count - 1, 1)) * count**-0.4
+    return _equal_parts(samples.ravel(), np.repeat(np.maximum(variances, least_variance), count))
 
 
 def _equal_parts(means: Floats, variances: Floats) -> Mixture:

@@ -40,6 +40,15 @@ def test_the_default_counts_thermal_noise_once_and_the_paper_twice(identical):
     assert np.ndim(population.work_density(final[0])) == 0
 
 
+@pytest.mark.parametrize("method", ["mixture", "paper"])
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_few_pulls_give_a_smooth_density(identical, count, method):
+    found = spa.Population(identical[:count]).work_distribution(method)
+    w = found.mean + found.sd * np.linspace(-12, 12, 200)
+    assert np.trapezoid(found.density(w), w) == pytest.approx(1, abs=1e-4)
+    assert len(found.modes()) <= count
+
+
 def test_a_broad_population_is_not_cut_into_modes():
     values = 10 * stats.norm.ppf((np.arange(40) + 0.5) / 40)
     found = fit_mixture(values, np.ones(40))
