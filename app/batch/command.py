@@ -3,8 +3,8 @@
 import argparse
 import sqlite3
 import sys
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import asdict, fields, replace
 from importlib import import_module
 from typing import Any
@@ -30,7 +30,11 @@ from .worker import Task
 _SUMMARIES = ["summary.csv", "failures.csv", "report.html"]
 _OWN_FILES = [*_SUMMARIES, "settings.json", "columns.txt"]
 _WORKBOOK = "summary.xlsx"
-_INTERRUPTED = 130
+_WRONG_OPTION, _INTERRUPTED = 2, 130
+
+
+class _WrongOption(InputError):
+    pass
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -39,6 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
         return _run(arguments)
     except InputError as error:
         _warn(str(error))
+        return _WRONG_OPTION if isinstance(error, _WrongOption) else 1
     except (OSError, sqlite3.Error) as error:
         _warn(f"The results cannot be written ({error}). Put that right, and run this again.")
     except KeyboardInterrupt:
@@ -91,11 +96,12 @@ def _recipe(arguments: argparse.Namespace, inputs: Inputs) -> Recipe:
     try:
         check_settings(settings)
     except ValueError as error:
-        raise InputError(f"--{error}.") from error
+        raise _WrongOption(f"--{error}.") from error
     return replace(recipe, settings=settings)
 
 
 def _work(journal: Journal, jobs: Sequence[Job], task: Task, workers: int) -> None:
+    jobs = list(_under_earlier_keys(jobs, journal.finished()))
     waiting = [job for job in jobs if not journal.is_done(job.key, job.fingerprint)]
     if done := len(jobs) - len(waiting):
         _warn(f"{done:,} of {len(jobs):,} were done before.")
@@ -113,6 +119,20 @@ def _work(journal: Journal, jobs: Sequence[Job], task: Task, workers: int) -> No
                 import_module("matplotlib.figure")
     finally:
         progress.clear()
+
+
+def _under_earlier_keys(jobs: Sequence[Job], finished: Mapping[str, str]) -> Iterator[Job]:
+    """A file that an earlier run reached by another path must not enter the summary twice."""
+    named = {job.key for job in jobs}
+    earlier: dict[str, list[str]] = {}
+    for key in sorted(finished.keys() - named):
+        earlier.setdefault(finished[key], []).append(key)
+    for job in jobs:
+        keys = None
+        if earlier and job.key not in finished:
+            with suppress(InputError):  # said again when the file is read
+                keys = earlier.get(job.fingerprint())
+        yield replace(job, key=keys.pop(0)) if keys else job
 
 
 def _finish(journal: Journal, settings: Settings, *, workbook: bool) -> int:

@@ -113,7 +113,7 @@ class Journal:
         for name in names:
             if not self._may_replace(name, ours(name)):
                 raise InputError(
-                    f"{self.folder / name} exists, and is not as this run left it. {_ASK}"
+                    f"{self.folder / name} exists, and is not as spa analyze left it. {_ASK}"
                 )
 
     def _may_replace(self, name: str, checksums: set[str]) -> bool:
@@ -134,6 +134,10 @@ class Journal:
 
     def _files(self, job: str) -> list[tuple[str, str]]:
         return self._db.execute("SELECT name, sha256 FROM files WHERE job = ?", [job]).fetchall()
+
+    def finished(self) -> dict[str, str]:
+        """The fingerprint of each job that has succeeded."""
+        return dict(self._db.execute("SELECT key, fingerprint FROM jobs WHERE fingerprint != ''"))
 
     def is_done(self, key: str, fingerprint: Callable[[], str]) -> bool:
         """Whether the job has succeeded on this very input, and its files are as it left them."""

@@ -109,7 +109,7 @@ class Tally:
 def run_report(tally: Tally, failures: list[tuple[str, str]], settings: Settings) -> bytes:
     counts = tally.counts
     statuses = ", ".join(
-        f"{counts[s]:,} {s}" for s in ("sawtooth", "irregular", "miss") if counts[s]
+        f"{counts[s]:,} {s}" for s in ("sawtooth", "irregular", "miss", "MD pull") if counts[s]
     )
     readouts = [
         Readout("Curves", f"{counts['curves']:,}", statuses),

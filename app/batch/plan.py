@@ -9,7 +9,7 @@ from typing import Any
 
 from spa_core import CurveEdits, InputError, group_files
 from spa_core.readers.core.archives import is_clutter
-from spa_core.readers.core.files import DiskFile, File
+from spa_core.readers.core.files import DiskFile, File, base_name
 
 from ..export.names import printable
 from ..project import Project, ReadOptions, Selection, upload_key
@@ -34,8 +34,8 @@ class Job:
     demo: str = ""
 
     def fingerprint(self) -> str:
-        """Changes with anything of the job's own that the results depend on."""
-        contents = [(file.name, hashlib.sha256(file.data).hexdigest()) for file in self.files]
+        """Changes with anything of the job's own that the numbers depend on; not its folder."""
+        contents = [(base_name(f.name), hashlib.sha256(f.data).hexdigest()) for f in self.files]
         edits = {index: asdict(edits) for index, edits in self.edits.items()}
         everything = [contents, asdict(self.options), edits, self.ranges]
         return hashlib.sha256(json_bytes(everything)).hexdigest()
@@ -65,6 +65,8 @@ class Inputs:
 def find_inputs(paths: Sequence[Path], out: Path) -> Inputs:
     """Files are named from the folder that all `paths` share, so results hold no machine's path."""
     places = list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))
+    if (out / JOURNAL).exists():  # the shell's * takes in the results on the second run
+        places = [place for place in places if place.resolve() != out.resolve()] or places
     if any(place.resolve() == out.resolve() for place in places):
         raise InputError(f"{out} is both read and written. Give --out a folder of its own.")
     try:

@@ -61,7 +61,7 @@ _COLUMNS = {
     "persistence_length": ("nm", "persistence length, held fixed in the chain's fit"),
     "curve": ("", "name of the curve"),
     "curve_number": ("", "which curve of its file this is, from 1"),
-    "status": ("", "“sawtooth”, “irregular” or “miss”"),
+    "status": ("", "“sawtooth”, “irregular”, “miss” or “MD pull”"),
     "recording": ("", "“afm” or “smd”"),
     "source_file": ("", "the files that were read"),
     "source_sha256": ("", "their SHA-256 checksums"),

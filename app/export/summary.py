@@ -51,7 +51,8 @@ SUMMARY_COLUMNS = (
 
 def summary_row(subject: Subject) -> dict[str, Any]:
     analysis = subject.analysis
-    row = {"status": analysis.curve.status, "recording": analysis.curve.trace.kind}
+    kind = analysis.curve.trace.kind
+    row = {"status": "MD pull" if kind == "smd" else analysis.curve.status, "recording": kind}
     if analysis.tooth and subject.tooth_number:
         row |= tooth_row(analysis.tooth, subject.tooth_number)
     if analysis.result:

@@ -204,6 +204,21 @@ def test_a_file_that_kills_its_worker_fails_alone(data, saw, quick, monkeypatch)
     assert set(read_csv(data.parent / "out" / "summary.csv").curve) == {"a", "c", "saw"}
 
 
+def test_a_file_reached_by_another_path_is_counted_once(data, saw, quick):
+    out = data.parent / "out"
+    assert analyze(data, "--out", out) == 0
+    first = contents(out)
+    moved = data.rename(data.parent / "monday")
+    for paths in ([moved], [moved / "saw.csv"], data.parent.glob("*")):
+        assert analyze(*paths, "--out", out) == 0
+        assert contents(out) == first
+    (moved / "other").mkdir()
+    (moved / "other" / "saw.csv").write_bytes(sawtooth_file(domains=1, seed=1).data)
+    assert analyze(moved, "--out", out) == 0
+    sources = read_csv(out / "summary.csv").source_file
+    assert list(sources) == ["data/saw.csv"] * 2 + ["monday/other/saw.csv"] * 2
+
+
 def test_what_cannot_be_run_is_refused_with_its_cause(data, capsys):
     out = data.parent / "out"
     (data.parent / "cut.spalab").write_bytes(b"SPA Lab project, format 1\nPK")
@@ -212,13 +227,14 @@ def test_what_cannot_be_run_is_refused_with_its_cause(data, capsys):
         ((data, "--out", data), "folder of its own"),
         ((data.parent, "--out", data), "among the input"),
         ((data, "--out", data / "saw.csv"), "cannot be written"),
-        ((data, "--out", out, "--alpha", 5), "--alpha must be"),
         ((data, "--out", out, "--settings", data / "saw.csv"), "settings cannot be used"),
         ((data.parent / "cut.spalab", "--out", out), "damaged"),
         ((data.parent / "none", "--out", out), "no recordings"),
     ):
         assert analyze(*arguments) == 1
         assert cause in capsys.readouterr().err
+    assert analyze(data, "--out", out, "--alpha", 5) == 2
+    assert "--alpha must be" in capsys.readouterr().err
     assert not out.exists()
     running = Journal(out, "another run", [], overwrite=False)
     assert analyze(data, "--out", out) == 1
