@@ -22,6 +22,7 @@ BATCH_COLUMNS = (
     "stride",
     "windows",
     "noise_scheme",
+    "diffusion_kind",
 )
 _MODEL = (
     f"SPA Lab {VERSION} with the surrogate process approximation of Calderon and colleagues "
@@ -33,7 +34,7 @@ _FIT = (
     "F and its gradient come from a penalised spline through the windows' mean force and slope, "
     "corrected for drag. σ² was estimated from the Kalman likelihood of the fluctuations about the "
     "mean path, with exact Ornstein–Uhlenbeck steps, and smoothed by a second penalised spline. "
-    "Bands are pointwise 95% intervals."
+    "Both splines use at least 4 and at most 64 windows. Bands are pointwise 95% intervals."
 )
 _NOISE = {
     "joint": "treated as white and estimated jointly with σ²",
@@ -54,6 +55,8 @@ _BATCH_ZEROING = (
     "the force was zeroed on the cantilever's free baseline where there was one."
 )
 _VIBRATIONS = "Steady vibrations, where the spectrum showed any, were subtracted before the fit."
+_BOUNDS = "Where a recording did not resolve σ², only its bounds are given."
+_RANGES = "Where σ² changed with the stride, it has no single value and its range is given."
 
 
 def fit_methods(subject: Subject) -> str:
@@ -71,7 +74,7 @@ def fit_methods(subject: Subject) -> str:
         f"({count(len(model.trace), 'sample')}{_thinning(model.stride)}) was cut into "
         f"{count(model.window_count, 'window')} of equal duration{chosen}.",
         _FIT,
-        _noise(model.noise),
+        _noise(model.noise, settings),
         _testing(result.test.lag, settings.alpha),
         f"It rejected {rejected} of {count(model.window_count, 'window')} (whole selection: "
         f"p {_equals(probability(result.test.overall_p_value))}).",
@@ -108,7 +111,9 @@ def batch_methods(settings: Settings, used: dict[str, set]) -> str:
         f"duration{chosen}.",
         _VIBRATIONS if "afm" in used["recording"] else "",
         _FIT,
-        _noise(schemes[0] if len(schemes) == 1 else "auto"),
+        _noise(schemes[0] if len(schemes) == 1 else "auto", settings),
+        _BOUNDS if used["diffusion_kind"] - {"value", "this stride only"} else "",
+        _RANGES if "this stride only" in used["diffusion_kind"] else "",
         _testing(settings.lag, settings.alpha),
     ]
     return " ".join(filter(None, sentences))
@@ -126,7 +131,7 @@ def population_methods(pooled: Pooled) -> str:
     sentences = [
         pool.pulls[0].curve.demo,
         batch_methods(pool.settings, used),
-        f"Of {pool.roster.current.title.removeprefix('Demo: ')}, the work of "
+        f"Of {pool.roster.current.title.rpartition(': ')[2]}, the work of "
         f"{len(population.alignment.members):,} was pooled.",
         f"{count(irregular, 'irregular curve')} did not enter." if irregular else "",
         f"The user excluded {count(excluded, 'pull')}." if excluded else "",
@@ -224,10 +229,13 @@ def _chain(persistence_length: float) -> str:
     )
 
 
-def _noise(scheme: str) -> str:
-    fixed = scheme in ("none", "tsrv", "modified-tsrv")
-    scope = "; the drag in F rests on the joint estimate" if fixed else ""
-    return f"Instrument noise was {_NOISE[scheme]}{scope}."
+def _noise(scheme: str, settings: Settings) -> str:
+    if settings.noise == "auto":
+        return f"Instrument noise was {_NOISE[scheme]}."
+    return (
+        f"For σ² and the Q-test, instrument noise was {_NOISE[scheme]}. F and its gradient always "
+        f"come from the default fit, in which it is {_NOISE['auto']}."
+    )
 
 
 def _testing(lag: int, alpha: float) -> str:

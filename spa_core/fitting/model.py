@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # The curves are stitched from at least 4 windows, to see curvature, and gain nothing past 64.
-CURVE_WINDOWS = (4, 64)
+_CURVE_WINDOWS = (4, 64)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -205,7 +205,7 @@ def _fit(
     if windows is None or windows == "auto":
         windows = automatic_windows(len(trace))
     count = require_count("the number of windows", windows, max_windows(trace), trace)
-    stitched = int(np.clip(count, *CURVE_WINDOWS))
+    stitched = int(np.clip(count, *_CURVE_WINDOWS))
     if earlier and len(earlier.default.windows) == stitched:
         default = earlier.default
     else:

@@ -15,6 +15,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 import spa_core as spa
+from spa_core.fitting.model import _CURVE_WINDOWS
 from spa_lab.export import canvas
 from spa_lab.export.catalogue import FIT, POPULATION, offered
 from spa_lab.export.pooled import Pooled
@@ -125,6 +126,16 @@ def test_methods_give_what_the_data_chose_and_not_what_was_asked():
     methods = FIT.methods(subject)
     assert f"cut into {spa.max_windows(subject.analysis.trace)} windows" in methods
     assert "298 K (assumed)" in methods
+
+
+@pytest.mark.parametrize("noise", ["auto", "joint", "filtered", "none"])
+def test_methods_say_where_the_force_comes_from(noise):
+    settings = Settings(noise=noise)
+    methods = FIT.methods(
+        subject_of(Project(uploads=(Upload.of((sawtooth_file(),)),), settings=settings))
+    )
+    assert ("come from the default fit" in methods) == (noise != "auto")
+    assert "at least {} and at most {} windows".format(*_CURVE_WINDOWS) in methods
 
 
 def test_a_curve_without_a_fit_still_has_a_report():
