@@ -8,11 +8,9 @@ from spa_core.readers import InputFile
 from spa_core.readers.core.limits import MAX_UNPACKED_BYTES
 
 from .intake import Intake, take_in
-from .project import Project, ReadOptions, Settings, Upload, upload_key
+from .project import SET_ASIDE, Project, ReadOptions, Settings, Upload, upload_key
 from .project_file import is_project, unpack_project
 from .settings_file import is_settings, unpack_settings
-
-_SET_ASIDE = "This is the curve as you had it before a project with other corrections was opened."
 
 
 def sorted_drop(
@@ -114,5 +112,5 @@ def _copy(upload: Upload, taken: set[str]) -> Upload:
         parts = (file.name.rpartition("/") for file in upload.files)
         names = (f"{folder}{slash}earlier {base}" for folder, slash, base in parts)
         files = tuple(map(InputFile, names, (file.data for file in upload.files)))
-        upload = replace(upload, files=files, demo=_SET_ASIDE)
+        upload = replace(upload, files=files, demo=SET_ASIDE)
     return upload

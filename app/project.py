@@ -15,6 +15,9 @@ from .display import Units, units_for
 from .population.choices import Pooling
 from .saved import typed
 
+# Saved projects hold this sentence, and are told by it.
+SET_ASIDE = "This is the curve as you had it before a project with other corrections was opened."
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -68,7 +71,7 @@ class Upload:
     checksums: tuple[str, ...]
     options: ReadOptions = ReadOptions()
     demo: str = ""
-    """For built-in data, a sentence on what it is; empty for the user's own."""
+    """A sentence on what built-in data are, or `SET_ASIDE`; empty for the user's own."""
 
     @classmethod
     def of(cls, files: tuple[InputFile, ...], **fields: Any) -> "Upload":
@@ -95,6 +98,11 @@ class Selection:
     tooth_at: float | None = None
     """A time within the tooth. Unlike its number, this survives the editing of other teeth."""
     time_range: tuple[float, float] | None = None
+
+
+def origin(demo: str) -> str:
+    """One word for an upload's `demo`."""
+    return "earlier" if demo == SET_ASIDE else "demo" if demo else ""
 
 
 def curve_key(upload_key: str, index: int) -> str:

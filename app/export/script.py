@@ -132,7 +132,7 @@ def reading(subject: Subject, *, bundled: bool) -> list[str]:
         f"curve = spa.read({', '.join(options)})[{curve_index(analysis.curve)}]",
     ]
     if analysis.curve.demo and not bundled:
-        lines.insert(0, "# These are built-in data: “Everything” in the Export tab includes them.")
+        lines.insert(0, "# Only the page has these files: “Everything” in Export includes them.")
     if edits:
         lines += [
             f"edits = {_edits(edits)}",

@@ -9,7 +9,7 @@ from spa_core.curves import Tooth, default_tooth
 from spa_core.population import find_protocols
 
 from ..library import Curve, Library
-from ..project import Project, upload_key
+from ..project import Project, origin, upload_key
 from .choices import Pooling
 
 UNLABELLED = "no label"
@@ -163,7 +163,7 @@ def _regular(pulls: list[Pull]) -> list[Pull]:
 
 def _sets_of(pulls: Sequence[Pull]) -> list[PullSet]:
     """`pulls` are of one kind and one origin."""
-    source = "Demo: " if pulls[0].curve.demo else ""
+    source = f"{word.capitalize()}: " if (word := origin(pulls[0].curve.demo)) else ""
     sets = []
     for protocol in find_protocols([pull.tooth.trace for pull in pulls]):
         members = tuple(pulls[index] for index in protocol.members)

@@ -9,6 +9,7 @@ from spa_core.readers.core import limits
 
 from ..display import count
 from ..library import Entry, Library
+from ..project import origin
 from ..state import State
 from ..ui.drop_zone import DropZone
 from ..ui.text import CurveList, Notes
@@ -77,7 +78,5 @@ def _entry_rows(entry: Entry) -> list[list[str]]:
     for curve in entry.curves:
         status = "MD pull" if curve.trace.kind == "smd" else curve.status
         detail = count(len(curve.teeth), "peak") if status == "sawtooth" else status
-        rows.append(
-            [curve.key, prefix + curve.trace.name, status, "demo" if curve.demo else detail]
-        )
+        rows.append([curve.key, prefix + curve.trace.name, status, origin(curve.demo) or detail])
     return rows

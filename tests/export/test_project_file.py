@@ -1,5 +1,8 @@
 import io
 import json
+import os
+import subprocess
+import sys
 import zipfile
 from dataclasses import fields, replace
 from pathlib import Path
@@ -10,10 +13,14 @@ from hypothesis import strategies as st
 
 from spa_core import CurveEdits, InputError, InputFile
 from spa_lab import project_file
-from spa_lab.export.catalogue import FIT
+from spa_lab.export.catalogue import FIT, POPULATION
+from spa_lab.export.pooled import Pooled
+from spa_lab.library import read_project
+from spa_lab.population.pulls import make_roster
 from spa_lab.project import Project, ReadOptions, Settings, Upload
 from spa_lab.project_file import open_project, pack_project, save_project, unpack_project
 from spa_lab.settings_file import Recipe, pack_settings, unpack_settings
+from spa_lab.views.sidebar import list_rows
 from tests.app.support import new_state, sawtooth_file
 from tests.export.support import subject_of, worked_project
 
@@ -52,6 +59,30 @@ def test_everything_round_trips_to_identical_tables(tmp_path):
     assert pack_project(again) == (tmp_path / "work.spalab").read_bytes()
     for table in ("windows.csv", "paths.csv", "teeth.csv"):
         assert FIT.file(subject_of(again), table) == FIT.file(subject_of(project), table)
+
+
+def tables_of(project):
+    subject, pooled = subject_of(project), Pooled(project=project, library=read_project(project))
+    return b"".join(
+        [FIT.file(subject, f"{name}.csv") for name in ("windows", "curves", "paths", "teeth")]
+        + [POPULATION.file(pooled, f"{name}.csv") for name in ("pulls", "budget", "density")]
+    )
+
+
+def test_a_new_process_reopens_to_identical_tables(tmp_path):
+    save_project(worked_project(), tmp_path / "work.spalab")
+    program = (
+        f"import sys; from {__name__} import open_project, tables_of;"
+        "sys.stdout.buffer.write(tables_of(open_project(sys.argv[1])))"
+    )
+    expected = tables_of(worked_project())
+    restarted = subprocess.run(
+        [sys.executable, "-c", program, tmp_path / "work.spalab"],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"PYTHONHASHSEED": "random"},
+        capture_output=True,
+    )
+    assert restarted.stdout == expected, restarted.stderr.decode()
 
 
 @pytest.mark.parametrize("version", range(1, project_file.FORMAT + 1))
@@ -152,6 +183,10 @@ def test_a_dropped_project_opens_as_saved_and_loses_nothing():
         assert replace(state.project, uploads=saved.uploads, edits=saved.edits) == saved
         contacts = {curve.trace.name: curve.edits.contact for curve in state.library.curves}
         assert contacts == {"saw": 0.5, "µ": 0.0, "mine": 1.0, "earlier µ": 2.0}
+    details = {name: detail for _, name, _, detail in list_rows(state.library)}
+    assert details["day 2/earlier µ"] == "earlier"
+    titles = [found.title for found in make_roster(state.project, state.library).sets]
+    assert [title.partition(":")[0] for title in titles if ":" in title] == ["Earlier"]
     expected = subject_of(saved).result.model.windows
     assert state.analysis.result.model.windows.equals(expected)
 
