@@ -101,6 +101,10 @@ class Allowance:
         """Set aside room for an upload in progress, in place of the last; 0 ends it."""
         self._claim(Allowance.receive, size, "What you dropped")
 
+    def receive_series(self, size: int) -> None:
+        """The same for companion files, which are held until they have been read."""
+        self._claim(Allowance.receive_series, size, "The companion series")
+
     def unpacking(
         self, files: Sequence[InputFile], unpack: Callable[..., Intake]
     ) -> Callable[[Sequence[Upload]], Intake]:

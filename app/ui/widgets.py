@@ -30,6 +30,11 @@ def field(kind: type, label: str, description: str, **params: Any) -> Any:
     return kind(label=label, description=description, **params)
 
 
+def as_option(text: str) -> str:
+    """A name as a menu's entry. The menu would turn ":material/…:" into an icon."""
+    return text.replace(":material/", ":\u200bmaterial/")
+
+
 class NumberField(pmui.TextInput):
     """A positive number or a blank. The library's number input shows a blank as 0."""
 

@@ -10,7 +10,7 @@ from spa_core import InputError, units
 from spa_core.readers import ROLES, UNITS
 
 from ..project import ReadOptions
-from ..ui.widgets import NumberField, field, row
+from ..ui.widgets import NumberField, as_option, field, row
 
 _NONE, _UNKNOWN = "none", "choose…"
 _SIGNS = {"from the curve": 0, "as it is": 1, "negated": -1}
@@ -98,7 +98,7 @@ class ColumnForm:
 
     def fill(self, names: Sequence[str], mapping: Mapping[str, Any]) -> None:
         self._names, self._suggestion = names, mapping
-        options = {_NONE: -1} | {column_label(names, i): i for i in range(len(names))}
+        options = {_NONE: -1} | {as_option(column_label(names, i)): i for i in range(len(names))}
         for role, widgets in self._rows.items():
             choice = mapping.get(role) or {}
             column = names.index(choice["column"]) if choice.get("column") in names else -1

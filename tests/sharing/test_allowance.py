@@ -16,6 +16,7 @@ from spa_lab.project import Upload
 from spa_lab.sharing.allowance import Account, Allowance, OverAllowance
 from spa_lab.sharing.footprint import entry_blocks
 from spa_lab.state import State
+from spa_lab.views.population.work import WorkPage
 from tests.app.support import ManualWorkers, sawtooth_file
 
 FILES = [sawtooth_file(f"saw{seed}.csv", seed=seed) for seed in range(3)]
@@ -52,6 +53,28 @@ def one_curve():
     account = Account(1e9)
     Tab(account).drop(FILES[0])
     return account.used
+
+
+def test_companion_files_count_while_they_arrive_and_until_they_are_read():
+    account = Account(1e6)
+    tab = Tab(account)
+    button = WorkPage(tab.state)._files
+
+    def send(pieces):
+        button._handle_msg({"status": "initializing"})
+        for _ in range(pieces):
+            button._handle_msg({"status": "upload_event", "name": "a.xvg", "data": bytes(300_000)})
+            assert account.used <= account.limit
+        button._handle_msg({"status": "finished"})
+
+    send(5)
+    assert "allowance of 1.0 MB" in tab.message
+    assert account.used == 0
+    send(3)
+    assert account.used == 900_000
+    tab.pool.finish()
+    assert account.used == 0
+    assert "a.xvg" in tab.message
 
 
 def zipped(name, **members):

@@ -12,8 +12,8 @@ from ...plots.population.curves import compared_groups, curves_sheet
 from ...plots.population.sheet import Sheet, Subject
 from ...state import State
 from ...ui.board import Board, Card, Key
-from ...ui.widgets import field
-from .page import OUTLIER, Page, as_option, set_pooling
+from ...ui.widgets import as_option, field
+from .page import OUTLIER, Page, set_pooling
 
 _GRID = """
     "force gradient" minmax(170px, 1fr)

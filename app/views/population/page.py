@@ -27,11 +27,6 @@ def set_pooling(state: State, pooling: Pooling | None = None, **changes: Any) ->
         state.project = replace(state.project, pooling=pooling)
 
 
-def as_option(text: str) -> str:
-    """A name as a menu's entry. The menu would turn ":material/…:" into an icon."""
-    return text.replace(":material/", ":\u200bmaterial/")
-
-
 def open_pull(state: State, pull: Pull) -> None:
     state.select(pull.curve.key, tooth_at=pull.middle)
     state.tab = "Fit"

@@ -13,8 +13,8 @@ from ...population.demo import DESCRIPTION, two_basins
 from ...population.pulls import PullSet, Roster, with_included, with_label
 from ...state import State
 from ...ui.text import script, style
-from ...ui.widgets import button, field, row
-from .page import as_option, open_pull, set_pooling
+from ...ui.widgets import as_option, button, field, row
+from .page import open_pull, set_pooling
 
 _CHOICES = {
     "teeth": (

@@ -1,10 +1,5 @@
 """The page of the pulls' work and their companion series."""
 
-from functools import partial
-from typing import Any
-
-import panel_material_ui as pmui
-
 from spa_core import InputFile
 
 from ... import theme
@@ -14,6 +9,7 @@ from ...population.choices import Series
 from ...population.companions import attach
 from ...state import State
 from ...ui.board import Board, Card, Key
+from ...ui.file_button import FileButton
 from ...ui.widgets import button, row, slider
 from .budget import density_card
 from .page import Page, set_pooling
@@ -46,15 +42,16 @@ class WorkPage(Page):
             value=100,
         )
         self._share.param.watch(lambda e: set_pooling(state, work_share=e.new / 100), "value")
-        self._files = pmui.FileInput(
+        self._files = FileButton(
+            self._add_files,
+            state.tell,
+            state.allowance.receive_series,
             label="Add companion series",
             description="An xvg file or a table for each pull, named after it: time, then value.",
-            multiple=True,
             variant="outlined",
             size="small",
             margin=(12, 6),
         )
-        self._files.param.watch(self._add_files, "value", onlychanged=False)
         clear = button(
             "Remove", "Remove these pulls' companion series.", self._clear, margin=(12, 6)
         )
@@ -86,13 +83,17 @@ class WorkPage(Page):
         super().draw(sheet, subject)
         self._share.value = round(100 * self.state.project.pooling.work_share)
 
-    def _add_files(self, event: Any) -> None:
-        if not (event.new and self._pool):
-            return
-        names = self._files.filename
-        files = [InputFile(name, bytes(data)) for name, data in zip(names, event.new, strict=True)]
-        curves = list(dict.fromkeys(pull.curve for pull in self._pool.roster.current.pulls))
-        job = partial(attach, files, curves, self.state.project.selection.curve)
+    def _add_files(self, files: list[InputFile]) -> None:
+        pulls = self._pool.roster.current.pulls if self._pool else ()
+        curves = list(dict.fromkeys(pull.curve for pull in pulls))
+        selected, allowance = self.state.project.selection.curve, self.state.allowance
+
+        def job() -> tuple[dict[str, Series], list[str]]:
+            try:
+                return attach(files, curves, selected)
+            finally:
+                allowance.receive_series(0)
+
         self._lane.submit(job, self._attached)
 
     def _attached(self, outcome: tuple[dict[str, Series], list[str]]) -> None:
