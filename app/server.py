@@ -1,5 +1,6 @@
 """The web server behind `spa` and `spa serve`."""
 
+import logging
 import secrets
 import socket
 import threading
@@ -12,6 +13,8 @@ from bokeh.server.server import Server
 from panel.io.server import get_server
 from panel.viewable import Viewable
 from tornado.ioloop import PeriodicCallback
+from tornado.iostream import StreamClosedError
+from tornado.websocket import WebSocketClosedError
 
 from . import blas
 from .engine_start import EngineStart
@@ -76,10 +79,18 @@ def _sweep(sessions: Sessions) -> None:
         heap.release()
 
 
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A tab that closes in the middle of a message is no fault."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, WebSocketClosedError | StreamClosedError)
+
+
 def serve(server: Server, options: ServerOptions, *, open_browser: bool) -> None:
     """Run until interrupted."""
     name = options.names[0] if options.names else "localhost"
     url = f"{'https' if options.tls else 'http'}://{name}:{server.port}/"
+    for logger in ("asyncio", "tornado.application"):
+        logging.getLogger(logger).addFilter(_is_worth_logging)
     heap.prepare()
     blas.use_one_thread()
     server.start()

@@ -171,13 +171,13 @@ def test_an_interruption_between_two_tables_of_one_curve_is_made_good(data, quic
 
 @needs_fork
 def test_a_killed_run_resumes_to_identical_output(data, saw, quick, capsys):
-    for number in range(24):
+    for number in range(96):
         (data / f"{number}.csv").write_bytes(saw.data if number % 12 else b"")
     out = data.parent / "out"
     launch = "import sys; from spa_lab.cli import main; sys.exit(main())"
     arguments = [sys.executable, "-c", launch, "analyze", data, "--out", out]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE) as process:
-        while len(list(out.glob("*_windows.csv"))) < 6 and process.poll() is None:
+        while len(list(out.glob("*_windows.csv"))) < 12 and process.poll() is None:
             time.sleep(0.005)
         process.kill()
         process.communicate(timeout=60)  # returns only when the workers have gone too
