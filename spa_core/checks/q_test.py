@@ -15,6 +15,9 @@ from ..fitting.windows import require_count
 from .hong_li import hong_li
 
 MOST_LAG = 10
+# Two for taking the smaller of two p-values, and the rest for the table: it pools all relaxation
+# rates, and its small errors add up over many windows.
+_ALLOWANCE = 2.5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -70,7 +73,7 @@ def _combine(p_value: Floats) -> float:
         return float(p_value[0])
     worst = scipy.special.bdtrc(0, p_value.size, p_value.min())
     together = scipy.special.chdtrc(2 * p_value.size, -2 * np.log(p_value).sum())
-    return float(min(1.0, 2 * worst, 2 * together))
+    return float(min(1.0, _ALLOWANCE * worst, _ALLOWANCE * together))
 
 
 @cache
