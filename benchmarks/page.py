@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -16,6 +17,7 @@ import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 
 import spa_core as spa
+from spa_core.synthetic import Sawtooth
 from tests.browser.dashboard import Dashboard, find_chromium, running, running_server
 
 from .engine import case_a
@@ -110,13 +112,25 @@ def slider(browser: Browser, trace: spa.Trace, windows: int, at_most: float) -> 
     )
 
 
+def long_sawtooth(samples: int, seed: int) -> spa.Trace:
+    curve = Sawtooth(speed=10.0, sample_rate=1000.0)
+    rate = samples / curve.simulate(seed).time[-1]
+    recording = replace(curve, sample_rate=rate).simulate(seed)
+    return spa.Trace(
+        time=recording.time,
+        stage=recording.stage,
+        extension=recording.stage - recording.force / curve.spring_constant,
+        spring_constant=curve.spring_constant,
+    )
+
+
 def zoom(browser: Browser, trace: spa.Trace) -> Comparison:
     with both_pages(browser, trace, range(100, 101)) as (ours, bare, read):
 
         def zoomer(tab: Dashboard) -> Callable[[], float]:
             # Shallow zooms are the hard ones, as they leave the most samples in view.
             turns = cycle([-120] * 3 + [120] * 2)
-            tab.page.mouse.move(*tab.pixel("curve", read.time[len(read) // 2]))
+            tab.page.mouse.move(*tab.pixel("curve", np.mean(tab.x_range("curve"))))
 
             def turn() -> float:
                 tab.page.mouse.wheel(0, next(turns))
@@ -135,7 +149,7 @@ def zoom(browser: Browser, trace: spa.Trace) -> Comparison:
         if not np.isin([inside.min(), inside.max()], shown["force"]).all():
             raise AssertionError("the zoomed curve lacks an extreme")
     return Comparison(
-        work=f"Zoom to painted curve, {len(trace):,} samples",
+        work=f"Zoom to painted curve, {len(trace) / 1e6:.0f} million samples",
         peer="bare Bokeh page",
         ours=times[0],
         theirs=times[1],
@@ -183,5 +197,5 @@ def comparisons(seed: int) -> Iterator[Comparison]:
         browser = driver.chromium.launch(executable_path=find_chromium())
         yield slider(browser, case_a(10**4, seed), 15, at_most=1.5)
         yield slider(browser, case_a(10**6, seed), 100, at_most=2.5)
-        yield zoom(browser, case_a(10**7, seed))
+        yield zoom(browser, long_sawtooth(10**7, seed))
         yield from starts(browser)
