@@ -34,7 +34,8 @@ _FIT = (
     "F and its gradient come from a penalised spline through the windows' mean force and slope, "
     "corrected for drag. σ² was estimated from the Kalman likelihood of the fluctuations about the "
     "mean path, with exact Ornstein–Uhlenbeck steps, and smoothed by a second penalised spline. "
-    "Both splines use at least 4 and at most 64 windows. Bands are pointwise 95% intervals."
+    "For these splines alone, the pull is cut into at least 4 and at most 64 windows. Bands are "
+    "pointwise 95% intervals."
 )
 _NOISE = {
     "joint": "treated as white and estimated jointly with σ²",

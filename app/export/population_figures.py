@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from spa_core.population import SOURCES
 
 from .. import theme
-from ..plots.population.budget import budget_sheet
+from ..plots.population.budget import LANES, budget_sheet
 from ..plots.population.curves import curves_sheet
 from ..plots.population.energy import energy_sheet
 from ..plots.population.ruptures import ruptures_sheet
@@ -89,17 +89,21 @@ def _shares(canvas: Canvas, name: str, pooled: Pooled) -> None:
 
 
 def course(axes: "Axes", pooled: Pooled) -> None:
-    """The page gives each source a lane; a figure without its hover needs one true axis."""
+    """A lane for each source, since wide bands on one axis hide one another."""
     budget = pooled.pool.population.noise_budget()
     along, stage = budget.course, pooled.units.length(budget.course.stage)
     canvas = Canvas(axes, Drawing())
     for row, (source, colour) in enumerate(_SOURCE_COLOURS.items()):
         limits, doubt = (along.low, along.high), (along.range_low, along.range_high)
-        axes.fill_between(stage, *(100 * e[row] for e in limits), color=colour, alpha=0.13, lw=0)
-        axes.fill_between(stage, *(100 * e[row] for e in doubt), color=colour, alpha=0.6, lw=1.2)
+        for ends, alpha, width in ((limits, 0.18, 0), (doubt, 0.7, 1.2)):
+            low, high = (LANES[row] + 100 * end[row] for end in ends)
+            axes.fill_between(stage, low, high, color=colour, alpha=alpha, lw=width)
         canvas.key(source, colour)
-    remark = "" if budget.kind == "value" else "Dark bands: the range that σ² leaves open."
-    canvas.frame(stage_axis(pooled.shown), "Share of the variance (%)", None, (-1, 100), remark)
+    axes.set_yticks([floor + share for floor in LANES for share in (0, 100)], ["0", "100"] * 3)
+    axes.grid(axis="y", linewidth=0.3)
+    remark = "Pale: 95% limits." + " Dark: what σ² leaves open." * (budget.kind != "value")
+    shares = (-1, LANES[0] + 100)
+    canvas.frame(stage_axis(pooled.shown), "Share of the variance (%)", None, shares, remark)
 
 
 def _density(canvas: Canvas, name: str, pooled: Pooled) -> None:

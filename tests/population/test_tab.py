@@ -16,6 +16,7 @@ from spa_lab.population.demo import two_basins
 from spa_lab.population.pool import pool_project
 from spa_lab.population.pulls import make_roster, with_included, with_label
 from spa_lab.project import Project
+from spa_lab.views.import_form import ColumnForm
 from spa_lab.views.population.page import set_pooling
 from spa_lab.views.population.roster import RosterPanel
 from spa_lab.views.population.view import PAGES
@@ -38,6 +39,15 @@ def demo():
     state.add_entries(two_basins)
     workers.finish()
     return state, workers
+
+
+def test_a_column_named_like_an_icon_stays_text_in_the_menus():
+    form, name = ColumnForm(lambda: None), ":material/delete:"
+    form.fill([name], {"force": {"column": name, "unit": "pN"}})
+    shown = list(form._rows["force"]["column"].options)[1]
+    assert ":material/" not in shown
+    assert shown.replace("\u200b", "") == f"1: {name}"
+    assert form.answer()["force"]["column"] == name
 
 
 def rmsd_file(name, slope):
