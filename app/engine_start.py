@@ -9,6 +9,7 @@ import spa_core
 
 from .demos import opening_demos
 
+_SENDING_SECONDS = 0.25
 _UNASKED_SECONDS = 3.0
 _SWITCH_SECONDS = 2e-4
 
@@ -22,7 +23,7 @@ class EngineStart:
         IOLoop.current().call_later(_UNASKED_SECONDS, self._begin)
 
     def begin_soon(self) -> None:
-        IOLoop.current().call_later(0.5, self._begin)
+        IOLoop.current().call_later(_SENDING_SECONDS, self._begin)
 
     def wait(self) -> None:
         """Until the libraries are loaded, which two threads must not import at once."""

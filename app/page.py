@@ -123,7 +123,11 @@ class TabSwitch:
             },
         )
         self.menu.param.watch(self._chosen, "active")
-        state.param.watch(self._follow_state, ["tab", "entry"])
+        # The frame and the sidebar show sooner if the figures follow them.
+        state.workers.post(self._begin)
+
+    def _begin(self) -> None:
+        self._state.param.watch(self._follow_state, ["tab", "entry"])
         self._follow_state()
 
     def _chosen(self, event: Any) -> None:

@@ -118,6 +118,7 @@ class Plot:
             min_border_bottom=38,
             outline_line_color=None,
             title=None,
+            lod_timeout=100,  # ms of stillness after which a zoom asks for finer data
         )
         self.figure.toolbar.update(logo=None, autohide=True, styles={"background": "none"})
         # The page's theme widens this gap each time it is applied, at the cost of the data's room.

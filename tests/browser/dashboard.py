@@ -63,6 +63,14 @@ class Dashboard:
         """Load the page and wait for the demo's fit."""
         self.page.goto(self.url + query)
         self.until(lambda: self.rows("fit.windows"), seconds=FIRST_RESULT_SECONDS)
+        # The data can arrive before the figures have been laid out.
+        self.page.wait_for_function(
+            """() => {
+                const view = Bokeh.index.find_one(Bokeh.documents[0].get_model_by_name("work"))
+                return view?.is_displayed && view.has_finished() && view.frame.bbox.height > 0
+            }"""
+        )
+        self.until(lambda: self.notes("list"))
         return self
 
     def until(self, condition, seconds=PATIENCE_SECONDS):
