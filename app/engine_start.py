@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import time
 
 from tornado.ioloop import IOLoop
 
@@ -20,20 +21,18 @@ class EngineStart:
     def __init__(self) -> None:
         self._thread = threading.Thread(target=self._load, daemon=True)
         self._demos_read = threading.Event()
-        IOLoop.current().call_later(_UNASKED_SECONDS, self._begin)
+        IOLoop.current().call_later(_UNASKED_SECONDS, self.begin_soon)
 
     def begin_soon(self) -> None:
-        IOLoop.current().call_later(_SENDING_SECONDS, self._begin)
+        if self._thread.ident is None:
+            self._thread.start()
 
     def wait(self) -> None:
         """Until the libraries are loaded, which two threads must not import at once."""
         self._demos_read.wait()
 
-    def _begin(self) -> None:
-        if self._thread.ident is None:
-            self._thread.start()
-
     def _load(self) -> None:
+        time.sleep(_SENDING_SECONDS)
         # Compiling holds the GIL, and the server would wait out a whole turn after each write.
         usual = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)

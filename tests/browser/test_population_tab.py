@@ -12,7 +12,7 @@ def test_twenty_pulls_reach_the_budget(dashboard, shared_data, tmp_path):
     dashboard.upload_folder(folder)
     dashboard.show_tab("Population")
     dashboard.until(lambda: dashboard.rows("population.density.measured") == 20)
-    assert dashboard.notes("banner") == [budget.summary]
+    dashboard.until(lambda: dashboard.notes("banner") == [budget.summary])
     assert "is mostly conformational" in budget.summary
     bar = dashboard.data("population.shares.conformational")
     assert_allclose([bar["low"][0] / 100, bar["high"][0] / 100], budget.intervals["conformational"])
@@ -25,7 +25,8 @@ def test_twenty_pulls_reach_the_budget(dashboard, shared_data, tmp_path):
     label.press("Enter")
     pulls.get_by_label("Include <img src=x").uncheck()
     dashboard.until(lambda: dashboard.rows("population.density.measured") == 10)
-    assert dashboard.notes("banner") == [spa.Population(models[:10]).noise_budget().summary]
+    fewer = spa.Population(models[:10]).noise_budget()
+    dashboard.until(lambda: dashboard.notes("banner") == [fewer.summary])
 
     page.get_by_role("button", name="Work", exact=True).click()
     dashboard.until(lambda: dashboard.rows("population.paths.1"))
