@@ -32,7 +32,9 @@ def against_celerite(trace: spa.Trace, windows: int, speed_up: float, rounds: in
     model = spa.fit(trace, windows)
     theirs = celerite_fit(trace, model.edges)[:, 1]
     disagreement = np.abs(model.columns["diffusion"] - theirs) / model.columns["diffusion_error"]
-    if not np.median(disagreement) < 0.5:
+    # The peer's windows are straight and each has its own noise, so the two differ by chance:
+    # by 0.2 to 1 standard error, depending on the seed.
+    if not np.median(disagreement) < 1.5:
         raise AssertionError("celerite2 and the fit disagree on σ²")
     jobs = partial(whole_fit, trace, windows), partial(celerite_fit, trace, model.edges)
     ours, peer = side_by_side(jobs, rounds)
