@@ -85,7 +85,7 @@ def waiting_note(state: State) -> Note:
     """Why a tab has nothing to show."""
     if state.activity[0]:
         return Note(
-            text="Preparing the analysis… The first start after installing takes half a minute or so, "
-            "while the numerical code is compiled."
+            text="Preparing the analysis… The first start after installing takes half a minute "
+            "or so, while the numerical code is compiled."
         )
     return Note(text="No curve is open. Drop AFM force curves or steered-MD output on this page.")
