@@ -47,7 +47,8 @@ def _with_amplitude_if_wrong(tied: Solution) -> Solution:
         # Near the sampling limit any missing variance is mistaken for slower relaxation.
         start = replace(tied.dynamics, noise=np.zeros(len(tied.windows)))
         plain = tied.refit(start, noise=0, amplitude=True)
-        if _median_rate(plain) > NEAR_SAMPLING_LIMIT and is_off(*plain.estimate.amplitude, 0.0):
+        missing = plain.dynamics.log_amplitude < 0 and is_off(*plain.estimate.amplitude, 0.0)
+        if missing and _median_rate(plain) > NEAR_SAMPLING_LIMIT:
             return replace(plain, anomaly="quiet")
     free = tied.refit(amplitude=True)
     simulated = tied.pull.trace.kind == "smd"

@@ -123,6 +123,13 @@ def test_a_filter_is_seen_and_fitted(kind):
     assert (model.diffusion(X) / case.diffusion_at(X)).mean() == pytest.approx(1, abs=0.15)
 
 
+def test_noise_on_fast_motion_is_not_taken_for_averaging():
+    # In this pull, chance alone asks for a smaller thermal variance.
+    model = spa.fit(CASES["C"].simulate(148))
+    assert model.default.estimate.amplitude_z < -3
+    assert model.resolution.resolved
+
+
 def test_white_noise_is_obeyed_on_a_filtered_recording():
     model = spa.fit(CASES["E"].simulate(0), noise="joint")
     assert model.noise == "joint"
