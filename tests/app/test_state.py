@@ -105,7 +105,7 @@ def test_a_range_too_short_gets_a_remedy_and_no_result(time_range):
 
 def test_a_fault_in_the_engine_replaces_the_old_result(monkeypatch):
     state, pool = new_state(sawtooth_file())
-    monkeypatch.setattr(spa, "fit", lambda *args, **options: 1 / 0)
+    monkeypatch.setattr(spa, "q_test", lambda *args, **options: 1 / 0)
     state.set_settings(windows=3)
     pool.finish()
     assert (state.analysis.result, state.busy) == (None, False)
