@@ -6,8 +6,6 @@ from hypothesis import settings
 
 # The one threading layer on which a parallel kernel would crash; see spa_core.arrays.kernel.
 os.environ.setdefault("NUMBA_THREADING_LAYER", "workqueue")
-# The matrices are small, and spinning threads slow the tests several times on a busy machine.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 from ..arrays import Bools, Floats
+from ..blas import one_blas_thread
 from ..fitting.spline import basis, ladder
 
 _MOST_FEATURES = 6
@@ -27,6 +28,7 @@ class Feature:
     """A bump's sd in points; 0 for a step."""
 
 
+@one_blas_thread()
 def scan(values: Floats, error: Floats, *, order: int, bumps: bool, alpha: float) -> list[Feature]:
     """The strongest feature is tested, kept in the model if significant, and the search repeats.
 

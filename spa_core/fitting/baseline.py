@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..blas import one_blas_thread
 from ..errors import InputError
 from ..trace import Baseline, Trace
 from .default import solve
@@ -22,6 +23,7 @@ _LARGEST_AMPLITUDE_ERROR = 0.2
 _FASTEST_CHECKED_RATE = 1.5
 
 
+@one_blas_thread()
 def measure_baseline(free: Trace, *, zero_error: float) -> Baseline:
     """Fit the flattened part of a curve in which nothing is attached."""
     unknown = Baseline(

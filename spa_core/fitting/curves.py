@@ -1,12 +1,12 @@
 """Force, gradient and σ² against extension, with their errors, in pN, nm and s."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
+from ..arrays import Floats, floats, kernel
+from ..blas import one_blas_thread
 from .balance import force_balance
 from .dynamics import SEGMENTS
 from .resolution import diffusion_curve
@@ -29,19 +29,22 @@ class Curves:
         self.shared_error = self.balance.shared_error * pull.force_unit
 
     @cached_property
-    def _force_spline(self) -> Any:
-        from scipy.interpolate import CubicSpline
-
-        return CubicSpline(self.extension, self.force_table)
+    def _slopes(self) -> Floats:
+        return np.gradient(self.force_table, self.extension, edge_order=2)
 
     @cached_property
     def _end_slopes(self) -> Floats:
         """The curve's own, unless noise has made an end far steeper than the stretch before it."""
-        ends = self.extension[[0, -1]]
-        nearby = ends + np.ptp(ends) * np.array([0.2, -0.2])
-        secant = (self._force_spline(ends) - self._force_spline(nearby)) / (ends - nearby)
+        ends, nearby = [0, -1], [GRID.size // 4, -GRID.size // 4]
+        rise = self.force_table[ends] - self.force_table[nearby]
+        secant = rise / (self.extension[ends] - self.extension[nearby])
         limit = 3 * np.abs(secant) + self._default.pull.trace.spring_constant
-        return np.minimum(self._force_spline(ends, 1), limit)
+        return np.minimum(self._slopes[ends], limit)
+
+    def _force_and_gradient(self, x: ArrayLike) -> Floats:
+        points = np.asarray(x, dtype=float)
+        tables = self.extension, self.force_table, self._slopes, self._end_slopes
+        return _hermite(floats(points.ravel()), *tables).reshape(2, *points.shape)
 
     def _inside(self, x: ArrayLike) -> tuple[Floats, Floats]:
         """The nearest extension that the data cover, and the signed distance beyond it."""
@@ -50,31 +53,24 @@ class Curves:
         return inside, x - inside
 
     def force(self, x: ArrayLike) -> Floats:
-        inside, beyond = self._inside(x)
-        return self._force_spline(inside) + beyond * np.where(beyond < 0, *self._end_slopes)
+        return self._force_and_gradient(x)[0]
 
     def gradient(self, x: ArrayLike) -> Floats:
-        inside, beyond = self._inside(x)
-        outside = np.where(beyond < 0, *self._end_slopes)
-        return np.where(np.abs(beyond) > 0, outside, self._force_spline(inside, 1))[()]
+        return self._force_and_gradient(x)[1]
 
     def at(self, table: Floats, x: ArrayLike) -> Floats:
         return np.interp(np.asarray(x, dtype=float), self.extension, table)
 
     def force_error(self, x: ArrayLike) -> Floats:
-        force, gradient = self._error_tables
-        return self.at(force, x) + np.abs(self._inside(x)[1]) * self.at(gradient, x)
+        error, beyond = self.at(self._force_errors, x), np.abs(self._inside(x)[1])
+        return error + beyond * self.at(self._gradient_errors, x) if beyond.any() else error
 
     def gradient_error(self, x: ArrayLike) -> Floats:
         beyond = np.abs(self._inside(x)[1]) / np.ptp(self.extension)
-        return self.at(self._error_tables[1], x) * (1 + 10 * beyond)
-
-    @cached_property
-    def force_response(self) -> Floats:
-        """How the force on GRID, in pN, moves with each coefficient of the mean path."""
-        return self._response(0) * self._default.pull.force_unit
+        return self.at(self._gradient_errors, x) * (1 + 10 * beyond)
 
     def _response(self, derivative: int) -> Floats:
+        """How the force on GRID, or its gradient, moves with the mean path's coefficients."""
         path, travel = self._default.path, self._default.pull.travel
         lag = (self.balance.friction * self.balance.speed / path.compliance)[:, None]
         compliance = path.compliance[:, None]
@@ -83,17 +79,23 @@ class Curves:
         return (direct + through_drag) / (travel * compliance) ** derivative
 
     @cached_property
-    def _error_tables(self) -> tuple[Floats, Floats]:
+    @one_blas_thread()
+    def _force_errors(self) -> Floats:
+        variance = pointwise_variance(self._response(0), self._default.path.spline.covariance)
+        return np.sqrt(variance * self._default.pull.force_unit**2 + self.shared_error**2)
+
+    @cached_property
+    @one_blas_thread()
+    def _gradient_errors(self) -> Floats:
         default = self._default
         pull, covariance = default.pull, default.path.spline.covariance
-        force = pointwise_variance(self.force_response, covariance) + self.shared_error**2
         gradient = pointwise_variance(self._response(1), covariance)
         if self._default_diffusion.resolved.any():
             drag = self.balance.friction * self.balance.speed
             rows = drag[:, None] * basis(default.dynamics.abscissa, SEGMENTS)
             slopes = np.gradient(rows, default.path.extension, axis=0)
             gradient = gradient + pointwise_variance(slopes, default.estimate.covariance)
-        return np.sqrt(force), np.sqrt(gradient) * pull.trace.spring_constant
+        return np.sqrt(gradient) * pull.trace.spring_constant
 
     @cached_property
     def dynamics_tables(self) -> tuple[Floats, Floats]:
@@ -108,3 +110,23 @@ class Curves:
             value = np.maximum(curve.limits(0.95)[0], 1 / balance.most_friction)
         force = balance.without_drag - balance.speed / value - balance.ito
         return force * pull.force_unit, value * pull.diffusion_unit
+
+
+@kernel
+def _hermite(points: Floats, x: Floats, y: Floats, slopes: Floats, end_slopes: Floats) -> Floats:
+    """Values and derivatives of the cubics through y and its slopes, straight beyond the ends."""
+    result = np.empty((2, points.size))
+    for index, point in enumerate(points):
+        if point < x[0] or point > x[-1]:
+            end = 0 if point < x[0] else -1
+            result[0, index] = y[end] + (point - x[end]) * end_slopes[end]
+            result[1, index] = end_slopes[end]
+            continue
+        cell = min(max(int(np.searchsorted(x, point)) - 1, 0), x.size - 2)
+        width = x[cell + 1] - x[cell]
+        part, secant = (point - x[cell]) / width, (y[cell + 1] - y[cell]) / width
+        second = 3 * secant - 2 * slopes[cell] - slopes[cell + 1]
+        third = slopes[cell] + slopes[cell + 1] - 2 * secant
+        result[0, index] = y[cell] + width * part * (slopes[cell] + part * (second + part * third))
+        result[1, index] = slopes[cell] + part * (2 * second + 3 * part * third)
+    return result

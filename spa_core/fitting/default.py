@@ -25,6 +25,8 @@ _DRIFT_GAIN_PER_SAMPLE = 0.01
 _NOISE_SPREAD_WITH_BASELINE = 0.15
 # More degrees of freedom than this in the mean path may be slow thermal motion in disguise.
 _WIGGLY = 6.0
+# A fit to this many samples of each window saves a long trace its first passes.
+_PILOT_SAMPLES = 1000
 _LARGEST_AMPLITUDE = 4.0
 _FEWEST_RELAXATIONS = 20.0
 
@@ -63,7 +65,11 @@ def _white_fit(pull: Pull, windows: Partition, level: bool) -> tuple[Solution, F
     else:
         start, freedom = _shared_with_baseline(pull, tied.dynamics(path), plain)
         freedom = replace(freedom, amplitude=anomaly == "amplitude")
-    estimate = fit_dynamics(deviation, windows, path, start, replace(freedom, shape=not level))
+    freedom = replace(freedom, shape=not level)
+    if windows.lengths[0] > 4 * _PILOT_SAMPLES:
+        samples, middles = windows.middles(_PILOT_SAMPLES)
+        start = fit_dynamics(deviation[samples], middles, path, start, freedom).dynamics
+    estimate = fit_dynamics(deviation, windows, path, start, freedom)
     scheme: NoiseScheme = "filtered" if start.low_pass.size else "joint"
     solution = Solution(pull, windows, path, deviation, estimate, scheme, anomaly)
     if solution.hides_thermal_motion:

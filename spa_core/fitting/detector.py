@@ -43,12 +43,12 @@ def _with_amplitude_if_wrong(tied: Solution) -> Solution:
     """The thermal variance stays tied to kT unless the data deny it."""
     if tied.anomaly or abs(tied.estimate.amplitude_z) < _AMPLITUDE_Z:
         return tied
-    if tied.estimate.amplitude_z < 0 and _median_rate(tied) > NEAR_SAMPLING_LIMIT / 3:
+    if tied.estimate.amplitude_z < 0 and tied.typical_rate > NEAR_SAMPLING_LIMIT / 3:
         # Near the sampling limit any missing variance is mistaken for slower relaxation.
         start = replace(tied.dynamics, noise=np.zeros(len(tied.windows)))
         plain = tied.refit(start, noise=0, amplitude=True)
         missing = plain.dynamics.log_amplitude < 0 and is_off(*plain.estimate.amplitude, 0.0)
-        if missing and _median_rate(plain) > NEAR_SAMPLING_LIMIT:
+        if missing and plain.typical_rate > NEAR_SAMPLING_LIMIT:
             return replace(plain, anomaly="quiet")
     free = tied.refit(amplitude=True)
     simulated = tied.pull.trace.kind == "smd"
@@ -108,10 +108,6 @@ def is_off(log_amplitude: float, error: float, tolerance: float = _AMPLITUDE_TOL
     return bool(abs(log_amplitude) > max(tolerance, _AMPLITUDE_Z * error))
 
 
-def _median_rate(solution: Solution) -> float:
-    return float(np.median(solution.fluctuations.rate))
-
-
 def _memory_is_borrowed(solution: Solution) -> bool:
     """Near the sampling limit, a filter or one sharp feature can supply all the correlation."""
     if solution.scheme == "filtered":
@@ -123,7 +119,7 @@ def _memory_is_borrowed(solution: Solution) -> bool:
 def _within_sampling_limits(solution: Solution) -> Solution:
     if solution.anomaly:
         return solution
-    if _median_rate(solution) > NEAR_SAMPLING_LIMIT and _memory_is_borrowed(solution):
+    if solution.typical_rate > NEAR_SAMPLING_LIMIT and _memory_is_borrowed(solution):
         return replace(solution, anomaly="fast")
     # Without noise, a simulation's steps give σ² however slow the relaxation.
     unsure = solution.pull.trace.kind == "afm" or solution.hides_thermal_motion

@@ -12,6 +12,7 @@ from .windows import Partition, Pull, lagged_products, remove_trends, variogram
 
 _RATES = np.geomspace(1e-5, 4.0, 64)[:, None]
 _MOST_LAGS = 11
+_ENOUGH_SAMPLES = 2**_MOST_LAGS
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,11 @@ class Guess:
 
 def first_guesses(pull: Pull, windows: Partition) -> tuple[Guess, Guess]:
     """One that obeys equipartition, and one that takes all the scatter for thermal motion."""
-    scatter = (pull.trace.extension - pull.stage_low) / pull.width
+    extension = pull.trace.extension
+    if windows.lengths[0] > 2 * _ENOUGH_SAMPLES:
+        samples, windows = windows.middles(_ENOUGH_SAMPLES)
+        extension = extension[samples]
+    scatter = (extension - pull.stage_low) / pull.width
     remove_trends(scatter, windows.edges, windows.progress * pull.travel - windows.force)
     moved = (windows.progress[-1, 0] - windows.progress[0, 0]) * pull.travel
     compliance = float(np.clip(1 - (windows.force[-1, 0] - windows.force[0, 0]) / moved, 0.05, 1))

@@ -9,6 +9,7 @@ import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Floats, Ints
+from ..blas import one_blas_thread
 from ..errors import InputError
 from ..trace import Trace
 from .curves import Curves
@@ -190,6 +191,7 @@ def refit(model: Model, windows: int | None, noise: NoiseScheme) -> Model:
     return _fit(model.trace, model.recording, model.stride, windows, noise, model)
 
 
+@one_blas_thread()
 def _fit(
     trace: Trace,
     recording: Trace,

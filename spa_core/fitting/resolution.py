@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, kernel
 from .dynamics import SEGMENTS, SLOWEST_RATE, relaxation_rate
 from .solution import Solution
 from .spline import GRID, basis, pointwise_variance
@@ -40,20 +40,27 @@ class DiffusionCurve:
 
     def limits(self, level: float) -> tuple[Floats, Floats]:
         """Symmetric in ln(1 − φ): like ln σ² for slow relaxation, and like φ for fast."""
-        decay = -np.expm1(-self.rate)
-        spread = (
-            scipy.special.ndtri(0.5 + level / 2) * self.log_error * self.rate * (1 - decay) / decay
-        )
-        spread = np.minimum(spread, 20.0)
+        z = scipy.special.ndtri(0.5 + level / 2)
+        return _limits(self.log_value, self.log_error, self.rate, self.resolved, z)
+
+
+@kernel
+def _limits(
+    log_value: Floats, log_error: Floats, rate: Floats, resolved: Bools, z: float
+) -> tuple[Floats, Floats]:
+    low, high = np.empty(rate.size), np.full(rate.size, np.inf)
+    for point in range(rate.size):
+        decay, error = -np.expm1(-rate[point]), log_error[point]
+        spread = min(z * error * rate[point] * (1 - decay) / decay, 20.0)
         # With few samples the likelihood falls off slowly towards more noise and slower motion.
-        below = spread * np.minimum(1 + 2 * self.log_error**2, 1.4)
-        scale = np.exp(self.log_value) / self.rate
-        with np.errstate(divide="ignore"):
-            low, high = (
-                -np.log1p(-np.minimum(decay * np.exp(shift), 1.0)) for shift in (-below, spread)
-            )
-        low = np.where(self.resolved, low, np.minimum(low, _FASTEST_RESOLVED_RATE / 1.5))
-        return low * scale, np.where(self.resolved, high * scale, np.inf)
+        slowest = -np.log1p(-decay * np.exp(-spread * min(1 + 2 * error**2, 1.4)))
+        scale = np.exp(log_value[point]) / rate[point]
+        if not resolved[point]:
+            slowest = min(slowest, _FASTEST_RESOLVED_RATE / 1.5)
+        elif decay * np.exp(spread) < 1:
+            high[point] = -scale * np.log1p(-decay * np.exp(spread))
+        low[point] = scale * slowest
+    return low, high
 
 
 def judged(

@@ -1,5 +1,6 @@
 """A fit of the whole pull, and the refits that lead from one model of the recording to another."""
 
+import statistics
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -54,9 +55,13 @@ class Solution:
     def freedom(self) -> Freedom:
         return self.estimate.freedom
 
-    @property
+    @cached_property
     def fluctuations(self) -> Fluctuations:
         return self.dynamics.fluctuations(self.path, self.windows)
+
+    @cached_property
+    def typical_rate(self) -> float:
+        return statistics.median(self.fluctuations.rate.tolist())
 
     @property
     def hides_thermal_motion(self) -> bool:
@@ -70,7 +75,7 @@ class Solution:
         They fix σ² whatever the detector does, while the likelihood heeds mostly the fast ones.
         """
         innovations = self.estimate.likelihood.series[0]
-        length = max(_SLOW_RELAXATIONS / np.median(self.fluctuations.rate), 8)
+        length = max(_SLOW_RELAXATIONS / self.typical_rate, 8)
         count = int(innovations.size / length)
         freedom = count - self.path.spline.freedom
         if freedom < 4:

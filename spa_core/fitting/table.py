@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import floats
 from .curves import Curves
 from .likelihood import LEVEL, NOISE, SLOPE
 from .local import LocalFits
@@ -35,12 +36,13 @@ def window_columns(
     own_error = stiffness * offset_error[:, 0] * pull.width
 
     curve = judged(
-        local.parameters[:, LEVEL],
-        local.errors[:, LEVEL],
+        floats(local.parameters[:, LEVEL]),
+        floats(local.errors[:, LEVEL]),
         compliance,
         trusted=bool(curves.diffusion.resolved.any()),
     )
-    curve = replace(curve, resolved=curve.resolved & is_sharp(curve))
+    sharp = curve.resolved & is_sharp(curve)
+    curve = curve if sharp.all() else replace(curve, resolved=sharp)
     low, high = curve.limits(0.95)
     if chosen.anomaly:
         low = np.interp(middle, GRID, curves.diffusion.limits(0.95)[0])

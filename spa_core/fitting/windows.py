@@ -136,6 +136,14 @@ class Partition:
     def progress_at(self, nodes: Floats) -> Floats:
         return self.progress[:, :1] + self.progress[:, 1:] * nodes
 
+    def middles(self, length: int) -> tuple[Ints, "Partition"]:
+        """The samples in the middle of each window, and those stretches as windows."""
+        samples = (self.edges[:-1] + (self.lengths - length) // 2)[:, None] + np.arange(length)
+        shrink = np.column_stack([np.ones(len(self)), length / self.lengths])
+        edges = length * np.arange(len(self) + 1)
+        parts = Partition(edges, np.diff(edges), self.progress * shrink, self.force * shrink)
+        return samples.ravel(), parts
+
     def resampled(self, values: Floats, source: "Partition") -> Floats:
         """The means over these windows of `values`, which hold one number per source window."""
         total = np.concatenate([[0.0], np.cumsum(values * source.lengths)])

@@ -7,6 +7,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, floats
+from ..blas import one_blas_thread
 from ..errors import InputError
 from .mixture import Mixture
 
@@ -99,6 +100,7 @@ class JarzynskiError:
     ⟨exp(−X e^u)⟩^N. One quadrature so gives the mean and variance of ln ΣX for any N.
     """
 
+    @one_blas_thread()
     def __init__(self, density: Mixture, thermal_energy: float) -> None:
         means, variances = density.means / thermal_energy, density.variances / thermal_energy**2
         self._truth = -scipy.special.logsumexp(variances / 2 - means, b=density.weights)

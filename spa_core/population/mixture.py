@@ -12,6 +12,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats
+from ..blas import one_blas_thread
 
 _MOST_MODES = 5
 # As shares of the scatter that noise does not explain: finest where one broad mode would lie.
@@ -37,6 +38,7 @@ class Mixture:
     means: Floats
     variances: Floats
 
+    @one_blas_thread()
     def density(self, x: ArrayLike) -> Floats:
         x = np.asarray(x, dtype=float)
         flat, total = x.reshape(-1, 1), np.zeros(x.size)
@@ -102,6 +104,7 @@ def fit_mixture(values: Floats, variances: Floats, *, best_only: bool = False) -
     )
 
 
+@one_blas_thread()
 def _fit_modes(x: Floats, total: Floats, count: int, prior: float) -> list[Floats]:
     """For each row of `total`: the log evidence, then each mode's share, centre, variance, and
     the variance of its centre. Arrays run over starts, spreads, modes and values."""

@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from ..arrays import Bools, Floats
+from ..blas import one_blas_thread
 from ..fitting.model import Model
 from ..trace import Trace
 from ..work.simulate import MOST_CHECKPOINTS, simulate_work
@@ -74,6 +75,7 @@ def _counted_from_first(marks: Floats, stage: Floats, work: Floats) -> Floats:
     return at_marks - at_marks[0]
 
 
+@one_blas_thread()
 def _row(
     model: Model, index: int, alignment: Alignment, marks: Floats, paths: int, seed: int
 ) -> dict[str, Floats]:
