@@ -48,10 +48,8 @@ def curves(model: spa.Model, units: Units) -> Drawing:
         tables["diffusion_bound"] = {"extension": shown_x, "low": np.where(bounded, low, np.nan)}
 
     smooth = np.unique(np.linspace(0, len(model.trace) - 1, CURVE_POINTS).astype(int))
-    tables["smoothed"] = {
-        "extension": units.length(model.smoothed_extension[smooth]),
-        "force": model.smoothed_force[smooth],
-    }
+    extension, force = model.smoothed(model.trace.stage[smooth])
+    tables["smoothed"] = {"extension": units.length(extension), "force": force}
     windows = tables["windows"] = _windows(model, units)
     probe, probe_top = _free_cantilever(model.trace.baseline, units)
     usual_top = span(high, windows["diffusion_high"], probe_top, [0])[1]

@@ -1,6 +1,7 @@
 """Search a noisy series for steps and bumps that a smooth curve cannot explain."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import scipy
@@ -39,17 +40,13 @@ def scan(values: Floats, error: Floats, *, order: int, bumps: bool, alpha: float
     if count < 2 * _MARGIN + order + 2:
         return []
     points = np.arange(count) + 0.5
-    positions, widths = _candidates(count, bumps)
-    distance = points[:, None] - positions
-    steps = widths == 0
-    shapes = np.hstack(
-        [distance[:, steps] > 0, np.exp(-0.5 * (distance[:, ~steps] / widths[~steps]) ** 2)]
-    )
-    shapes /= error[:, None]
+    positions, widths, distance, shapes = _candidates(count, bumps)
+    steps = slice(np.count_nonzero(widths == 0))
+    shapes = shapes / error[:, None]
     design = basis(points / count, int(np.clip(count // 6, 2, 30))) / error[:, None]
     observed = (values - values.mean()) / error
     allowed = np.ones(positions.size, bool)
-    ramps = (shapes * distance)[:, steps]
+    ramps = shapes[:, steps] * distance[:, steps]
     problem = (design, observed, shapes, ramps)
     kept: list[Floats] = []
     found: list[Feature] = []
@@ -71,15 +68,21 @@ def scan(values: Floats, error: Floats, *, order: int, bumps: bool, alpha: float
     return found
 
 
-def _candidates(count: int, bumps: bool) -> tuple[Floats, Floats]:
-    """Positions and widths: steps first, then bumps that lie wholly inside."""
+@lru_cache(maxsize=8)
+def _candidates(count: int, bumps: bool) -> tuple[Floats, Floats, Floats, Floats]:
+    """Positions and widths, and at each point the distance from each candidate and its shape.
+
+    Steps come first, then bumps that lie wholly inside.
+    """
     rows = [(np.arange(_MARGIN, count - _MARGIN + 1.0), 0.0)]
     for width in (share * count for share in _BUMP_WIDTHS if bumps and share * count >= 0.8):
         rows.append((np.arange(3 * width, count - 3 * width, width / 2), width))
-    return (
-        np.concatenate([positions for positions, _ in rows]),
-        np.concatenate([np.full(positions.size, width) for positions, width in rows]),
-    )
+    positions = np.concatenate([positions for positions, _ in rows])
+    widths = np.concatenate([np.full(positions.size, width) for positions, width in rows])
+    distance = np.arange(count)[:, None] + 0.5 - positions
+    # Far tails are cut off, since subnormal numbers slow every product that they enter.
+    reach = np.minimum(np.abs(distance) / np.maximum(widths, 1e-9), 10.0)
+    return positions, widths, distance, np.where(widths > 0, np.exp(-(reach**2) / 2), distance > 0)
 
 
 def _strongest(

@@ -95,12 +95,16 @@ class Model:
 
     @cached_property
     def smoothed_extension(self) -> Floats:
-        return np.interp(self.trace.stage, self.curves.stage, self.curves.extension)
+        return self.smoothed(self.trace.stage)[0]
 
     @cached_property
     def smoothed_force(self) -> Floats:
-        """The measured force without its fluctuations, per sample."""
-        return self.trace.spring_constant * (self.trace.stage - self.smoothed_extension)
+        return self.smoothed(self.trace.stage)[1]
+
+    def smoothed(self, stage: Floats) -> tuple[Floats, Floats]:
+        """The measured extension and force without their fluctuations, at these positions."""
+        extension = np.interp(stage, self.curves.stage, self.curves.extension)
+        return extension, self.trace.spring_constant * (stage - extension)
 
     @cached_property
     def resolution(self) -> Resolution:

@@ -69,8 +69,7 @@ def simulate_work(
         centre, work = _noise_free_path(time, stage, start, landscape.cell, landscape.tables)
     else:
         # A bound on σ² limits the spread, but says nothing of the lag: the fitted mean stands.
-        centre = np.interp(trace.stage[points], model.curves.stage, model.curves.extension)
-        centre = (centre - landscape.origin) / pull.width
+        centre = (model.smoothed(trace.stage[points])[0] - landscape.origin) / pull.width
         work = running_integral(stage - centre, stage)
 
     marks = points[:: steps * substeps]
