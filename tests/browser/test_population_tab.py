@@ -43,3 +43,9 @@ def test_twenty_pulls_reach_the_budget(dashboard, shared_data, tmp_path):
     page.get_by_role("tab", name="Fit", selected=True).wait_for()
     opened = dashboard.curves().and_(page.get_by_role("option", selected=True))
     dashboard.until(lambda: trace.name in opened.inner_text())
+
+
+def test_the_demos_link_paints_the_budget(dashboard):
+    dashboard.page.goto(dashboard.url + "?demo=basins")
+    dashboard.until(lambda: "mostly conformational" in "".join(dashboard.notes("banner")), 60)
+    dashboard.until(lambda: dashboard.page.locator("canvas:visible").count())

@@ -73,7 +73,9 @@ class PopulationView(View[_Content]):
             sx={"& button": {"whiteSpace": "nowrap", "py": "3px"}},
         )
         self._menu.param.watch(self.refresh, "value")
-        self._body = pn.Column(sizing_mode="stretch_both", margin=0)
+        # A child that arrives while the browser is still building the board is never drawn.
+        first = self._pages[PAGES[0]] = PAGES[0](state)
+        self._body = pn.Column(first.board, sizing_mode="stretch_both", margin=0)
         cards = {
             "verdict": Card(self._verdict),
             "menu": Card(row(self._menu, self._pulls.data_set, self._pulls.demo)),
