@@ -2,12 +2,12 @@
 
 import argparse
 import json
-import math
 from pathlib import Path
 from typing import Any
 
 from spa_core import NOISE_SCHEMES
 
+from ..argument_types import positive
 from .worker import EXTRAS
 
 
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--windows", type=_windows, metavar="M", help="a number, or auto (default)")
     add("--noise", choices=NOISE_SCHEMES, help="default: auto")
     add("--stride", type=_count, metavar="N", help="use every so many samples; default: 1")
-    add("--alpha", type=_positive, metavar="LEVEL", help="of the tests; default: 0.05")
+    add("--alpha", type=positive, metavar="LEVEL", help="of the tests; default: 0.05")
     add("--lag", type=_count, metavar="N", help="of the Q-test; default: 1")
     add("--paths", type=_count, metavar="N", help="of simulated work; default: 2500")
     add("--seed", type=int, metavar="N", help="of simulated work; default: 0")
@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ):
         add(
             f"--{name}",
-            type=float if name == "speed" else _positive,
+            type=float if name == "speed" else positive,
             metavar="NUMBER",
             help=f"in {unit}",
         )
@@ -66,15 +66,6 @@ def _count(text: str) -> int:
 
 def _windows(text: str) -> int | str:
     return text if text == "auto" else _count(text)
-
-
-def _positive(text: str) -> float:
-    try:
-        if 0 < float(text) < math.inf:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError("give a positive number, such as 0.05 or 2e4")
 
 
 def _extras(text: str) -> list[str]:

@@ -14,6 +14,8 @@ from pathlib import Path
 
 from spa_core import InputError
 
+from ..argument_types import positive
+
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 KEEP_MINUTES = 60.0
 SHARED_MEGABYTES = 2000.0
@@ -51,14 +53,14 @@ class ServerOptions:
 def add_limits(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--memory",
-        type=_positive,
+        type=positive,
         default=argparse.SUPPRESS,
         metavar="MB",
         help=f"each user's allowance (default: {SHARED_MEGABYTES:g} under `serve`, otherwise none)",
     )
     parser.add_argument(
         "--keep",
-        type=_positive,
+        type=positive,
         default=argparse.SUPPRESS,
         metavar="MINUTES",
         help=f"how long a closed or disconnected tab's work is kept (default: {KEEP_MINUTES:g})",
@@ -175,12 +177,3 @@ def _host_name(text: str) -> str:
     if not text or "/" in text or "*" in text or ":" in text.rpartition("]")[2]:
         raise argparse.ArgumentTypeError("give a bare name, such as afm.example.org, with no port")
     return text.lower()
-
-
-def _positive(text: str) -> float:
-    try:
-        if 0 < float(text) < math.inf:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError("give a positive number")

@@ -98,11 +98,11 @@ def diffusion_level(solution: Solution) -> DiffusionCurve:
 def _from_rows(
     solution: Solution, rows: Floats, compliance: Floats, trusted: bool
 ) -> DiffusionCurve:
-    variance = pointwise_variance(rows, solution.estimate.covariance) + _detector_variance(solution)
+    variance = pointwise_variance(rows, solution.estimate.covariance) + detector_variance(solution)
     return judged(rows @ solution.dynamics.coefficients, np.sqrt(variance), compliance, trusted)
 
 
-def _detector_variance(solution: Solution) -> float:
+def detector_variance(solution: Solution) -> float:
     """What an imperfect model of the detector adds to the variance of ln σ²."""
     trace, filtered = solution.pull.trace, solution.dynamics.low_pass.size > 0
     if trace.kind == "smd" or not solution.freedom.noise:

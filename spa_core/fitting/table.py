@@ -9,7 +9,7 @@ from ..arrays import floats
 from .curves import Curves
 from .likelihood import LEVEL, NOISE, SLOPE
 from .local import LocalFits
-from .resolution import is_sharp, judged
+from .resolution import detector_variance, is_sharp, judged
 from .solution import Solution
 from .spline import GRID
 
@@ -37,7 +37,7 @@ def window_columns(
 
     curve = judged(
         floats(local.parameters[:, LEVEL]),
-        floats(local.errors[:, LEVEL]),
+        np.sqrt(local.errors[:, LEVEL] ** 2 + detector_variance(chosen)),
         compliance,
         trusted=bool(curves.diffusion.resolved.any()),
     )

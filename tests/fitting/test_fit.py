@@ -130,6 +130,12 @@ def test_noise_on_fast_motion_is_not_taken_for_averaging():
     assert model.resolution.resolved
 
 
+def test_windows_carry_the_doubt_about_a_filter():
+    model = spa.fit(CASES["E"].simulate(0))
+    relative = model.windows.diffusion_error / model.windows.diffusion
+    assert (relative > 1.01 * model.local.errors[:, 0]).all()
+
+
 def test_white_noise_is_obeyed_on_a_filtered_recording():
     model = spa.fit(CASES["E"].simulate(0), noise="joint")
     assert model.noise == "joint"
