@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 import spa_core as spa
+from spa_core.fitting.model import engine_parts
 from spa_core.recording.hong_li import hong_li
 from spa_core.recording.innovations import innovations
 from spa_core.recording.q_null import overall_p_value, p_values
@@ -58,7 +59,7 @@ def shape_table(seeds: Sequence[int]) -> str:
 
 
 def _p_value_with_less_diffusion(model: spa.Model, factor: float) -> float:
-    solution, windows = model.default, model.local.windows
+    solution, windows = engine_parts(model).automatic, engine_parts(model).local.windows
     state = solution.state_in(windows)
     state = replace(state, log_diffusion=state.log_diffusion - np.log(factor))
     covariance = solution.fluctuations.covariances(state)

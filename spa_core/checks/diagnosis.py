@@ -9,7 +9,7 @@ import scipy
 
 from ..arrays import Bools, Floats
 from ..errors import require
-from ..fitting.model import Model
+from ..fitting.model import Model, engine_parts
 from ..fitting.windows import FEWEST_SAMPLES, lagged_products, linear_trends, max_windows
 from ..trace import Trace
 from .findings import Finding, Remedy
@@ -110,7 +110,10 @@ def _verdict(
         text
         for applies, text in (
             ("calibration" in found, "the calibration looks wrong"),
-            (model.noise != model.default.scheme and "filtering" in found, "it ignores the filter"),
+            (
+                model.noise != engine_parts(model).automatic.scheme and "filtering" in found,
+                "it ignores the filter",
+            ),
             ("stride" in found, "σ² depends on the stride"),
             ("drag" in found, "the drag is not subtracted"),
             ("jump" in found, "a transition is marked"),
@@ -128,9 +131,9 @@ def _indices(mask: Bools) -> tuple[int, ...]:
 
 def _scheme(model: Model, rejected: Bools, passed: bool, alpha: float) -> Iterator[Finding]:
     """The user's scheme is obeyed, but compared with the default."""
-    if model.chosen is model.default or model.noise == "filtered":
+    if engine_parts(model).chosen is engine_parts(model).automatic or model.noise == "filtered":
         return
-    if model.default.scheme == "filtered":
+    if engine_parts(model).automatic.scheme == "filtered":
         yield Finding(
             cause="filtering",
             message=f"The recording is low-pass filtered or averaged, which “{model.noise}” "
@@ -139,7 +142,7 @@ def _scheme(model: Model, rejected: Bools, passed: bool, alpha: float) -> Iterat
             remedy=Remedy(label="Fit the filter", noise="filtered"),
         )
         return
-    gained = model.chosen.deviance - model.default.deviance
+    gained = engine_parts(model).chosen.deviance - engine_parts(model).automatic.deviance
     if scipy.special.chdtrc(1, max(gained, 0)) < (_EVIDENCE if passed else alpha):
         fault = (
             "“none” mistakes the instrument's noise for diffusion, so σ² is too large."

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..fitting.model import Model
+from ..fitting.model import Model, engine_parts
 from ..recording.candidates import AMPLITUDE
 from .findings import Finding
 
 
 def instrument_findings(model: Model) -> Iterator[Finding]:
     baseline, resolution = model.trace.baseline, model.resolution
-    if model.default.level.cause == "calibration":
-        ratio = np.exp(model.default.fluctuations.parameters[AMPLITUDE])
+    if engine_parts(model).automatic.level.cause == "calibration":
+        ratio = np.exp(engine_parts(model).automatic.fluctuations.parameters[AMPLITUDE])
         yield Finding(
             cause="calibration",
             message=f"The {'free cantilever' if baseline else 'recording'}'s thermal motion has "
@@ -21,7 +21,7 @@ def instrument_findings(model: Model) -> Iterator[Finding]:
             + " Heavy smoothing would do the same."
             * bool(ratio < 1),
         )
-    if model.curves.rejected and not model.drag_share:
+    if engine_parts(model).curves.rejected and not model.drag_share:
         yield Finding(
             cause="drag",
             message="The data reject the model that σ² comes from, so no drag is subtracted. The "
@@ -35,8 +35,10 @@ def instrument_findings(model: Model) -> Iterator[Finding]:
             f"{', and the motion is inertial' * bool(memory.mass)}. σ² is the long-time one, "
             "which sets the spread of the work.",
         )
-    if model.default.choice.reach < 0.5:
-        highest = float(f"{model.default.choice.reach * model.recording.sample_rate:.2g}")
+    if engine_parts(model).automatic.choice.reach < 0.5:
+        highest = float(
+            f"{engine_parts(model).automatic.choice.reach * model.recording.sample_rate:.2g}"
+        )
         simulated = model.trace.kind == "smd"
         faster = f"periods under {1e12 / highest:.2g} ps" if simulated else f"over {highest:,g} Hz"
         yield Finding(
@@ -44,7 +46,7 @@ def instrument_findings(model: Model) -> Iterator[Finding]:
             message=f"No model describes the fastest motion ({faster}), so σ² comes from the "
             "slower. The Q-test takes the faster motion's spectrum as it was measured.",
         )
-    if lines := model.default.vibrations:
+    if lines := engine_parts(model).automatic.vibrations:
         listed = " and ".join(
             f"{line.amplitude:.2g} nm at {line.frequency:,.0f} Hz" for line in lines
         )
@@ -57,7 +59,7 @@ def instrument_findings(model: Model) -> Iterator[Finding]:
         if np.isfinite(resolution.sample_rate_needed):
             message += f" It would take {_sampling(model, resolution.sample_rate_needed)}."
         yield Finding(cause="unresolved", message=message)
-    if model.noise == model.default.scheme == "filtered":
+    if model.noise == engine_parts(model).automatic.scheme == "filtered":
         yield Finding(
             cause="filtering",
             message="The recording is low-pass filtered or averaged, so the filter is part of "

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..errors import InputError
-from ..fitting.model import Model, fit
+from ..fitting.model import Model, engine_parts, fit
 from ..synthetic import Experiment, Hump, LowPass
 from ..units import BOLTZMANN
 
@@ -92,7 +92,7 @@ class Trial:
 
 
 def score_fit(model: Model, experiment: Experiment) -> Trial:
-    x = model.curves.extension
+    x = engine_parts(model).curves.extension
     truth = np.exp(np.log(experiment.diffusion_at(x)).mean())
     ratio, low, high = (float(value / truth) for value in model.mean_diffusion())
     force_error = float(np.sqrt(np.mean((model.force(x) - experiment.force(x)) ** 2)))

@@ -15,7 +15,7 @@ from ..arrays import Floats
 from ..blas import one_blas_thread
 from ..curves.chain import fit_chain
 from ..errors import InputError, require_each
-from ..fitting.model import Model
+from ..fitting.model import Model, engine_parts
 from ..fitting.windows import linear_trends
 
 FEWEST_TEETH = 10
@@ -117,7 +117,11 @@ class _Blocks(NamedTuple):
 
 
 def _blocks(model: Model) -> _Blocks:
-    solution, pull, k = model.default, model.default.pull, model.trace.spring_constant
+    solution, pull, k = (
+        engine_parts(model).automatic,
+        engine_parts(model).automatic.scaled,
+        model.trace.spring_constant,
+    )
     blocks = pull.cut(min(len(pull.trace) // 2, _MOST_BLOCKS))
     plateau = solution.plateau(solution.state, len(pull.trace) / 8)
     error = pull.force_unit * np.sqrt(blocks.resampled(plateau, solution.windows) / blocks.lengths)

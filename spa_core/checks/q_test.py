@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError, require, require_number
-from ..fitting.model import Model
+from ..fitting.model import Model, engine_parts
 from ..fitting.windows import require_count
 from ..recording.hong_li import hong_li
 from ..recording.q_null import null_quantiles, overall_p_value, p_values
@@ -58,7 +58,9 @@ def q_test(model: Model, lag: int = 1) -> QTest:
     require(model, Model, "q_test")
     lag = require_count("the lag", lag, most_lag(model), model.trace)
     statistic = (
-        model.local.statistic.copy() if lag == 1 else hong_li(model.residuals, model.edges, lag)
+        engine_parts(model).local.statistic.copy()
+        if lag == 1
+        else hong_li(model.residuals, model.edges, lag)
     )
     lengths = np.diff(model.edges)
     p_value = p_values(statistic, lengths, lag)

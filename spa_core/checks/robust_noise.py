@@ -3,14 +3,14 @@
 import numpy as np
 
 from ..arrays import Floats
-from ..fitting.windows import Pull, remove_trends, variogram
+from ..fitting.windows import ScaledTrace, remove_trends, variogram
 from ..recording.innovations import LONGEST_MEMORY
 
 _RATES = np.geomspace(1e-5, 4.0, 64)[:, None]
 _MOST_LAGS = 11
 
 
-def robust_covariance(pull: Pull) -> tuple[Floats, float]:
+def robust_covariance(pull: ScaledTrace) -> tuple[Floats, float]:
     """Of the paper's model at lags from 0, and its spectrum at zero frequency."""
     windows = pull.cut(int(np.clip(len(pull.trace) // 60, 2, 16)))
     scatter = (pull.trace.extension - pull.stage_low) / pull.width

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import scipy
 
-from ..fitting.model import Model, fit, refit
+from ..fitting.model import Model, engine_parts, fit, refit
 from ..fitting.noise import NOISE_SCHEMES, NoiseScheme
 from ..recording.candidates import CUTOFF, MEMORY
 from ..trace import Trace
@@ -23,7 +23,7 @@ class SchemeFit:
     @property
     def noise_parameters(self) -> int:
         """How many numbers about the instrument were taken from these samples."""
-        solution = self.model.chosen
+        solution = engine_parts(self.model).chosen
         if solution.scheme in ("tsrv", "modified-tsrv"):
             return len(solution.windows)
         estimated = solution.fluctuations.candidate.parameters
@@ -34,7 +34,7 @@ class SchemeFit:
     @cached_property
     def support(self) -> float:
         """Twice the log likelihood, less the one unit that each parameter gains by chance."""
-        return -self.model.chosen.deviance - self.noise_parameters
+        return -engine_parts(self.model).chosen.deviance - self.noise_parameters
 
     def beats(self, other: "SchemeFit") -> bool:
         """A likelihood-ratio test where the two are nested, and the same margin where not."""
@@ -67,7 +67,7 @@ def compare_schemes(
     for scheme in NOISE_SCHEMES[1:]:
         model = refit(model, windows, scheme)
         fits[scheme] = SchemeFit(model=model, test=q_test(model, lag))
-    automatic = model.default.scheme
+    automatic = engine_parts(model).automatic.scheme
     unfiltered = trace.kind == "smd" and automatic != "filtered"
     inapplicable: tuple[NoiseScheme, ...] = ("filtered",) if unfiltered else ()
     better = [s for s in fits if s not in inapplicable and fits[s].beats(fits[automatic])]

@@ -8,10 +8,10 @@ import scipy
 
 from ..arrays import Floats, Ints
 from ..errors import require
-from ..fitting.model import Model
+from ..fitting.model import Model, engine_parts
 from ..fitting.solution import Solution
 from ..fitting.spline import GRID
-from ..fitting.windows import Partition, Pull, lagged_products, linear_trends, variogram
+from ..fitting.windows import Partition, ScaledTrace, lagged_products, linear_trends, variogram
 from ..recording.candidates import FLICKER
 from ..recording.innovations import LONGEST_MEMORY, innovations
 from .q_test import require_level
@@ -62,7 +62,10 @@ def _blocks(samples: int, shortest: int) -> Ints:
 
 
 def _force_transitions(model: Model, alpha: float) -> list[Transition]:
-    solution, pull = _without_own_flicker(model.default), model.default.pull
+    solution, pull = (
+        _without_own_flicker(engine_parts(model).automatic),
+        engine_parts(model).automatic.scaled,
+    )
     blocks = pull.cut(_blocks(len(pull.trace), _SHORTEST_FORCE_BLOCK).size - 1)
     features = []
     # A large jump bends the fit and passes for slow thermal motion, and so would hide itself.
@@ -83,7 +86,7 @@ def _force_transitions(model: Model, alpha: float) -> list[Transition]:
 def _without_own_flicker(solution: Solution) -> Solution:
     """1/f noise that was fitted to this pull alone may be the very transition that is sought."""
     parameters = solution.fluctuations.parameters.copy()
-    if solution.pull.instrument or not parameters[FLICKER]:
+    if solution.scaled.instrument or not parameters[FLICKER]:
         return solution
     parameters[FLICKER] = 0.0
     return replace(solution, fluctuations=replace(solution.fluctuations, parameters=parameters))
@@ -100,7 +103,7 @@ def _scan_force(
     return scan(force, error, order=4, bumps=True, alpha=alpha)
 
 
-def _whitened_robustly(pull: Pull, blocks: Partition) -> tuple[Floats, Floats, Floats]:
+def _whitened_robustly(pull: ScaledTrace, blocks: Partition) -> tuple[Floats, Floats, Floats]:
     """A constant force, the innovations about it, and the spectral plateau."""
     covariance, plateau = robust_covariance(pull)
     force = pull.trace.force / pull.force_unit
@@ -110,7 +113,7 @@ def _whitened_robustly(pull: Pull, blocks: Partition) -> tuple[Floats, Floats, F
 
 
 def _noise_transitions(model: Model, alpha: float) -> list[Transition]:
-    deviation = model.default.deviation
+    deviation = engine_parts(model).automatic.deviation
     edges = _blocks(deviation.size, _SHORTEST_NOISE_BLOCK)
     level = np.log(variogram(deviation, edges, 1) + 1e-12)
     products = lagged_products(np.diff(deviation[:200_000]), 3) + 1e-300
@@ -141,7 +144,13 @@ def _transition(
     block_time = trace.time_step * edges[-1] / (edges.size - 1)
     return Transition(
         time=float(trace.time[sample]),
-        extension=float(np.interp(trace.stage[sample], model.curves.stage, model.curves.extension)),
+        extension=float(
+            np.interp(
+                trace.stage[sample],
+                engine_parts(model).curves.stage,
+                engine_parts(model).curves.extension,
+            )
+        ),
         stage=float(trace.stage[sample]),
         kind=kind,
         size=size,

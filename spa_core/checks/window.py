@@ -7,7 +7,7 @@ import scipy
 
 from ..arrays import Floats
 from ..errors import InputError, require
-from ..fitting.model import Model
+from ..fitting.model import Model, engine_parts
 from ..fitting.windows import lagged_products, require_count
 from ..recording.fluctuations import State
 from .q_test import most_lag
@@ -88,13 +88,13 @@ def inspect_window(model: Model, index: int, *, lag: int = 1) -> WindowDetail:
         autocorrelation_limit=float(scipy.special.ndtri(0.975) / np.sqrt(size)),
         earlier=uniform[:-lag],
         later=uniform[lag:],
-        spectrum=_spectrum(model, index, model.chosen.deviation[part]),
+        spectrum=_spectrum(model, index, engine_parts(model).chosen.deviation[part]),
     )
 
 
 def _spectrum(model: Model, index: int, deviation: Floats) -> Spectrum:
     size, step = deviation.size, model.trace.time_step
-    mean, slope = model.local.offset[index]
+    mean, slope = engine_parts(model).local.offset[index]
     # Without a taper, slow motion would leak into the band that a filter has emptied.
     taper = np.sin(np.pi * (np.arange(size) + 0.5) / size) ** 2
     tapered = taper * (deviation - mean - slope * np.arange(1 - size, size, 2) / size)
@@ -107,7 +107,7 @@ def _spectrum(model: Model, index: int, deviation: Floats) -> Spectrum:
     # A few frequencies in each band are enough to average the model over it.
     within = (starts[:, None] + 1.5 + counts[:, None] * _WITHIN_BAND).ravel() / size
     spans = np.repeat(counts, _WITHIN_BAND.size) / (_WITHIN_BAND.size * size)
-    fitted, own = model.chosen.fluctuations, model.local.state
+    fitted, own = engine_parts(model).chosen.fluctuations, engine_parts(model).local.state
     state = State(own.stiffness[[index]], own.log_diffusion[[index]], own.noise[[index]])
     parts = fitted.parts(within, spans, state)[:, 0]
     white = fitted.parts(within, spans, replace(state, noise=np.ones(1)))[1, 0]
@@ -115,7 +115,7 @@ def _spectrum(model: Model, index: int, deviation: Floats) -> Spectrum:
     curves = [fitted.total(within, spans, state)[0], parts[0] * described]
     curves += [parts[1:].sum(axis=0) * described, white / white[0]]
     total, thermal, instrument, gain = np.reshape(curves, (4, starts.size, -1)).mean(axis=2)
-    unit = 2 * step * model.chosen.pull.width**2
+    unit = 2 * step * engine_parts(model).chosen.scaled.width ** 2
 
     def banded(values: Floats) -> Floats:
         return np.add.reduceat(values, starts) / counts

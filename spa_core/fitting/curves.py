@@ -7,28 +7,30 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, floats, kernel
 from ..blas import one_blas_thread
-from .balance import force_balance
 from .diffusion import SEGMENTS
+from .force_balance import force_balance
 from .resolution import diffusion_curve
 from .solution import Solution
 from .spline import GRID, basis, grid_basis, pointwise_variance
 
 
 class Curves:
-    """Tables on GRID. The force comes from the default fit, and σ² from the chosen scheme."""
+    """Tables on GRID. The force comes from the automatic fit, and σ² from the chosen scheme."""
 
-    def __init__(self, default: Solution, chosen: Solution, *, rejected: bool) -> None:
-        pull = default.pull
-        self._default, self._chosen = default, chosen
-        self.extension = pull.stage_low + pull.width * default.path.extension
-        self.stage = pull.stage_low + pull.width * pull.travel * GRID
-        self._default_diffusion = diffusion_curve(default)
-        self.diffusion = self._default_diffusion if chosen is default else diffusion_curve(chosen)
-        self.balance = force_balance(default, self._default_diffusion, rejected=rejected)
+    def __init__(self, automatic: Solution, chosen: Solution, *, rejected: bool) -> None:
+        scaled = automatic.scaled
+        self._automatic, self._chosen = automatic, chosen
+        self.extension = scaled.stage_low + scaled.width * automatic.path.extension
+        self.stage = scaled.stage_low + scaled.width * scaled.travel * GRID
+        self._automatic_diffusion = diffusion_curve(automatic)
+        self.diffusion = (
+            self._automatic_diffusion if chosen is automatic else diffusion_curve(chosen)
+        )
+        self.force_balance = force_balance(automatic, self._automatic_diffusion, rejected=rejected)
         self.rejected = rejected
-        self.force_table = self.balance.internal * pull.force_unit
-        self.shared_error = self.balance.shared_error * pull.force_unit
-        self.drag = self.balance.friction * self.balance.speed * pull.force_unit
+        self.force_table = self.force_balance.internal * scaled.force_unit
+        self.shared_error = self.force_balance.shared_error * scaled.force_unit
+        self.drag = self.force_balance.friction * self.force_balance.speed * scaled.force_unit
 
     @cached_property
     def _slopes(self) -> Floats:
@@ -40,7 +42,7 @@ class Curves:
         ends, nearby = [0, -1], [GRID.size // 4, -GRID.size // 4]
         rise = self.force_table[ends] - self.force_table[nearby]
         secant = rise / (self.extension[ends] - self.extension[nearby])
-        limit = 3 * np.abs(secant) + self._default.pull.trace.spring_constant
+        limit = 3 * np.abs(secant) + self._automatic.scaled.trace.spring_constant
         return np.minimum(self._slopes[ends], limit)
 
     def _force_and_gradient(self, x: ArrayLike) -> Floats:
@@ -77,8 +79,8 @@ class Curves:
 
     def _response(self, derivative: int) -> Floats:
         """How the force on GRID, or its gradient, moves with the mean path's coefficients."""
-        path, travel = self._default.path, self._default.pull.travel
-        lag = (self.balance.friction * self.balance.speed / path.compliance)[:, None]
+        path, travel = self._automatic.path, self._automatic.scaled.travel
+        lag = (self.force_balance.friction * self.force_balance.speed / path.compliance)[:, None]
         compliance = path.compliance[:, None]
         direct = grid_basis(path.segments, derivative) / compliance
         through_drag = lag * grid_basis(path.segments, derivative + 1) / travel
@@ -87,24 +89,26 @@ class Curves:
     @cached_property
     @one_blas_thread()
     def _force_errors(self) -> Floats:
-        variance = pointwise_variance(self._response(0), self._default.path.spline.covariance)
-        pull = self._default.pull
+        variance = pointwise_variance(self._response(0), self._automatic.path.spline.covariance)
+        scaled = self._automatic.scaled
         # An error in the contact moves the whole curve sideways.
-        sideways = self._slopes * (pull.trace.baseline.contact_error if pull.trace.baseline else 0)
-        return np.sqrt(variance * pull.force_unit**2 + self.shared_error**2 + sideways**2)
+        sideways = self._slopes * (
+            scaled.trace.baseline.contact_error if scaled.trace.baseline else 0
+        )
+        return np.sqrt(variance * scaled.force_unit**2 + self.shared_error**2 + sideways**2)
 
     @cached_property
     @one_blas_thread()
     def _gradient_errors(self) -> Floats:
-        default = self._default
-        pull, covariance = default.pull, default.path.spline.covariance
+        automatic = self._automatic
+        scaled, covariance = automatic.scaled, automatic.path.spline.covariance
         gradient = pointwise_variance(self._response(1), covariance)
-        if self._default_diffusion.resolved:
-            drag = self.balance.friction * self.balance.speed
-            rows = drag[:, None] * basis(default.spline.abscissa, SEGMENTS)
-            slopes = np.gradient(rows, default.path.extension, axis=0)
-            gradient = gradient + pointwise_variance(slopes, default.spline.covariance)
-        return np.sqrt(gradient) * pull.trace.spring_constant
+        if self._automatic_diffusion.resolved:
+            drag = self.force_balance.friction * self.force_balance.speed
+            rows = drag[:, None] * basis(automatic.spline.abscissa, SEGMENTS)
+            slopes = np.gradient(rows, automatic.path.extension, axis=0)
+            gradient = gradient + pointwise_variance(slopes, automatic.spline.covariance)
+        return np.sqrt(gradient) * scaled.trace.spring_constant
 
     @cached_property
     def dynamics_tables(self) -> tuple[Floats, Floats]:
@@ -113,12 +117,12 @@ class Curves:
         Where σ² is unresolved it is at its bound. The force is the one that reproduces the
         measured mean with that σ², which is the reported force wherever both use one friction.
         """
-        curve, balance, pull = self.diffusion, self.balance, self._default.pull
+        curve, balance, scaled = self.diffusion, self.force_balance, self._automatic.scaled
         value = np.exp(curve.log_value)
         if not curve.resolved:
             value = np.maximum(curve.limits(0.95)[0], 1 / balance.most_friction)
         force = balance.without_drag - balance.speed / value - balance.ito
-        return force * pull.force_unit, value * pull.diffusion_unit
+        return force * scaled.force_unit, value * scaled.diffusion_unit
 
 
 @kernel

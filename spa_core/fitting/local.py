@@ -81,7 +81,7 @@ def fit_windows(solution: Solution, windows: Partition) -> LocalFits:
     bands = solution.whitened.bands(windows.edges, solution.path.power_left(len(windows)), COARSE)
     spectra = WindowSpectra(bands, solution.fluctuations, shared.stiffness)
     precision = (_NOISE_PRIOR_SD * tsrv_noise(deviation, windows.edges) + 1e-12) ** -2.0
-    if solution.scheme not in ("joint", "filtered") or solution.pull.instrument:
+    if solution.scheme not in ("joint", "filtered") or solution.scaled.instrument:
         precision = np.full(len(windows), np.inf)
     state, scores = _maximise(spectra, shared, precision)
 
@@ -100,7 +100,7 @@ def fit_windows(solution: Solution, windows: Partition) -> LocalFits:
         return np.repeat([Whitened(part).colour(frequency) for part in parts], each, axis=0)
 
     model = solution.fluctuations
-    if solution.pull.trace.kind == "smd":
+    if solution.scaled.trace.kind == "smd":
         model = replace(model, beyond=own_colours)
     starts = np.repeat(windows.edges[:-1], each)
     residuals, log_likelihood = innovations(deviation, pieces.edges, starts, model.covariances(own))

@@ -13,7 +13,7 @@ import scipy
 from ..arrays import Floats, Ints, kernel
 from ..recording.fluctuations import Fluctuations, State
 from .spline import GRID, Smooth, basis, difference_penalty, grid_basis, smooth
-from .windows import NODES, Partition, Pull
+from .windows import NODES, Partition, ScaledTrace
 
 _PENALTY_ORDER = 4
 _MOST_SEGMENTS = 48
@@ -57,10 +57,10 @@ class MeanPath:
 class Blocks:
     """The pull in blocks, and the spline's basis averaged over each."""
 
-    def __init__(self, pull: Pull) -> None:
-        self.pull, samples = pull, len(pull.trace)
+    def __init__(self, scaled: ScaledTrace) -> None:
+        self.scaled, samples = scaled, len(scaled.trace)
         self.segments = int(min(max(round(1.4 * samples ** (1 / 3)), 8), _MOST_SEGMENTS))
-        self.windows = pull.cut(min(_BLOCKS_PER_SEGMENT * self.segments, samples // 2))
+        self.windows = scaled.cut(min(_BLOCKS_PER_SEGMENT * self.segments, samples // 2))
         at_nodes = basis(self.windows.progress_at(NODES).ravel(), self.segments)
         self.level = self.windows.force[:, 0].mean()
         design = at_nodes.reshape(len(self.windows), NODES.size, -1).mean(axis=1)
@@ -79,7 +79,7 @@ class Blocks:
 
         The cosine transform makes the blocks' errors all but independent.
         """
-        count, samples = len(self.windows), len(self.pull.trace)
+        count, samples = len(self.windows), len(self.scaled.trace)
         order = np.maximum(np.arange(count), 0.5)
         # Averaging damps each cosine, and folds its first alias into it.
         frequency = np.concatenate([order, 2 * count - order]) / (2 * samples)
@@ -93,17 +93,17 @@ class Blocks:
         return self._path(whitened / np.sqrt(usual)[:, None])
 
     def _path(self, whitened: Floats) -> MeanPath:
-        pull, gram = self.pull, whitened.T @ whitened
+        scaled, gram = self.scaled, whitened.T @ whitened
         values, slopes = grid_basis(self.segments), grid_basis(self.segments, 1)
-        prior = slopes[:: GRID.size // 3] / (_COMPLIANCE_PRIOR_SD * pull.travel)
+        prior = slopes[:: GRID.size // 3] / (_COMPLIANCE_PRIOR_SD * scaled.travel)
         spline = smooth(
             gram[:-1, :-1] + prior.T @ prior, gram[:-1, -1], _PENALTY_ORDER, 0.0, families=2
         )
         force = self.level + values @ spline.coefficients
-        compliance = 1 - slopes @ spline.coefficients / pull.travel
+        compliance = 1 - slopes @ spline.coefficients / scaled.travel
         # The extension must rise with the stage for the force to be a function of it.
-        creep = _COMPLIANCE_LIMITS[0] / 2 * pull.travel * GRID
-        extension = pull.travel * GRID - force
+        creep = _COMPLIANCE_LIMITS[0] / 2 * scaled.travel * GRID
+        extension = scaled.travel * GRID - force
         if compliance.min() < _COMPLIANCE_LIMITS[0]:
             extension = scipy.optimize.isotonic_regression(extension - creep).x + creep
         compliance = compliance.clip(*_COMPLIANCE_LIMITS)
@@ -139,10 +139,10 @@ def _cosines(count: int) -> Floats:
     return scipy.fft.dct(np.eye(count), norm="ortho", axis=0)
 
 
-def deviation_from(path: MeanPath, pull: Pull, windows: Partition, rate: Floats) -> Floats:
+def deviation_from(path: MeanPath, scaled: ScaledTrace, windows: Partition, rate: Floats) -> Floats:
     """Measured minus mean extension, per sample."""
     return _deviation(
-        pull.trace.stage, pull.trace.extension, pull.stage_low, pull.width, pull.travel,
+        scaled.trace.stage, scaled.trace.extension, scaled.stage_low, scaled.width, scaled.travel,
         path.force, windows.edges, path.compliance_at(windows.progress[:, 0]), rate,
     )  # fmt: skip
 

@@ -29,13 +29,13 @@ class Memory:
 
 
 def memory_of(solution: Solution) -> Memory | None:
-    model, pull = solution.fluctuations, solution.pull
+    model, scaled = solution.fluctuations, solution.scaled
     if not (count := model.candidate.terms.count("memory")):
         return None
     weights, times = np.exp(model.parameters[MEMORY : MEMORY + 2 * count]).reshape(-1, 2).T
     return Memory(
         shares=tuple((weights / (1 + weights.sum())).tolist()),
-        times=tuple((times * pull.tick).tolist()),
-        mass=float(model.parameters[MASS] * pull.trace.spring_constant * pull.tick**2),
-        highest_frequency=min(model.reach, 0.5) * pull.trace.sample_rate,
+        times=tuple((times * scaled.tick).tolist()),
+        mass=float(model.parameters[MASS] * scaled.trace.spring_constant * scaled.tick**2),
+        highest_frequency=min(model.reach, 0.5) * scaled.trace.sample_rate,
     )

@@ -1,6 +1,6 @@
 """`fit`, and the model that it returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -26,7 +26,7 @@ from .schemes import with_scheme
 from .solution import Solution, solve
 from .table import window_columns
 from .windows import (
-    Pull,
+    ScaledTrace,
     automatic_windows,
     max_stride,
     max_windows,
@@ -39,6 +39,18 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class FitParts:
+    """What a `Model` is made of."""
+
+    automatic: Solution
+    """The whole pull under the noise scheme "auto". The force always comes from this."""
+    chosen: Solution
+    """The same under the scheme that the user chose."""
+    local: LocalFits
+    curves: Curves
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Model:
     """A diffusion model of one pull, in pN, nm and s."""
 
@@ -47,10 +59,7 @@ class Model:
     recording: Trace
     """The same stretch before thinning by `stride`."""
     stride: int
-    default: Solution = field(repr=False)
-    chosen: Solution = field(repr=False)
-    local: LocalFits = field(repr=False)
-    curves: Curves = field(repr=False)
+    _parts: FitParts
 
     def __repr__(self) -> str:
         return f"Model({self.trace.name!r}, windows={self.window_count}, noise={self.noise!r})"
@@ -58,21 +67,22 @@ class Model:
     @property
     def noise(self) -> NoiseScheme:
         """The scheme that was used; never "auto"."""
-        return self.chosen.scheme
+        return self._parts.chosen.scheme
 
     @property
     def window_count(self) -> int:
-        return len(self.local.windows)
+        return len(self._parts.local.windows)
 
     @property
     def edges(self) -> Ints:
         """Window i holds the samples edges[i] to edges[i + 1] of `trace`."""
-        return self.local.windows.edges
+        return self._parts.local.windows.edges
 
     @cached_property
     def columns(self) -> dict[str, NDArray]:
         """`windows` as plain arrays."""
-        return window_columns(self.default, self.chosen, self.local, self.curves)
+        parts = self._parts
+        return window_columns(parts.automatic, parts.chosen, parts.local, parts.curves)
 
     @property
     def windows(self) -> "pd.DataFrame":
@@ -84,17 +94,19 @@ class Model:
     @property
     def residuals(self) -> Floats:
         """Standardised innovations of the windows' own models, per sample."""
-        return self.local.residuals
+        return self._parts.local.residuals
 
     @property
     def log_likelihood(self) -> float:
         """Of the extensions in nm, summed over the windows' own models."""
-        return self.local.log_likelihood - len(self.trace) * float(np.log(self.default.pull.width))
+        return self._parts.local.log_likelihood - len(self.trace) * float(
+            np.log(self._parts.automatic.scaled.width)
+        )
 
     @property
     def extension_range(self) -> tuple[float, float]:
         """What the data cover. Beyond it the force continues straight and σ² stays level."""
-        return float(self.curves.extension[0]), float(self.curves.extension[-1])
+        return float(self._parts.curves.extension[0]), float(self._parts.curves.extension[-1])
 
     @cached_property
     def smoothed_extension(self) -> Floats:
@@ -106,56 +118,56 @@ class Model:
 
     def smoothed(self, stage: Floats) -> tuple[Floats, Floats]:
         """The measured extension and force without their fluctuations, at these positions."""
-        extension = np.interp(stage, self.curves.stage, self.curves.extension)
+        extension = np.interp(stage, self._parts.curves.stage, self._parts.curves.extension)
         return extension, self.trace.spring_constant * (stage - extension)
 
     @cached_property
     def resolution(self) -> Resolution:
-        return describe(self.chosen)
+        return describe(self._parts.chosen)
 
     def force(self, x: ArrayLike) -> Floats:
         """The molecule's internal force, without drag."""
-        return self.curves.force(x)
+        return self._parts.curves.force(x)
 
     def gradient(self, x: ArrayLike) -> Floats:
         """The derivative of `force`."""
-        return self.curves.gradient(x)
+        return self._parts.curves.gradient(x)
 
     def drag(self, x: ArrayLike) -> Floats:
         """The friction's force, which `force` leaves out; zero if σ² is rejected."""
-        return self.curves.at(self.curves.drag, x)
+        return self._parts.curves.at(self._parts.curves.drag, x)
 
     @property
     def drag_share(self) -> float:
         """The mean drag, as a share of the mean force that the spring exerts."""
-        spring = self.curves.force_table + self.curves.drag
-        return float(np.abs(self.curves.drag).mean() / np.abs(spring).mean())
+        spring = self._parts.curves.force_table + self._parts.curves.drag
+        return float(np.abs(self._parts.curves.drag).mean() / np.abs(spring).mean())
 
     @property
     def instrument(self) -> Instrument | None:
         """The one that this fit borrowed, if any."""
-        return self.default.pull.instrument
+        return self._parts.automatic.scaled.instrument
 
     @property
     def memory(self) -> Memory | None:
         """The friction's memory, if the data show one."""
-        return memory_of(self.chosen)
+        return memory_of(self._parts.chosen)
 
     @property
     def description(self) -> str:
         """The model of the recording that the data chose, in words."""
-        return str(self.chosen.fluctuations.candidate)
+        return str(self._parts.chosen.fluctuations.candidate)
 
     @property
     def reason(self) -> str:
         """Why the automatic fit chose its model."""
-        return self.default.choice.reason(self.recording.sample_rate)
+        return self._parts.automatic.choice.reason(self.recording.sample_rate)
 
     def diffusion(self, x: ArrayLike) -> Floats:
         """σ², or NaN where the data give only a bound: `band` then has it."""
-        curve = self.curves.diffusion
-        log_value = self.curves.at(curve.log_value + (0 if curve.resolved else np.nan), x)
-        return np.exp(log_value) * self.default.pull.diffusion_unit
+        curve = self._parts.curves.diffusion
+        log_value = self._parts.curves.at(curve.log_value + (0 if curve.resolved else np.nan), x)
+        return np.exp(log_value) * self._parts.automatic.scaled.diffusion_unit
 
     def band(
         self, name: Literal["force", "gradient", "diffusion"], x: ArrayLike, level: float = 0.95
@@ -163,14 +175,16 @@ class Model:
         """Pointwise limits. Where σ² is only bounded, the upper one is infinite."""
         z = _z_score(level)
         if name == "diffusion":
-            low, high = self.curves.diffusion.limits(level)
-            unit = self.default.pull.diffusion_unit
+            low, high = self._parts.curves.diffusion.limits(level)
+            unit = self._parts.automatic.scaled.diffusion_unit
             with np.errstate(divide="ignore"):
-                return self.curves.at(low, x) * unit, unit / self.curves.at(1 / high, x)
+                return self._parts.curves.at(low, x) * unit, unit / self._parts.curves.at(
+                    1 / high, x
+                )
         if name == "force":
-            value, error = self.force(x), self.curves.force_error(x)
+            value, error = self.force(x), self._parts.curves.force_error(x)
         elif name == "gradient":
-            value, error = self.gradient(x), self.curves.gradient_error(x)
+            value, error = self.gradient(x), self._parts.curves.gradient_error(x)
         else:
             raise InputError(
                 f'There is no band for {name!r}. Use "force", "gradient" or "diffusion".'
@@ -180,7 +194,7 @@ class Model:
     def mean_diffusion(self, level: float = 0.95) -> tuple[float, float, float]:
         """The geometric mean of σ² along the pull (NaN if unresolved), and its two limits."""
         _z_score(level)
-        mean, unit = mean_diffusion(self.chosen), self.default.pull.diffusion_unit
+        mean, unit = mean_diffusion(self._parts.chosen), self._parts.automatic.scaled.diffusion_unit
         value = np.where(mean.resolved, np.exp(mean.log_value), np.nan)
         low, high = mean.limits(level)
         return float(value[0] * unit), float(low[0] * unit), float(high[0] * unit)
@@ -188,14 +202,21 @@ class Model:
     @property
     def noise_sd(self) -> float:
         """The instrument noise as recorded, in nm; its root mean square if it varies."""
-        return float(np.sqrt(self.chosen.noise_variances[0]) * self.chosen.pull.width)
+        return float(
+            np.sqrt(self._parts.chosen.noise_variances[0]) * self._parts.chosen.scaled.width
+        )
 
     def noise_interval(self, level: float = 0.95) -> tuple[float, float]:
         """Limits on `noise_sd`. They coincide for a scheme that fixes the noise beforehand."""
-        variance, *limits = self.chosen.noise_variances
+        variance, *limits = self._parts.chosen.noise_variances
         scaled = variance + (np.array(limits) - variance) * _z_score(level) / Z_95
-        low, high = np.sqrt(np.maximum(scaled, 0)) * self.chosen.pull.width
+        low, high = np.sqrt(np.maximum(scaled, 0)) * self._parts.chosen.scaled.width
         return float(low), float(high)
+
+
+def engine_parts(model: Model) -> FitParts:
+    """The model's insides, for other modules of the engine. They are no part of the public API."""
+    return model._parts
 
 
 def fit(
@@ -242,35 +263,30 @@ def _fit(
     if windows is None or (isinstance(windows, str) and windows == "auto"):
         windows = automatic_windows(len(trace))
     count = require_count("the number of windows", windows, max_windows(trace), trace)
-    default = earlier.default if earlier else solve(Pull(trace, stride))
+    automatic = earlier._parts.automatic if earlier else solve(ScaledTrace(trace, stride))
     same = earlier and noise == earlier.noise
-    chosen = earlier.chosen if earlier and same else with_scheme(default, noise)
-    local = fit_windows(chosen, default.pull.cut(count))
+    chosen = earlier._parts.chosen if earlier and same else with_scheme(automatic, noise)
+    local = fit_windows(chosen, automatic.scaled.cut(count))
     if earlier is None:
-        curves = Curves(default, chosen, rejected=default.rejected)
-        passes = not curves.drag_matters or _passes(default, local if chosen is default else None)
-        if curves.balance.reverses_force or not passes:
-            curves = Curves(default, chosen, rejected=True)
-    elif chosen is earlier.chosen:
-        curves = earlier.curves
+        curves = Curves(automatic, chosen, rejected=automatic.rejected)
+        passes = not curves.drag_matters or _passes(
+            automatic, local if chosen is automatic else None
+        )
+        if curves.force_balance.reverses_force or not passes:
+            curves = Curves(automatic, chosen, rejected=True)
+    elif chosen is earlier._parts.chosen:
+        curves = earlier._parts.curves
     else:
-        curves = Curves(default, chosen, rejected=earlier.curves.rejected)
-    return Model(
-        trace=trace,
-        recording=recording,
-        stride=stride,
-        default=default,
-        chosen=chosen,
-        local=local,
-        curves=curves,
-    )
+        curves = Curves(automatic, chosen, rejected=earlier._parts.curves.rejected)
+    parts = FitParts(automatic=automatic, chosen=chosen, local=local, curves=curves)
+    return Model(trace=trace, recording=recording, stride=stride, _parts=parts)
 
 
-def _passes(default: Solution, local: LocalFits | None) -> bool:
+def _passes(automatic: Solution, local: LocalFits | None) -> bool:
     """The Q-test at the automatic settings, so that the force depends on no setting."""
-    count = automatic_windows(len(default.pull.trace))
+    count = automatic_windows(len(automatic.scaled.trace))
     if local is None or len(local.windows) != count:
-        local = fit_windows(default, default.pull.cut(count))
+        local = fit_windows(automatic, automatic.scaled.cut(count))
     return overall_p_value(p_values(local.statistic, local.windows.lengths, 1)) >= DRAG_TEST_LEVEL
 
 

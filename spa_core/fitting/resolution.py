@@ -82,7 +82,7 @@ def _from_rows(solution: Solution, rows: Floats) -> DiffusionCurve:
 
 
 def describe(solution: Solution) -> Resolution:
-    level, rate = solution.level, solution.pull.trace.sample_rate
+    level, rate = solution.level, solution.scaled.trace.sample_rate
     if level.cause is None:
         return Resolution(resolved=True, reason="", sample_rate_needed=np.nan)
     amplitude = np.exp(solution.fluctuations.parameters[AMPLITUDE])

@@ -1,4 +1,4 @@
-"""σ² and noise by the scheme that the user chose. The probe stays as the default fit found it."""
+"""σ² and noise by the scheme that the user chose. The probe stays as the automatic fit found it."""
 
 from dataclasses import replace
 
@@ -16,38 +16,38 @@ from .noise import NoiseScheme, modified_tsrv_noise, tsrv_noise
 from .solution import Solution, fitted
 
 
-def with_scheme(default: Solution, scheme: NoiseScheme) -> Solution:
-    if scheme in ("auto", default.scheme):
-        return default
+def with_scheme(automatic: Solution, scheme: NoiseScheme) -> Solution:
+    if scheme in ("auto", automatic.scheme):
+        return automatic
     if scheme == "filtered":
-        chosen = _with_filter(default)
+        chosen = _with_filter(automatic)
     else:
-        chosen = default if default.scheme == "joint" else _without_filter(default)
+        chosen = automatic if automatic.scheme == "joint" else _without_filter(automatic)
         if scheme != "joint":
-            chosen = _with_given_noise(replace(chosen, level=default.level), scheme)
+            chosen = _with_given_noise(replace(chosen, level=automatic.level), scheme)
     # No scheme can show a σ² that the recording does not hold.
-    level = chosen.level if default.level.resolved else default.level
-    return replace(chosen, path=default.path, level=level, scheme=scheme, steady=default.steady)
+    level = chosen.level if automatic.level.resolved else automatic.level
+    return replace(chosen, path=automatic.path, level=level, scheme=scheme, steady=automatic.steady)
 
 
-def _with_filter(default: Solution) -> Solution:
-    scatter = default.scatter
-    if instrument := default.pull.instrument:
+def _with_filter(automatic: Solution) -> Solution:
+    scatter = automatic.scatter
+    if instrument := automatic.scaled.instrument:
         trials = [t for t in instrument.choice.trials if t.candidate.detector != "plain"]
         return fitted(scatter, borrow(instrument.choice, scatter.evidence(), trials))
     return fitted(scatter, choose(scatter.evidence(), replace(LONE_PULL, detectors=FILTERS)))
 
 
-def _without_filter(default: Solution) -> Solution:
-    best, reach = default.choice.best, default.choice.reach
-    evidence: Evidence = default.scatter.evidence(with_probe=False).below(reach)
+def _without_filter(automatic: Solution) -> Solution:
+    best, reach = automatic.choice.best, automatic.choice.reach
+    evidence: Evidence = automatic.scatter.evidence(with_probe=False).below(reach)
     guesses = first_starts(evidence)
     starts = np.tile(best.parameters, (len(guesses), 1))
     starts[:, [LEVEL, NOISE]] = guesses[:, [LEVEL, NOISE]]
     held = [index for index in best.candidate.parameters.tolist() if index != NOISE]
     trial = evidence.fit(replace(best.candidate, detector="plain"), starts, held)
     # That the scheme misses the spectrum is for the Q-test to say, and not for wider limits.
-    return fitted(default.scatter, replace(ranked(evidence, reach, [trial]), p_value=1.0))
+    return fitted(automatic.scatter, replace(ranked(evidence, reach, [trial]), p_value=1.0))
 
 
 def _with_given_noise(joint: Solution, scheme: NoiseScheme) -> Solution:

@@ -26,7 +26,7 @@ from .diffusion import DiffusionSpline, fit_diffusion, noise_varies
 from .mean_path import PLACES, Blocks, MeanPath, deviation_from
 from .noise import NoiseScheme
 from .vibration import find_vibrations
-from .windows import FEWEST_SAMPLES, NODES, Partition, Pull, variogram
+from .windows import FEWEST_SAMPLES, NODES, Partition, ScaledTrace, variogram
 
 _MOST_WINDOWS = 16
 _MOST_PARTS = 4
@@ -40,7 +40,7 @@ _SAME_PATH = 0.04
 class Scatter:
     """The extension about a mean path, and its spectrum in each window."""
 
-    pull: Pull
+    scaled: ScaledTrace
     windows: Partition
     path: MeanPath
     deviation: Floats
@@ -60,20 +60,20 @@ class Scatter:
         )
 
     def evidence(self, *, with_probe: bool = True) -> Evidence:
-        pull, parts = self.pull, min(len(self.windows), _MOST_PARTS)
+        scaled, parts = self.scaled, min(len(self.windows), _MOST_PARTS)
         edges = np.arange(parts + 1) * len(self.windows) // parts
         stiffness = (np.add.reduceat(self.stiffness**-2, edges[:-1]) / np.diff(edges)) ** -0.5
-        table = band_table(self.bands.joined(edges), pull.step, pull.dwell, stiffness)
-        free = pull.instrument.tables if pull.instrument and with_probe else []
+        table = band_table(self.bands.joined(edges), scaled.step, scaled.dwell, stiffness)
+        free = scaled.instrument.tables if scaled.instrument and with_probe else []
         return Evidence.of(free, table, parts)
 
     def fluctuations(self, choice: Choice) -> Fluctuations:
         return Fluctuations(
             candidate=choice.best.candidate,
             parameters=choice.best.parameters,
-            step=self.pull.step,
-            dwell=self.pull.dwell,
-            reach=choice.reach * self.pull.step / self.pull.dwell,
+            step=self.scaled.step,
+            dwell=self.scaled.dwell,
+            reach=choice.reach * self.scaled.step / self.scaled.dwell,
             beyond=self.whitened.colour,
         )
 
@@ -90,11 +90,11 @@ class Solution:
     spline: DiffusionSpline
     scheme: NoiseScheme
     steady: tuple[Vibration, ...] = ()
-    """Vibrations that are already taken out of the extension in `pull`."""
+    """Vibrations that are already taken out of the extension in `scaled`."""
 
     @property
-    def pull(self) -> Pull:
-        return self.scatter.pull
+    def scaled(self) -> ScaledTrace:
+        return self.scatter.scaled
 
     @property
     def windows(self) -> Partition:
@@ -104,8 +104,8 @@ class Solution:
     def vibrations(self) -> tuple[Vibration, ...]:
         lines = self.fluctuations.parameters[LINE:].reshape(-1, 3)
         # Those that are too fast for this recording are left for the instrument to list.
-        lines = lines[lines[:, 0] * self.pull.dwell <= 0.5]
-        return self.steady + lines_of(lines, self.pull.tick, self.pull.width**2)
+        lines = lines[lines[:, 0] * self.scaled.dwell <= 0.5]
+        return self.steady + lines_of(lines, self.scaled.tick, self.scaled.width**2)
 
     @property
     def deviance(self) -> float:
@@ -130,7 +130,7 @@ class Solution:
     def deviation(self) -> Floats:
         """Measured minus mean extension, per sample."""
         rate = np.exp(self.state.log_diffusion) * self.state.stiffness
-        return deviation_from(self.path, self.pull, self.windows, rate)
+        return deviation_from(self.path, self.scaled, self.windows, rate)
 
     @cached_property
     def whitened(self) -> Whitened:
@@ -139,7 +139,7 @@ class Solution:
     @cached_property
     def innovations(self) -> Floats:
         """Of the whole pull's model. Unlike the windows' own, they keep what its mean missed."""
-        pieces = self.pull.cut(min(_MOST_WINDOWS, len(self.pull.trace) // 6))
+        pieces = self.scaled.cut(min(_MOST_WINDOWS, len(self.scaled.trace) // 6))
         covariance = self.fluctuations.covariances(self.state_in(pieces))
         starts: Ints = np.zeros(len(pieces), np.int64)
         return innovations(self.deviation, pieces.edges, starts, covariance)[0]
@@ -147,7 +147,7 @@ class Solution:
     @cached_property
     def noise_variances(self) -> Floats:
         """The white noise as recorded, after any filter, and then its two 95% limits."""
-        steps = self.pull.step, self.pull.dwell
+        steps = self.scaled.step, self.scaled.dwell
         passed = {t: passed_noise(t.candidate, t.parameters, *steps) for t in self.choice.standing}
         mean = passed[self.choice.best] * self.spline.noise.mean()
         if self.scheme not in ("joint", "filtered"):
@@ -165,16 +165,16 @@ class Solution:
         return self.fluctuations.total(np.array([0.25 / samples]), 0.5 / samples, state)[:, 0]
 
 
-def solve(pull: Pull) -> Solution:
+def solve(scaled: ScaledTrace) -> Solution:
     """The force always comes from this fit, whichever noise scheme is asked for."""
-    blocks = Blocks(pull)
+    blocks = Blocks(scaled)
     scatter = _first_scatter(blocks)
     steady: list[Vibration] = []
-    if pull.trace.kind != "smd" and not pull.instrument:
-        steady, motion = find_vibrations(pull, scatter.deviation, scatter.whitened.series)
+    if scaled.trace.kind != "smd" and not scaled.instrument:
+        steady, motion = find_vibrations(scaled, scatter.deviation, scatter.whitened.series)
         if steady:
-            trace = replace(pull.trace, extension=pull.trace.extension - motion)
-            blocks = Blocks(replace(pull, trace=trace))
+            trace = replace(scaled.trace, extension=scaled.trace.extension - motion)
+            blocks = Blocks(replace(scaled, trace=trace))
             scatter = _first_scatter(blocks)
     for _ in range(_MOST_TURNS):
         solution = _weighted(blocks, fitted(scatter, _choose(scatter)))
@@ -182,34 +182,36 @@ def solve(pull: Pull) -> Solution:
         freed = abs(solution.path.spline.freedom - scatter.path.spline.freedom)
         if freed < len(scatter.windows) / 2 and moved < _SAME_PATH:
             break
-        scatter = Scatter(blocks.pull, scatter.windows, solution.path, solution.deviation)
+        scatter = Scatter(blocks.scaled, scatter.windows, solution.path, solution.deviation)
     return replace(solution, steady=tuple(steady)) if steady else solution
 
 
 def _first_scatter(blocks: Blocks) -> Scatter:
-    pull, path = blocks.pull, blocks.rough_path()
-    windows = pull.cut(int(min(max(np.sqrt(len(pull.trace)) / 6 + 0.5, 1), _MOST_WINDOWS)))
-    return Scatter(pull, windows, path, deviation_from(path, pull, windows, np.ones(len(windows))))
+    scaled, path = blocks.scaled, blocks.rough_path()
+    windows = scaled.cut(int(min(max(np.sqrt(len(scaled.trace)) / 6 + 0.5, 1), _MOST_WINDOWS)))
+    return Scatter(
+        scaled, windows, path, deviation_from(path, scaled, windows, np.ones(len(windows)))
+    )
 
 
 def _choose(scatter: Scatter) -> Choice:
-    pull, evidence = scatter.pull, scatter.evidence()
-    if pull.instrument and pull.instrument.samples > len(pull.trace):
-        return borrow(pull.instrument.choice, evidence)
-    if pull.instrument:
+    scaled, evidence = scatter.scaled, scatter.evidence()
+    if scaled.instrument and scaled.instrument.samples > len(scaled.trace):
+        return borrow(scaled.instrument.choice, evidence)
+    if scaled.instrument:
         # A pull that is longer than the baseline may show what that could not.
-        return choose(evidence, pull.instrument.repertoire)
-    if pull.trace.kind == "smd":
-        return choose(evidence, AVERAGED_SIMULATION if pull.trace.source.averaged else SIMULATION)
+        return choose(evidence, scaled.instrument.repertoire)
+    if scaled.trace.kind == "smd":
+        return choose(evidence, AVERAGED_SIMULATION if scaled.trace.source.averaged else SIMULATION)
     return choose(evidence, LONE_PULL)
 
 
 def fitted(scatter: Scatter, choice: Choice) -> Solution:
     """σ² along the pull, under the model that was chosen for it."""
-    level = diffusion_level(choice, LEVEL).shifted(np.log(scatter.pull.step))
+    level = diffusion_level(choice, LEVEL).shifted(np.log(scatter.scaled.step))
     if level.resolved and _samples_are_independent(scatter, choice):
         level = replace(level, high=np.inf, cause="fast")
-    if level.resolved and len(scatter.pull.trace) < FEWEST_SAMPLES:
+    if level.resolved and len(scatter.scaled.trace) < FEWEST_SAMPLES:
         level = replace(level, high=np.inf, cause="short")
     fluctuations = scatter.fluctuations(choice)
     spectra = WindowSpectra(scatter.bands, fluctuations, scatter.stiffness)
@@ -232,21 +234,21 @@ def fitted(scatter: Scatter, choice: Choice) -> Solution:
 
 def _samples_are_independent(scatter: Scatter, choice: Choice) -> bool:
     """Whether the free probe shows that. A slower motion in the pull is then not the probe's."""
-    pull = scatter.pull
-    if not (pull.instrument and choice.evidence.holds_probe):
+    scaled = scatter.scaled
+    if not (scaled.instrument and choice.evidence.holds_probe):
         return False
-    if pull.instrument.level.cause == "fast":
-        return pull.instrument.samples > len(pull.trace)
-    rate = np.exp(choice.best.parameters[FREE]) * pull.step
-    unfiltered = choice.best.candidate.detector == "plain" or pull.stride > 1
+    if scaled.instrument.level.cause == "fast":
+        return scaled.instrument.samples > len(scaled.trace)
+    rate = np.exp(choice.best.parameters[FREE]) * scaled.step
+    unfiltered = choice.best.candidate.detector == "plain" or scaled.stride > 1
     return unfiltered and bool(rate > FASTEST_RESOLVED_RATE)
 
 
 def _weighted(blocks: Blocks, solution: Solution) -> Solution:
     """With the mean path fitted again, now that its errors are known."""
     middles = (solution.windows.edges[1:] + solution.windows.edges[:-1]) / 2
-    samples = PLACES * len(blocks.pull.trace)
-    progress = blocks.pull.progress_of(samples.astype(int))
+    samples = PLACES * len(blocks.scaled.trace)
+    progress = blocks.scaled.progress_of(samples.astype(int))
     state = State(
         1 / solution.path.compliance_at(progress),
         solution.spline.at(progress),

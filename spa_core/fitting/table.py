@@ -14,29 +14,29 @@ from .spline import GRID
 
 
 def window_columns(
-    default: Solution, chosen: Solution, local: LocalFits, curves: Curves
+    automatic: Solution, chosen: Solution, local: LocalFits, curves: Curves
 ) -> dict[str, NDArray]:
-    pull, windows = default.pull, local.windows
-    trace, middle = pull.trace, windows.progress[:, 0]
+    scaled, windows = automatic.scaled, local.windows
+    trace, middle = scaled.trace, windows.progress[:, 0]
     edges = windows.progress_at(np.array([-1.0, 1.0]))
     ends = np.interp(edges, GRID, curves.extension)
-    compliance = default.path.compliance_at(middle)
-    half_range = windows.progress[:, 1] * pull.travel * compliance
+    compliance = automatic.path.compliance_at(middle)
+    half_range = windows.progress[:, 1] * scaled.travel * compliance
     half_range = np.where(half_range == 0, np.nan, half_range)
-    extension = pull.stage_low + pull.width * (middle * pull.travel - windows.force[:, 0])
+    extension = scaled.stage_low + scaled.width * (middle * scaled.travel - windows.force[:, 0])
 
     # A window that lies further out than the mean path pulls less at that extension.
-    on_path = extension - local.offset[:, 0] * pull.width
+    on_path = extension - local.offset[:, 0] * scaled.width
     stiffness, length = trace.spring_constant / compliance, windows.lengths.mean()
     # A mean feels the slowest fluctuations, and a slope those of about the window's length.
-    power = default.fluctuations.total(
-        np.array([0.25, 0.65]) / length, 0.5 / length, default.state_in(windows)
+    power = automatic.fluctuations.total(
+        np.array([0.25, 0.65]) / length, 0.5 / length, automatic.state_in(windows)
     )
     offset_error = np.sqrt(power * [1, 3] / windows.lengths[:, None])
-    own_error = stiffness * offset_error[:, 0] * pull.width
+    own_error = stiffness * offset_error[:, 0] * scaled.width
 
-    value = np.exp(local.state.log_diffusion) * pull.diffusion_unit
-    low = np.interp(middle, GRID, curves.diffusion.limits(0.95)[0]) * pull.diffusion_unit
+    value = np.exp(local.state.log_diffusion) * scaled.diffusion_unit
+    low = np.interp(middle, GRID, curves.diffusion.limits(0.95)[0]) * scaled.diffusion_unit
     high, error = np.full(middle.size, np.inf), np.full(middle.size, np.nan)
     if chosen.level.resolved:
         below, above = shared_variances(chosen)
@@ -56,7 +56,7 @@ def window_columns(
     limits = np.where(
         held, noise + (whole[1:] - whole[0])[:, None], [noise - margin, noise + margin]
     )
-    noise_low, noise_high = np.sqrt(np.maximum(limits, 0)) * pull.width
+    noise_low, noise_high = np.sqrt(np.maximum(limits, 0)) * scaled.width
     return {
         "start_time": trace.time[windows.edges[:-1]],
         "end_time": trace.time[windows.edges[1:] - 1],
@@ -64,8 +64,8 @@ def window_columns(
         "extension": extension,
         "extension_low": ends.min(axis=1),
         "extension_high": ends.max(axis=1),
-        "stage": pull.stage_low + pull.width * pull.travel * middle,
-        "force": curves.force(on_path) - local.offset[:, 0] * pull.force_unit,
+        "stage": scaled.stage_low + scaled.width * scaled.travel * middle,
+        "force": curves.force(on_path) - local.offset[:, 0] * scaled.force_unit,
         "force_error": np.hypot(own_error, curves.at(curves.shared_error, extension)),
         "gradient": curves.gradient(on_path) - stiffness * local.offset[:, 1] / half_range,
         "gradient_error": stiffness * offset_error[:, 1] / np.abs(half_range),
@@ -73,8 +73,8 @@ def window_columns(
         "diffusion_error": diffusion * error,
         "diffusion_low": low,
         "diffusion_high": np.where(resolved, high, np.inf),
-        "diffusion_slope": diffusion * change / (half_range * pull.width),
-        "noise_sd": np.sqrt(noise) * pull.width,
+        "diffusion_slope": diffusion * change / (half_range * scaled.width),
+        "noise_sd": np.sqrt(noise) * scaled.width,
         "noise_sd_low": noise_low,
         "noise_sd_high": noise_high,
         "resolved": resolved,

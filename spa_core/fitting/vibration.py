@@ -6,7 +6,7 @@ import scipy
 from ..arrays import Floats
 from ..instrument.instrument import Vibration
 from ..recording.candidates import MOST_LINES
-from .windows import Pull
+from .windows import ScaledTrace
 
 # A vibration keeps its frequency and phase over about this many samples.
 _STRETCH = 2**17
@@ -17,10 +17,10 @@ _PADDING = 4
 
 
 def find_vibrations(
-    pull: Pull, deviation: Floats, whitened: Floats
+    scaled: ScaledTrace, deviation: Floats, whitened: Floats
 ) -> tuple[list[Vibration], Floats]:
     """The lines in the spectrum, and their sum at each sample in nm; both empty if none."""
-    trace, width = pull.trace, pull.width
+    trace, width = scaled.trace, scaled.width
     if not _has_peak(whitened[:_STRETCH]):
         return [], np.zeros(0)
     rest = deviation.copy()

@@ -106,7 +106,7 @@ def thermal_width(trace: Trace) -> float:
 
 
 @dataclass(frozen=True)
-class Pull:
+class ScaledTrace:
     """A trace in the fit's units. `progress` runs from 0 to 1 as the stage position rises."""
 
     trace: Trace

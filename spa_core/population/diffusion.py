@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..checks.strides import scan_strides
-from ..fitting.model import Model
+from ..fitting.model import Model, engine_parts
 from ..fitting.noise import NoiseScheme
 from ..fitting.resolution import shared_variances
 from ..units import Z_95
@@ -40,7 +40,7 @@ def stride_factors(models: Sequence[Model]) -> tuple[float, float]:
 
 
 def _asked(model: Model) -> NoiseScheme:
-    return "auto" if model.chosen is model.default else model.noise
+    return "auto" if engine_parts(model).chosen is engine_parts(model).automatic else model.noise
 
 
 def log_diffusion_error(model: Model) -> float:
@@ -62,7 +62,9 @@ def pooled_log_error(models: Sequence[Model], weights: Floats) -> float:
         if model.instrument:
             level = model.instrument.level
             probe = ((level.high - level.low) / (2 * Z_95)) ** 2
-            common = float(np.nanmin([np.mean(shared_variances(model.chosen)), probe, variance]))
+            common = float(
+                np.nanmin([np.mean(shared_variances(engine_parts(model).chosen)), probe, variance])
+            )
             shared[model.instrument.keys] += weight * np.sqrt(common)
             variance -= common
         own_variance += weight**2 * variance

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Floats, Ints, floats
 from ..blas import one_blas_thread
 from ..errors import InputError, require_each
-from ..fitting.model import Model
+from ..fitting.model import Model, engine_parts
 from ..fitting.spline import GRID
 from ..instrument.free_motion import ZONES
 from ..instrument.instrument import Instrument, by_time_step
@@ -74,7 +74,7 @@ def excess_friction(models: Iterable[Model]) -> ExcessFriction:
     by_instrument: dict[frozenset[str], list[Model]] = {}
     for model in models:
         probe = model.instrument
-        if probe and probe.level.resolved and model.default.level.resolved:
+        if probe and probe.level.resolved and engine_parts(model).automatic.level.resolved:
             by_instrument.setdefault(probe.keys, []).append(model)
     if not by_instrument:
         raise InputError(
@@ -159,9 +159,9 @@ class _Comparison:
 
 
 def _tooth_bands(model: Model) -> tuple[Floats, Ints]:
-    scatter, pull = model.default.scatter, model.default.pull
+    scatter, pull = engine_parts(model).automatic.scatter, engine_parts(model).automatic.scaled
     table = band_table(scatter.bands, pull.step, pull.dwell, scatter.stiffness)
-    distance = np.interp(scatter.windows.progress[:, 0], GRID, model.curves.extension)
+    distance = np.interp(scatter.windows.progress[:, 0], GRID, engine_parts(model).curves.extension)
     zone = np.searchsorted(ZONES[1:], distance)
     return table, np.repeat(zone, scatter.bands.index.size)
 

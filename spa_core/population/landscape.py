@@ -7,7 +7,7 @@ import scipy
 
 from ..arrays import Floats
 from ..errors import InputError, require, require_number
-from ..fitting.model import Model
+from ..fitting.model import Model, engine_parts
 from .diffusion import log_diffusion_error
 
 _POINTS = 600
@@ -102,7 +102,9 @@ def first_passage(model: Model, start: float, end: float, *, force: float = 0.0)
 
 def _diffusion(model: Model, x: Floats) -> Floats:
     """At its lower bound where it is unresolved."""
-    return np.interp(x, model.curves.extension, model.curves.dynamics_tables[1])
+    return np.interp(
+        x, engine_parts(model).curves.extension, engine_parts(model).curves.dynamics_tables[1]
+    )
 
 
 def _energy(model: Model, x: Floats) -> Floats:
@@ -120,7 +122,9 @@ def _errors(model: Model, x: Floats) -> tuple[Floats, Floats]:
     speed = abs(trace.speed) * k / np.maximum(k + model.gradient(x), 0.2 * k)
     rate = 2 * trace.thermal_energy**2 * speed / _diffusion(model, x)
     rate += (k * model.noise_sd) ** 2 * speed * trace.time_step
-    shared = np.interp(x, model.curves.extension, model.curves.shared_error)
+    shared = np.interp(
+        x, engine_parts(model).curves.extension, engine_parts(model).curves.shared_error
+    )
     thermal, tilt = np.abs(scipy.integrate.cumulative_trapezoid([rate, shared], x, initial=0))
     return thermal, tilt
 

@@ -9,7 +9,7 @@ import scipy
 
 from ..arrays import Bools, Floats
 from ..blas import one_blas_thread
-from ..fitting.model import Model
+from ..fitting.model import Model, engine_parts
 from ..trace import Baseline, Trace
 from ..units import Z_95
 from ..work.simulate import MOST_CHECKPOINTS, simulate_work
@@ -136,7 +136,7 @@ def _noise_colour(model: Model, cells: int) -> Floats:
     That slowest is what the work of the whole pull feels. A part of the pull feels faster ones,
     which have less 1/f noise, and so does a tooth whose chain has taken up the slow ones.
     """
-    solution, samples = model.chosen, len(model.trace)
+    solution, samples = engine_parts(model).chosen, len(model.trace)
     frequency = np.arange(cells).clip(1, samples) / (2 * samples)
     power = solution.fluctuations.parts(frequency, 1 / samples, solution.state)[1:].sum(axis=(0, 1))
     return power / power[0] if power[0] > 0 else np.ones(cells)

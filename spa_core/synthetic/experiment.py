@@ -13,7 +13,7 @@ from .apparatus import Apparatus
 from .filters import LowPass
 from .limits import require_positive
 from .molecule import Molecule
-from .motion import Pull
+from .motion import Rig
 from .recorder import NoiseStep, Phase, record
 
 
@@ -96,7 +96,7 @@ class Experiment(Apparatus):
         return float(x + self.jump.force / self.spring_constant - self.stage_at(0)) / self.speed
 
     def simulate(self, seed: int = 0) -> Trace:
-        pull = Pull(
+        pull = Rig(
             stage_start=float(self.stage_at(0)),
             speed=self.speed,
             spring_constant=self.spring_constant,

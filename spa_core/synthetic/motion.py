@@ -17,7 +17,7 @@ _FEWEST_STEPS_PER_SAMPLE = 10
 _FEWEST_STEPS_WITH_MASS = 16
 
 
-class Pull(NamedTuple):
+class Rig(NamedTuple):
     """The stage and the probe."""
 
     stage_start: float
@@ -50,7 +50,7 @@ _STIFFNESS, _LIFETIME, _FORCE = range(3)
 
 @kernel
 def advance(
-    pull: Pull,
+    rig: Rig,
     molecule: Molecule,
     memory: Floats,
     tip: Tip,
@@ -58,16 +58,16 @@ def advance(
     sample_rate: float,
     rng: np.random.Generator,
 ) -> Tip:
-    if pull.mass > 0:
+    if rig.mass > 0:
         longest = 1 / (sample_rate * _FEWEST_STEPS_WITH_MASS)
-        return _advance_with_mass(pull, molecule, memory, tip, until, longest, rng)
+        return _advance_with_mass(rig, molecule, memory, tip, until, longest, rng)
     longest = 1 / (sample_rate * _FEWEST_STEPS_PER_SAMPLE)
-    return _advance_without_mass(pull, molecule, memory, tip, until, longest, rng)
+    return _advance_without_mass(rig, molecule, memory, tip, until, longest, rng)
 
 
 @kernel
 def _advance_without_mass(
-    pull: Pull,
+    rig: Rig,
     molecule: Molecule,
     memory: Floats,
     tip: Tip,
@@ -76,11 +76,11 @@ def _advance_without_mass(
     rng: np.random.Generator,
 ) -> Tip:
     """Heun's rule for the drift, with the noise taken at the start of each step as Itô asks."""
-    k, x, remaining = pull.spring_constant, tip.x, until - tip.time
-    stage = pull.stage_start + pull.speed * tip.time
+    k, x, remaining = rig.spring_constant, tip.x, until - tip.time
+    stage = rig.stage_start + rig.speed * tip.time
     while remaining > 1e-6 * longest_step:
         force, gradient = tension(molecule, x)
-        friction, growth, surface_slope = _friction(pull, molecule, x)
+        friction, growth, surface_slope = _friction(rig, molecule, x)
         mobility = 1 / friction
         coupling = held = stiffening = 0.0
         if len(memory):
@@ -88,15 +88,15 @@ def _advance_without_mass(
         relaxation = friction / (k + abs(gradient) + stiffening)
         step = min(remaining, longest_step, _STEP_PER_RELAXATION * relaxation)
         if len(memory):
-            _forget(memory, step / 2, pull.thermal_energy, rng)
+            _forget(memory, step / 2, rig.thermal_energy, rng)
             held = coupling * _total(memory, _FORCE)
         # Near the surface, this force keeps Boltzmann's distribution, which Itô's rule would not.
-        held -= pull.thermal_energy * surface_slope * mobility
-        kick = math.sqrt(2 * pull.thermal_energy * mobility * step) * rng.standard_normal()
+        held -= rig.thermal_energy * surface_slope * mobility
+        kick = math.sqrt(2 * rig.thermal_energy * mobility * step) * rng.standard_normal()
         drift = mobility * (k * (stage - x) - force + held)
         trial = x + drift * step + kick
-        stage += pull.speed * step
-        slope = pull.diffusion_decay * (friction - molecule.friction) + surface_slope
+        stage += rig.speed * step
+        slope = rig.diffusion_decay * (friction - molecule.friction) + surface_slope
         mobility *= 1 - slope * mobility * (trial - x)
         held -= stiffening * (trial - x)
         trial_drift = mobility * (k * (stage - trial) - tension(molecule, trial)[0] + held)
@@ -104,16 +104,16 @@ def _advance_without_mass(
         x += moved
         if len(memory):
             _strain(memory, coupling * moved)
-            _forget(memory, step / 2, pull.thermal_energy, rng)
-        if x < pull.lowest:
-            x = 2 * pull.lowest - x
+            _forget(memory, step / 2, rig.thermal_energy, rng)
+        if x < rig.lowest:
+            x = 2 * rig.lowest - x
         remaining -= step
     return Tip(until, x, 0.0)
 
 
 @kernel
 def _advance_with_mass(
-    pull: Pull,
+    rig: Rig,
     molecule: Molecule,
     memory: Floats,
     tip: Tip,
@@ -122,48 +122,48 @@ def _advance_with_mass(
     rng: np.random.Generator,
 ) -> Tip:
     """BAOAB: half a push, half a move, friction with its noise, half a move and half a push."""
-    k, x, velocity, remaining = pull.spring_constant, tip.x, tip.velocity, until - tip.time
-    stage = pull.stage_start + pull.speed * tip.time
+    k, x, velocity, remaining = rig.spring_constant, tip.x, tip.velocity, until - tip.time
+    stage = rig.stage_start + rig.speed * tip.time
     force, gradient = tension(molecule, x)
     coupling = held = stiffening = 0.0
     if len(memory):
-        coupling = math.sqrt(_friction(pull, molecule, x)[1])
+        coupling = math.sqrt(_friction(rig, molecule, x)[1])
         held, stiffening = coupling * _total(memory, _FORCE), _total(memory, _STIFFNESS)
     while remaining > 1e-6 * longest_step:
-        frequency = math.sqrt((k + abs(gradient) + coupling**2 * stiffening) / pull.mass)
+        frequency = math.sqrt((k + abs(gradient) + coupling**2 * stiffening) / rig.mass)
         steps = remaining * max(1 / longest_step, frequency / _RADIANS_PER_STEP)
         step = remaining / max(math.ceil(steps - 1e-6), 1)
-        velocity += step / 2 * (k * (stage - x) - force + held) / pull.mass
+        velocity += step / 2 * (k * (stage - x) - force + held) / rig.mass
         first_half = step / 2 * velocity
-        friction, growth, _ = _friction(pull, molecule, x + first_half)
+        friction, growth, _ = _friction(rig, molecule, x + first_half)
         velocity = _thermalise(
-            velocity, step * friction / pull.mass, pull.thermal_energy / pull.mass, rng
+            velocity, step * friction / rig.mass, rig.thermal_energy / rig.mass, rng
         )
         x += first_half + step / 2 * velocity
         if len(memory):
             coupling = math.sqrt(growth)
             _strain(memory, coupling * first_half)
-            _forget(memory, step, pull.thermal_energy, rng)
+            _forget(memory, step, rig.thermal_energy, rng)
             _strain(memory, coupling * step / 2 * velocity)
             held = coupling * _total(memory, _FORCE)
-        if x < pull.lowest:
-            x, velocity = 2 * pull.lowest - x, -velocity
-        stage += pull.speed * step
+        if x < rig.lowest:
+            x, velocity = 2 * rig.lowest - x, -velocity
+        stage += rig.speed * step
         force, gradient = tension(molecule, x)
-        velocity += step / 2 * (k * (stage - x) - force + held) / pull.mass
+        velocity += step / 2 * (k * (stage - x) - force + held) / rig.mass
         remaining -= step
     return Tip(until, x, velocity)
 
 
 @kernel
-def _friction(pull: Pull, molecule: Molecule, x: float) -> tuple[float, float, float]:
+def _friction(rig: Rig, molecule: Molecule, x: float) -> tuple[float, float, float]:
     """The friction without memory, the probe's growth since the start, and the surface's slope."""
-    growth = math.exp(pull.diffusion_decay * (x - pull.start)) if pull.diffusion_decay else 1.0
-    probe = pull.instant_share * growth * pull.thermal_energy / pull.diffusion
+    growth = math.exp(rig.diffusion_decay * (x - rig.start)) if rig.diffusion_decay else 1.0
+    probe = rig.instant_share * growth * rig.thermal_energy / rig.diffusion
     surface = 0.0
-    if pull.surface_friction:
-        surface = probe * pull.surface_friction * math.exp(-x / pull.surface_range)
-    return probe + surface + molecule.friction, growth, -surface / pull.surface_range
+    if rig.surface_friction:
+        surface = probe * rig.surface_friction * math.exp(-x / rig.surface_range)
+    return probe + surface + molecule.friction, growth, -surface / rig.surface_range
 
 
 @kernel

@@ -12,7 +12,7 @@ from .apparatus import Apparatus
 from .disturbances import flicker
 from .filters import UNFILTERED
 from .molecule import Molecule
-from .motion import Pull, Tip, advance
+from .motion import Rig, Tip, advance
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +45,7 @@ class _Watch(NamedTuple):
 
 def record(
     apparatus: Apparatus,
-    pull: Pull,
+    rig: Rig,
     phases: Sequence[Phase],
     samples: int,
     rng: np.random.Generator,
@@ -68,16 +68,16 @@ def record(
         step_time=float(step.time),
         step_factor=float(step.factor),
     )
-    pull = Pull(*map(float, pull))
-    tip = _first_tip(pull, phases[0].molecule, watch.earliest * watch.tick, rng)
+    rig = Rig(*map(float, rig))
+    tip = _first_tip(rig, phases[0].molecule, watch.earliest * watch.tick, rng)
     # Filtering the departure from the first deflection starts the filter settled.
-    resting = pull.stage_start + pull.speed * tip.time - tip.x
+    resting = rig.stage_start + rig.speed * tip.time - tip.x
     fine = np.empty((int(samples) + smoothing - 2) * low_pass.oversampling + low_pass.span)
     terms, filled = _memory_terms(apparatus, memory, rng), 0
     for molecule, until in phases:
         held = (molecule or Molecule()).as_floats()
         stuck = molecule is None
-        tip, filled = _follow(pull, held, stuck, terms, tip, float(until), watch, fine, filled, rng)
+        tip, filled = _follow(rig, held, stuck, terms, tip, float(until), watch, fine, filled, rng)
     fine -= resting
     _disturb(fine, apparatus, watch, rng.spawn(1)[0])
     deflection = low_pass.apply(fine, apparatus.sample_rate)
@@ -87,14 +87,14 @@ def record(
     return deflection
 
 
-def _first_tip(pull: Pull, molecule: Molecule | None, time: float, rng: np.random.Generator) -> Tip:
-    """The tip at a `time` of zero or less, on its way to `pull.start`."""
+def _first_tip(rig: Rig, molecule: Molecule | None, time: float, rng: np.random.Generator) -> Tip:
+    """The tip at a `time` of zero or less, on its way to `rig.start`."""
     if molecule is None:
-        return Tip(time, pull.lowest, 0.0)
-    k = pull.spring_constant
-    following = k / (k + abs(float(molecule.tabulate(pull.start)[1])))
-    velocity = rng.normal(0, math.sqrt(pull.thermal_energy / pull.mass)) if pull.mass else 0.0
-    return Tip(time, pull.start + following * pull.speed * time, velocity)
+        return Tip(time, rig.lowest, 0.0)
+    k = rig.spring_constant
+    following = k / (k + abs(float(molecule.tabulate(rig.start)[1])))
+    velocity = rng.normal(0, math.sqrt(rig.thermal_energy / rig.mass)) if rig.mass else 0.0
+    return Tip(time, rig.start + following * rig.speed * time, velocity)
 
 
 def _memory_terms(
@@ -124,7 +124,7 @@ def _disturb(fine: Floats, apparatus: Apparatus, watch: _Watch, rng: np.random.G
 
 @kernel
 def _follow(
-    pull: Pull,
+    rig: Rig,
     molecule: Molecule,
     stuck: bool,
     memory: Floats,
@@ -140,11 +140,11 @@ def _follow(
         now = max(watch.first + i, watch.earliest) * watch.tick
         end = min(now, until)
         if stuck:
-            tip = Tip(max(end, tip.time), pull.lowest, 0.0)
+            tip = Tip(max(end, tip.time), rig.lowest, 0.0)
         elif end > tip.time:
-            tip = advance(pull, molecule, memory, tip, end, watch.sample_rate, rng)
+            tip = advance(rig, molecule, memory, tip, end, watch.sample_rate, rng)
         if now > until:
             return tip, i
         noise = watch.noise_sd * (watch.step_factor if now >= watch.step_time else 1)
-        fine[i] = pull.stage_start + pull.speed * now - tip.x + noise * rng.standard_normal()
+        fine[i] = rig.stage_start + rig.speed * now - tip.x + noise * rng.standard_normal()
     return tip, fine.size

@@ -12,7 +12,7 @@ from .disturbances import Vibration
 from .filters import LowPass
 from .limits import require_not_negative, require_positive
 from .molecule import Molecule
-from .motion import Pull
+from .motion import Rig
 from .recorder import Phase, record
 
 # A domain that survived its neighbour's rupture is loaded at least this much further, nm.
@@ -136,7 +136,7 @@ class Sawtooth(Apparatus):
         forces[-1:] = self.detachment_force
         release_times = (self._release_stages(molecules, forces) + self.indentation) / self.speed
         samples = round((release_times[-1] + self.free_travel / self.speed) * self.sample_rate)
-        pull = self._pull(stage=-self.indentation, tip=0.0, speed=self.speed)
+        pull = self._rig(stage=-self.indentation, tip=0.0, speed=self.speed)
         phases = [*map(Phase, [None, *molecules], release_times), Phase(Molecule())]
         deflection = record(self, pull, phases, samples, rng)
         time = np.arange(samples) / self.sample_rate
@@ -160,13 +160,13 @@ class Sawtooth(Apparatus):
     ) -> tuple[Floats, Floats]:
         # Drag holds the tip back, so it lands after the stage has passed zero.
         far_lag, near_lag = self._drag_at([stage[0], 0.0], attached=False) / self.spring_constant
-        pull = self._pull(stage=stage[0], tip=stage[0] + far_lag, speed=-self.speed)
+        pull = self._rig(stage=stage[0], tip=stage[0] + far_lag, speed=-self.speed)
         phases = [Phase(Molecule(), (stage[0] + near_lag) / self.speed), Phase(None)]
         deflection = record(self, pull, phases, stage.size, rng)
         return self._sensed(stage, rng), self.spring_constant * deflection + zero
 
-    def _pull(self, *, stage: float, tip: float, speed: float) -> Pull:
-        return Pull(
+    def _rig(self, *, stage: float, tip: float, speed: float) -> Rig:
+        return Rig(
             stage_start=stage,
             speed=speed,
             spring_constant=self.spring_constant,

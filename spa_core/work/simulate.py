@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, kernel, running_integral
 from ..errors import InputError, require, require_number
-from ..fitting.model import Model
+from ..fitting.model import Model, engine_parts
 from ..fitting.windows import require_count
 
 MOST_PATHS = 1_000_000
@@ -52,7 +52,7 @@ def simulate_work(
     require(model, Model, "simulate_work")
     for what, number in (("`paths`", paths), ("`seed`", seed), ("`checkpoints`", checkpoints)):
         require_number(number, what)
-    trace, pull = model.recording, model.default.pull
+    trace, pull = model.recording, engine_parts(model).automatic.scaled
     paths = require_count("the number of paths", paths, MOST_PATHS, trace)
     checkpoints = require_count("the number of checkpoints", checkpoints, MOST_CHECKPOINTS, trace)
     if paths * checkpoints > _MOST_VALUES:
@@ -100,7 +100,7 @@ def simulate_work(
 
 def _noise_variance(model: Model, marks: Ints) -> Floats:
     """Between checkpoints, in thermal widths squared."""
-    solution, samples = model.chosen, len(model.trace)
+    solution, samples = engine_parts(model).chosen, len(model.trace)
     slowest = np.array([0.5 / samples])
     detector = solution.fluctuations.parts(slowest, 1 / samples, solution.state)[1:].sum(axis=0)
     total = np.concatenate([[0.0], np.cumsum(detector[:, 0] * solution.windows.lengths)])
@@ -112,8 +112,8 @@ class _Landscape:
     """Force and σ² on an even grid of extension, in thermal widths and fitted samples."""
 
     def __init__(self, model: Model) -> None:
-        pull, extension = model.default.pull, model.curves.extension
-        force, diffusion = model.curves.dynamics_tables
+        pull, extension = engine_parts(model).automatic.scaled, engine_parts(model).curves.extension
+        force, diffusion = engine_parts(model).curves.dynamics_tables
         margin = _TABLE_MARGIN * pull.width
         self.origin = extension[0] - margin
         x = np.linspace(self.origin, extension[-1] + margin, _TABLE_SIZE)

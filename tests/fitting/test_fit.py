@@ -11,7 +11,7 @@ from scipy import ndimage
 
 import spa_core as spa
 from benchmarks.peers import celerite_fit
-from spa_core.fitting.model import refit
+from spa_core.fitting.model import engine_parts, refit
 from spa_core.synthetic import CASES, Experiment, LowPass, Sawtooth
 
 X = np.linspace(30, 47, 18)
@@ -130,7 +130,7 @@ def test_noise_on_fast_motion_is_not_taken_for_averaging():
 def test_windows_carry_the_doubt_about_a_filter():
     model = spa.fit(CASES["E"].simulate(0))
     relative = model.windows.diffusion_error / model.windows.diffusion
-    assert (relative > 1.01 * model.local.errors[0]).all()
+    assert (relative > 1.01 * engine_parts(model).local.errors[0]).all()
 
 
 def test_white_noise_is_obeyed_on_a_filtered_recording():

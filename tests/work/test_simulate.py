@@ -5,6 +5,7 @@ import pytest
 
 import spa_core as spa
 from benchmarks.peers import euler_work
+from spa_core.fitting.model import engine_parts
 from spa_core.synthetic import CASES, Hump
 from tests import naive
 
@@ -14,8 +15,11 @@ PATHS = 40_000
 @pytest.mark.parametrize("diffusion", [0.3, 20.0, 600.0])
 def test_a_harmonic_molecule_has_the_closed_form_work(diffusion):
     model = spa.fit(replace(CASES["A"], stiffness=10.0, diffusion_decay=0.0).simulate(0))
-    trace, extension = model.trace, model.curves.extension
-    model.curves.dynamics_tables = (10.0 * extension, np.full(extension.size, diffusion))
+    trace, extension = model.trace, engine_parts(model).curves.extension
+    engine_parts(model).curves.dynamics_tables = (
+        10.0 * extension,
+        np.full(extension.size, diffusion),
+    )
     work = spa.simulate_work(model, paths=PATHS, checkpoints=10)
     duration = (work.stage - trace.stage[0]) / 50
     mean, variance = naive.harmonic_work(

@@ -48,29 +48,29 @@ class ForceBalance:
 
 def force_balance(solution: Solution, curve: DiffusionCurve, *, rejected: bool) -> ForceBalance:
     """`rejected` says that the data deny the model that σ² comes from."""
-    pull, path = solution.pull, solution.path
+    scaled, path = solution.scaled, solution.path
     compliance = np.maximum(path.compliance, 0.2)
     stage_speed = _stage_speed(solution)
     speed, mean_speed = stage_speed * path.compliance, stage_speed.mean()
-    bend = grid_basis(path.segments, 2) @ path.spline.coefficients / pull.travel**2
-    thermal = _blur(0.5 * bend / compliance**2, _CURVATURE_SCALE / (pull.travel * GRID[1]))
+    bend = grid_basis(path.segments, 2) @ path.spline.coefficients / scaled.travel**2
+    thermal = _blur(0.5 * bend / compliance**2, _CURVATURE_SCALE / (scaled.travel * GRID[1]))
     limit = _LARGEST_CURVATURE_CORRECTION
     force = path.force - limit * np.tanh(thermal / limit)
     # The correction is of first order, which matters under a very soft spring.
     doubt = np.minimum(np.abs(thermal), 2 * limit) / 2
 
     most = float(max(np.abs(force).mean(), 1.0) / np.abs(speed).mean())
-    tethered = pull.trace.kind == "afm" and not pull.trace.baseline and mean_speed > 0
+    tethered = scaled.trace.kind == "afm" and not scaled.trace.baseline and mean_speed > 0
     room = np.minimum(_room_for_drag(solution) / speed, most) if tethered else np.full(2, most)
     # A pull that starts from rest has less drag at first, so the limits do not rely on its start.
     friction, error = _own_friction(curve, room.min(), room[room.size // 4 :].min(), rejected)
     ito = np.zeros(GRID.size)
     if curve.resolved and friction.any():
-        ito = np.gradient(curve.log_value, GRID[1] * pull.travel, edge_order=2) / compliance
+        ito = np.gradient(curve.log_value, GRID[1] * scaled.travel, edge_order=2) / compliance
     variance, zero_drag = doubt**2, 0.0
-    baseline, unit = pull.trace.baseline, pull.thermal_friction
+    baseline, unit = scaled.trace.baseline, scaled.thermal_friction
     free, free_error = (
-        np.divide(pull.instrument.known_friction, unit) if pull.instrument else (0, 0)
+        np.divide(scaled.instrument.known_friction, unit) if scaled.instrument else (0, 0)
     )
     own = 1.0
     if free:
@@ -86,8 +86,8 @@ def force_balance(solution: Solution, curve: DiffusionCurve, *, rejected: bool) 
         free_error = min(error.mean(), free_error or np.inf)
         friction, error = np.full(GRID.size, free), TOOTH_TO_PROBE_SPREAD * (friction + free_error)
     if baseline:
-        zero_drag = float(free * mean_speed - baseline.level / pull.force_unit)
-        variance = variance + (baseline.zero_error / pull.force_unit) ** 2
+        zero_drag = float(free * mean_speed - baseline.level / scaled.force_unit)
+        variance = variance + (baseline.zero_error / scaled.force_unit) ** 2
     # What is borrowed from a baseline cancels against its zero, error and all.
     variance = variance + (free_error * (bool(baseline) * mean_speed - (1 - own) * speed)) ** 2
     error = np.sqrt(variance + (error * speed) ** 2)
@@ -117,13 +117,13 @@ def _own_friction(
 
 
 def _stage_speed(solution: Solution) -> Floats:
-    pull = solution.pull
-    samples = np.linspace(0, len(pull.trace) - 1, min(len(pull.trace), 2000)).astype(int)
-    progress = pull.progress_of(samples)
+    scaled = solution.scaled
+    samples = np.linspace(0, len(scaled.trace) - 1, min(len(scaled.trace), 2000)).astype(int)
+    progress = scaled.progress_of(samples)
     forward = slice(None, None, 1 if progress[-1] > progress[0] else -1)
     time = np.interp(GRID, np.maximum.accumulate(progress[forward]), samples[forward])
     # Sensor noise left in the stage makes the speed over any short stretch unreliable.
-    pace = _blur(np.gradient(time, GRID[1] * pull.travel), GRID.size / 16)
+    pace = _blur(np.gradient(time, GRID[1] * scaled.travel), GRID.size / 16)
     return 1 / np.copysign(np.maximum(np.abs(pace), 0.1 * np.abs(pace).mean()), pace.mean())
 
 
