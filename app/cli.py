@@ -10,7 +10,7 @@ from importlib.metadata import version
 from spa_core import InputError
 
 from . import batch
-from .sharing.options import add_limits, add_sharing, server_options
+from .server.options import add_limits, add_sharing, server_options
 
 DEFAULT_PORT = 5006
 
@@ -54,7 +54,7 @@ def _dashboard(options: argparse.Namespace) -> int:
 
     # Panel takes seconds to import, a fifth of them in a vain search for garbage.
     gc.disable()
-    from .server import make_server, serve
+    from .server.serve import make_server, serve
 
     gc.freeze()
     gc.enable()

@@ -21,10 +21,10 @@ from spa_core.readers.core.archives import Archive
 from spa_core.readers.core.files import DiskFile, File
 from spa_core.readers.core.limits import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES, check_limit
 
-from .display import ENERGY_UNITS, LENGTH_UNITS
-from .project import Project
-from .saved import VERSION, json_bytes, replacing
-from .settings_file import check_settings
+from .analysis.settings_file import check_settings
+from .project.project import Project
+from .project.saved import VERSION, json_bytes, replacing
+from .project.units import ENERGY_UNITS, LENGTH_UNITS
 
 FORMAT = 1
 SUFFIX = ".spalab"

@@ -7,7 +7,7 @@ from typing import Any
 
 from spa_core import NOISE_SCHEMES
 
-from ..argument_types import positive
+from ..project.argument_types import positive
 from .worker import EXTRAS
 
 

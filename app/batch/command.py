@@ -9,13 +9,13 @@ from typing import Any
 from spa_core import InputError
 from spa_core.readers.core.files import DiskFile
 
-from ..display import count
-from ..export.names import printable
-from ..export.sheets import Sheet, columns_of, to_xlsx
+from ..analysis.settings_file import Recipe, check_settings, pack_settings, unpack_settings
 from ..export.subject import given
-from ..project import ReadOptions, Settings
-from ..saved import VERSION, json_bytes
-from ..settings_file import Recipe, check_settings, pack_settings, unpack_settings
+from ..project.project import ReadOptions, Settings
+from ..project.saved import VERSION, json_bytes
+from ..project.units import count
+from ..render.safe_text import printable
+from ..render.spreadsheets import Sheet, columns_of, to_xlsx
 from . import summary
 from .instrument_tables import InstrumentList
 from .journal import Journal

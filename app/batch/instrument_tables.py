@@ -9,9 +9,9 @@ from typing import Any
 import spa_core as spa
 from spa_core.instrument.free_motion import FreeMotion
 
-from ..display import Unit, count, number
 from ..export.instrument import INSTRUMENT_COLUMNS, instrument_row
-from ..export.sheets import csv_header, csv_line
+from ..project.units import Unit, count, number
+from ..render.spreadsheets import csv_header, csv_line
 from .summary import streamed_csv
 
 _COLUMNS = ("instrument_id", "instrument_status", "summary_rows", *INSTRUMENT_COLUMNS)

@@ -12,10 +12,10 @@ from spa_core.curves.free_parts import motion_of
 from spa_core.instrument.free_motion import Direction, FreeMotion, Stretch
 from spa_core.recording.bands import Bands
 
-from ..export.names import printable
+from ..analysis.measurement import FreeParts
 from ..export.subject import given
-from ..measurement import FreeParts
-from ..project import ReadOptions
+from ..project.project import ReadOptions
+from ..render.safe_text import printable
 
 _FLOAT = "<f8"
 

@@ -13,16 +13,16 @@ import numpy as np
 
 from spa_core import units
 
-from .. import theme
-from ..display import Unit, count, number, probability
-from ..export.canvas import TWO_COLUMNS, render
-from ..export.document import Picture, Section, to_html
+from ..content import theme
+from ..content.notes import Note
+from ..content.readouts import Readout
+from ..content.tables import span
 from ..export.methods import add_used, batch_methods
 from ..export.report import instrument_section, quoted
-from ..plots.notes import Note
-from ..plots.readouts import Readout
-from ..plots.tables import span
-from ..project import Settings
+from ..project.project import Settings
+from ..project.units import Unit, count, number, probability
+from ..render.html import Picture, Section, to_html
+from ..render.print import TWO_COLUMNS, render
 from .instrument_tables import MOST_IN_FULL, InstrumentList
 
 if TYPE_CHECKING:

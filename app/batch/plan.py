@@ -11,13 +11,13 @@ from spa_core import CurveEdits, InputError, group_files
 from spa_core.readers.core.archives import is_clutter
 from spa_core.readers.core.files import DiskFile, File, base_name
 
-from ..corrections import Answer, Corrections
-from ..export.names import printable
+from ..analysis.settings_file import Recipe, is_settings
 from ..export.subject import given
-from ..project import Project, ReadOptions, Selection, upload_key
+from ..project.corrections import Answer, Corrections
+from ..project.project import Project, ReadOptions, Selection, upload_key
+from ..project.saved import json_bytes
 from ..project_file import is_project, unpack_project
-from ..saved import json_bytes
-from ..settings_file import Recipe, is_settings
+from ..render.safe_text import printable
 from .journal import JOURNAL
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import spa_core as spa
 from spa_core.curves.free_parts import matching_instrument
 
-from ..measurement import Measurement, measure
-from ..saved import json_bytes
+from ..analysis.measurement import Measurement, measure
+from ..project.saved import json_bytes
 from .instrument_tables import describe
 from .motions import MotionReader, Sighting
 

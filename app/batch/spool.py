@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from ..saved import PARTIAL_SUFFIX
+from ..project.saved import PARTIAL_SUFFIX
 
 _MOST_BYTES = 512 << 20
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import spa_core as spa
 
-from ..analysis import Analysis, Result, analyse
-from ..corrections import read_answering
+from ..analysis.analysis import Analysis, Result, analyse
+from ..analysis.library import THERMAL, Curve, make_curve
 from ..export.catalogue import FIT
 from ..export.report import report
-from ..export.sheets import to_csv
 from ..export.subject import Subject
 from ..export.summary import summary_row
-from ..library import THERMAL, Curve, make_curve
-from ..project import ReadOptions, Selection, Settings, curve_key
+from ..project.corrections import read_answering
+from ..project.project import ReadOptions, Selection, Settings, curve_key
+from ..render.spreadsheets import to_csv
 from .instrument_tables import describe
 from .journal import CurveResult, Outcome
 from .motions import pack_motions

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..project import Upload
+from ..project.project import Upload
+from ..render.print import FORMATS
+from ..render.spreadsheets import to_csv, to_xlsx
 from . import kinds
-from .canvas import FORMATS
 from .kinds import FigureKind, TableKind
 from .methods import fit_methods, population_methods
 from .report import population_report, report
 from .script import bundle_path, fit_script, population_script
-from .sheets import to_csv, to_xlsx
 
 TABLE_FORMATS = ("csv", "xlsx")
 

@@ -4,11 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import theme
-from ..plots import check_memory, check_settings, check_windows
-from ..plots.tables import span
-from .canvas import Canvas
-from .sheets import Sheet, columns_of
+from ..content import check_memory, check_settings, check_windows, theme
+from ..content.tables import span
+from ..render.print import Canvas
+from ..render.spreadsheets import Sheet, columns_of
 from .subject import Subject
 
 if TYPE_CHECKING:

@@ -2,11 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from .. import theme
-from ..plots import model as model_plots
-from ..plots import notes, sawtooth, work
-from ..plots.tables import Drawing, span
-from .canvas import Canvas
+from ..content import model as model_plots
+from ..content import notes, sawtooth, theme, work
+from ..content.tables import Drawing, span
+from ..render.print import Canvas
 from .subject import Subject
 
 if TYPE_CHECKING:

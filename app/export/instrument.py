@@ -6,12 +6,12 @@ import numpy as np
 
 import spa_core as spa
 
-from .. import theme
-from ..names import counting_order
-from ..plots import instrument as plots
-from .canvas import Canvas
+from ..analysis.file_order import counting_order
+from ..content import instrument as plots
+from ..content import theme
+from ..render.print import Canvas
+from ..render.spreadsheets import Sheet, columns_of
 from .pooled import Pooled
-from .sheets import Sheet, columns_of
 from .subject import Subject, free_diffusion
 
 if TYPE_CHECKING:

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 import spa_core as spa
 
-from ..library import THERMAL
-from ..plots.check_memory import memory_columns
-from ..plots.population.budget import budget_sheet
-from ..plots.population.curves import curves_sheet
-from ..plots.population.energy import energy_sheet
-from ..plots.population.friction import friction_sheet
-from ..plots.population.ruptures import ruptures_sheet
-from ..plots.population.work import work_sheet
-from ..plots.tables import Limits
+from ..analysis.library import THERMAL
+from ..content.check_memory import memory_columns
+from ..content.population.budget import budget_sheet
+from ..content.population.curves import curves_sheet
+from ..content.population.energy import energy_sheet
+from ..content.population.friction import friction_sheet
+from ..content.population.ruptures import ruptures_sheet
+from ..content.population.work import work_sheet
+from ..content.tables import Limits
+from ..render.print import ONE_COLUMN, TWO_COLUMNS, render
+from ..render.spreadsheets import Sheet
 from . import checks, figures, instrument, population_figures, population_tables, tables
-from .canvas import ONE_COLUMN, TWO_COLUMNS, render
 from .pooled import Pooled
-from .sheets import Sheet
 from .subject import Subject
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ import numpy as np
 
 import spa_core as spa
 
-from ..display import Unit, count, number, probability
-from ..plots.instrument import measured_from
-from ..project import Settings
-from ..saved import VERSION
+from ..content.instrument import measured_from
+from ..project.project import Settings
+from ..project.saved import VERSION
+from ..project.units import Unit, count, number, probability
 from .pooled import Pooled
 from .subject import Subject
 

@@ -9,15 +9,15 @@ from typing import Any
 
 import spa_core as spa
 
-from ..analysis import Analysis, analyse, tooth_index
-from ..display import Units
-from ..library import Library
-from ..measurement import FreeParts
-from ..plots.population import sheet
-from ..population.pool import Pool, pool_project
-from ..population.pulls import Pull
-from ..project import Project, ReadOptions, Selection, upload_key
-from ..saved import VERSION
+from ..analysis.analysis import Analysis, analyse, tooth_index
+from ..analysis.library import Library
+from ..analysis.measurement import FreeParts
+from ..analysis.members import Pull
+from ..analysis.pool import Pool, pool_project
+from ..content.population import sheet
+from ..project.project import Project, ReadOptions, Selection, upload_key
+from ..project.saved import VERSION
+from ..project.units import Units
 from .subject import Subject, measured_by
 from .summary import summary_row
 

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from .. import theme
-from ..plots.population.budget import LANES, SOURCE_COLOURS, budget_sheet
-from ..plots.population.curves import curves_sheet
-from ..plots.population.energy import energy_sheet
-from ..plots.population.friction import friction_sheet
-from ..plots.population.ruptures import ruptures_sheet
-from ..plots.population.sheet import COLOURS, Sheet, Subject, stage_axis
-from ..plots.population.work import work_sheet
-from ..plots.tables import Drawing
-from .canvas import Canvas
+from ..content import theme
+from ..content.population.budget import LANES, SOURCE_COLOURS, budget_sheet
+from ..content.population.curves import curves_sheet
+from ..content.population.energy import energy_sheet
+from ..content.population.friction import friction_sheet
+from ..content.population.ruptures import ruptures_sheet
+from ..content.population.sheet import COLOURS, Sheet, Subject, stage_axis
+from ..content.population.work import work_sheet
+from ..content.tables import Drawing
+from ..render.print import Canvas
 from .pooled import Pooled
 
 if TYPE_CHECKING:

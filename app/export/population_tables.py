@@ -8,10 +8,10 @@ import numpy as np
 from spa_core import InputError
 from spa_core.population import SOURCES
 
-from ..plots.population.density import density, work_axis
-from ..plots.population.energy import energy_sheet
+from ..content.population.density import density, work_axis
+from ..content.population.energy import energy_sheet
+from ..render.spreadsheets import Sheet, columns_of
 from .pooled import Pooled
-from .sheets import Sheet, columns_of
 from .summary import SUMMARY_COLUMNS
 
 _GRID_POINTS = 60

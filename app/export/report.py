@@ -5,20 +5,20 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import spa_core as spa
 
-from ..display import Unit, count, number, probability
-from ..library import THERMAL
-from ..names import counting_order
-from ..plots import instrument, notes, sawtooth
-from ..plots.population.budget import budget_sheet
-from ..plots.population.curves import compared_groups, curves_sheet
-from ..plots.population.energy import energy_sheet
-from ..plots.population.friction import friction_sheet
-from ..plots.population.ruptures import ruptures_sheet
-from ..plots.population.work import work_sheet
-from ..plots.readouts import fit_readouts
+from ..analysis.file_order import counting_order
+from ..analysis.library import THERMAL
+from ..content import instrument, notes, sawtooth
+from ..content.population.budget import budget_sheet
+from ..content.population.curves import compared_groups, curves_sheet
+from ..content.population.energy import energy_sheet
+from ..content.population.friction import friction_sheet
+from ..content.population.ruptures import ruptures_sheet
+from ..content.population.work import work_sheet
+from ..content.readouts import fit_readouts
+from ..project.units import Unit, count, number, probability
+from ..render.html import Picture, Section, to_html
+from ..render.print import ONE_COLUMN, render
 from . import population_tables
-from .canvas import ONE_COLUMN, render
-from .document import Picture, Section, to_html
 from .instrument import draw_spectrum
 from .kinds import FIT_FIGURES, POPULATION_FIGURES, FigureKind
 from .methods import fit_methods, population_methods

@@ -6,11 +6,11 @@ from typing import Any
 import spa_core as spa
 from spa_core.readers.core.files import base_name
 
-from ..measurement import FreeParts
-from ..plots.model import CURVE_POINTS
-from ..project import ReadOptions
-from ..saved import VERSION
-from .names import safe_stem
+from ..analysis.measurement import FreeParts
+from ..content.model import CURVE_POINTS
+from ..project.project import ReadOptions
+from ..project.saved import VERSION
+from ..render.safe_text import safe_stem
 from .pooled import Pooled
 from .subject import Subject, curve_index, given
 

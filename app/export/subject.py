@@ -10,14 +10,14 @@ import spa_core as spa
 from spa_core.checks.rejection_map import MapRow, rejection_map
 from spa_core.checks.schemes import SchemeComparison, compare_schemes
 
-from ..analysis import Analysis, Result
-from ..display import Units
-from ..library import THERMAL, Curve
-from ..measurement import FreeParts
-from ..plots import notes
-from ..project import Display, ReadOptions
-from ..saved import VERSION
-from .names import safe_stem
+from ..analysis.analysis import Analysis, Result
+from ..analysis.library import THERMAL, Curve
+from ..analysis.measurement import FreeParts
+from ..content import notes
+from ..project.project import Display, ReadOptions
+from ..project.saved import VERSION
+from ..project.units import Units
+from ..render.safe_text import safe_stem
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from spa_core.curves import Tooth
 
-from ..plots.model import CURVE_POINTS
-from .sheets import Sheet, columns_of
+from ..content.model import CURVE_POINTS
+from ..render.spreadsheets import Sheet, columns_of
 from .subject import Subject
 
 TOOTH_COLUMNS = (

@@ -11,8 +11,8 @@ from typing import Any
 import param
 from panel.custom import JSComponent
 
-from ..plots.notes import Note
-from ..plots.readouts import Readout
+from ..content.notes import Note
+from ..content.readouts import Readout
 
 _WEB = files("spa_lab") / "web"
 

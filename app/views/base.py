@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import panel as pn
 
-from ..state import State
+from ..session.state import State
 from ..ui.board import Board
 
 _Data = TypeVar("_Data")

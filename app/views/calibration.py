@@ -8,9 +8,9 @@ import panel_material_ui as pmui
 from spa_core import InputError
 from spa_core.trace import check_temperature
 
-from ..library import Entry
-from ..project import ReadOptions
-from ..state import State
+from ..analysis.library import Entry
+from ..project.project import ReadOptions
+from ..session.state import State
 from ..ui.widgets import NumberField, button, field, row, section
 
 

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from .. import theme
-from ..plots.notes import Note
-from ..state import State
+from ..content import theme
+from ..content.notes import Note
+from ..session.state import State
 from ..ui.board import Card, Key
 
 FIT_CAPTIONS = {

@@ -4,8 +4,8 @@ from typing import Any
 
 import panel as pn
 
-from ..links import SECTIONS
-from ..state import State
+from ..session.links import SECTIONS
+from ..session.state import State
 from ..ui.board import Board, Card
 from .base import View
 from .check_schemes import SchemesSection

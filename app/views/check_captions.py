@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from .. import theme
-from ..plots.check_windows import P_COLOURS
+from ..content import theme
+from ..content.check_windows import P_COLOURS
 from ..ui.board import Card, Key
 
 _EXPECTED = Key("95% expected", theme.MODEL, "band")

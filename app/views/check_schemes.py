@@ -5,14 +5,14 @@ from functools import lru_cache
 
 from spa_core.checks.schemes import compare_schemes
 
-from .. import theme
-from ..analysis import Analysis, Result
-from ..display import Units
-from ..plots import check_settings as plots
-from ..plots.tables import Limits
-from ..state import State
+from ..analysis.analysis import Analysis, Result
+from ..content import check_settings as plots
+from ..content import theme
+from ..content.tables import Limits
+from ..project.units import Units
+from ..render.live import Plot
+from ..session.state import State
 from ..ui.board import Card, Key
-from ..ui.plot import Plot
 from ..ui.text import TextTable
 from .check_section import Content, Section
 

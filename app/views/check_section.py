@@ -7,15 +7,15 @@ from typing import ClassVar
 
 import panel_material_ui as pmui
 
-from ..analysis import Analysis, Result
-from ..display import Units
-from ..links import SECTIONS
-from ..plots import notes
-from ..plots.notes import NO_FIT, Note
-from ..plots.tables import Drawing, Limits
-from ..state import State
+from ..analysis.analysis import Analysis, Result
+from ..content import notes
+from ..content.notes import NO_FIT, Note
+from ..content.tables import Drawing, Limits
+from ..project.units import Units
+from ..render.live import Sources
+from ..session.links import SECTIONS
+from ..session.state import State
 from ..ui.board import Board, Card
-from ..ui.plot import Sources
 from ..ui.text import Notes
 from .base import View
 from .captions import waiting_note

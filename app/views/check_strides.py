@@ -8,16 +8,16 @@ from bokeh import models
 
 import spa_core as spa
 
-from .. import theme
-from ..analysis import Analysis, Result
-from ..display import Units
-from ..plots import check_settings as plots
-from ..plots.check_memory import memory_curve, memory_labels
-from ..plots.tables import Limits
-from ..state import State
+from ..analysis.analysis import Analysis, Result
+from ..content import check_settings as plots
+from ..content import theme
+from ..content.check_memory import memory_curve, memory_labels
+from ..content.tables import Limits
+from ..project.units import Units
+from ..render.live import Plot
+from ..render.log_plot import LogPlot
+from ..session.state import State
 from ..ui.board import Card, Key
-from ..ui.log_plot import LogPlot
-from ..ui.plot import Plot
 from ..ui.text import TextTable
 from .check_section import Content, Section
 

@@ -10,18 +10,18 @@ from bokeh.transform import linear_cmap
 
 from spa_core.checks.rejection_map import MapRow, map_counts, rejection_map
 
-from .. import theme
-from ..analysis import Analysis, Result
-from ..display import Units
-from ..plots import check_windows as plots
-from ..plots import model as model_plots
-from ..plots.notes import Note
-from ..plots.tables import Drawing, Limits, span
-from ..state import State
-from ..stream import Stream
+from ..analysis.analysis import Analysis, Result
+from ..content import check_windows as plots
+from ..content import model as model_plots
+from ..content import theme
+from ..content.notes import Note
+from ..content.tables import Drawing, Limits, span
+from ..project.units import Units
+from ..render.live import Plot
+from ..render.log_plot import LogPlot
+from ..session.state import State
+from ..session.stream import Stream
 from ..ui.board import Card
-from ..ui.log_plot import LogPlot
-from ..ui.plot import Plot
 from ..ui.widgets import button, row
 from .check_captions import WINDOW_CAPTIONS
 from .check_section import Content, Section

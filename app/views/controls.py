@@ -7,11 +7,11 @@ import panel_material_ui as pmui
 
 import spa_core as spa
 
-from ..analysis import Analysis
-from ..display import ENERGY_UNITS, LENGTH_UNITS
-from ..project import Settings
-from ..settings_file import MOST_SEED
-from ..state import State
+from ..analysis.analysis import Analysis
+from ..analysis.settings_file import MOST_SEED
+from ..project.project import Settings
+from ..project.units import ENERGY_UNITS, LENGTH_UNITS
+from ..session.state import State
 from ..ui.widgets import NumberField, field, row, section, slider
 from .fit_buttons import fit_buttons
 

@@ -4,15 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from .. import theme
-from ..analysis import Analysis
-from ..display import Units
-from ..plots import sawtooth
-from ..plots.notes import Note
-from ..plots.tables import Drawing, Limits
-from ..state import State
+from ..analysis.analysis import Analysis
+from ..content import sawtooth, theme
+from ..content.notes import Note
+from ..content.tables import Drawing, Limits
+from ..project.units import Units
+from ..render.live import Plot, Sources
+from ..session.state import State
 from ..ui.board import Board, Card, Key
-from ..ui.plot import Plot, Sources
 from ..ui.text import Notes, TextTable
 from .base import View
 from .captions import waiting_note

@@ -10,8 +10,8 @@ from spa_core import InputError
 from spa_core.curves import CurveEdits, Tooth
 from spa_core.curves.edits import overlap
 
-from ..analysis import Analysis
-from ..state import State
+from ..analysis.analysis import Analysis
+from ..session.state import State
 from ..ui.widgets import NumberField, button, field, row
 
 _CLICK_ACTIONS = ("nothing", "contact", "baseline")

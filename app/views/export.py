@@ -9,20 +9,20 @@ import panel_material_ui as pmui
 
 import spa_core as spa
 
-from ..corrections import corrections_of
-from ..display import count
-from ..export.canvas import FORMATS
+from ..analysis.settings_file import Recipe, pack_settings
+from ..content.notes import Note, verdict
 from ..export.catalogue import FIT, POPULATION, TABLE_FORMATS, Catalogue, offered
 from ..export.methods import instrument_methods
-from ..export.names import safe_stem
 from ..export.pooled import Pooled
 from ..export.subject import Subject
-from ..jobs import Lane
-from ..plots.notes import Note, verdict
-from ..project import Project, ReadOptions
+from ..project.corrections import corrections_of
+from ..project.project import Project, ReadOptions
+from ..project.units import count
 from ..project_file import SUFFIX, pack_project
-from ..settings_file import Recipe, pack_settings
-from ..state import State
+from ..render.print import FORMATS
+from ..render.safe_text import safe_stem
+from ..session.jobs import Lane
+from ..session.state import State
 from ..ui.board import Board, Card
 from ..ui.downloads import CopyBox, Downloads
 from ..ui.text import Notes

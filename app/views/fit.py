@@ -8,19 +8,18 @@ from bokeh import models
 
 import spa_core as spa
 
-from .. import theme
-from ..analysis import Analysis
-from ..display import Units
-from ..plots import model as model_plots
-from ..plots import notes, sawtooth, work
-from ..plots.ghost import Ghost, ghost_note, with_ghost
-from ..plots.notes import Note
-from ..plots.readouts import Readout, fit_readouts
-from ..plots.tables import Drawing, Limits, span
-from ..project import Display
-from ..state import State
+from ..analysis.analysis import Analysis
+from ..content import model as model_plots
+from ..content import notes, sawtooth, theme, work
+from ..content.ghost import Ghost, ghost_note, with_ghost
+from ..content.notes import Note
+from ..content.readouts import Readout, fit_readouts
+from ..content.tables import Drawing, Limits, span
+from ..project.project import Display
+from ..project.units import Units
+from ..render.live import Plot, Sources
+from ..session.state import State
 from ..ui.board import Board, Card
-from ..ui.plot import Plot, Sources
 from ..ui.text import Notes, Readouts
 from .base import View
 from .captions import FIT_CAPTIONS, waiting_note

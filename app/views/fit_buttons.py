@@ -4,9 +4,9 @@ from typing import Any
 
 import panel as pn
 
-from ..plots.ghost import pin
-from ..project import Settings
-from ..state import State
+from ..content.ghost import pin
+from ..project.project import Settings
+from ..session.state import State
 from ..ui.widgets import button, row
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from ..gallery import DEMOS
-from ..state import State
+from ..demos.lessons import DEMOS
+from ..session.state import State
 from ..ui.board import Board, Card
 from ..ui.explore import Gallery
 from .base import View

@@ -4,10 +4,10 @@ from typing import Any
 
 import panel as pn
 
-from ..links import NAMES
-from ..plots.notes import Note
-from ..state import State
-from ..tour import Tour, step_curve, step_tooth
+from ..content.notes import Note
+from ..session.links import NAMES
+from ..session.navigation import Tour, step_curve, step_tooth
+from ..session.state import State
 from ..ui.explore import HeaderTools
 from ..ui.text import Notes
 

@@ -9,7 +9,7 @@ import panel_material_ui as pmui
 from spa_core import InputError, units
 from spa_core.readers import ROLES, UNITS
 
-from ..project import ReadOptions
+from ..project.project import ReadOptions
 from ..ui.widgets import NumberField, as_option, field, row
 
 _NONE, _UNKNOWN = "none", "choose…"

@@ -11,16 +11,16 @@ import panel_material_ui as pmui
 from spa_core import InputError
 from spa_core.readers import MappingNeeded, MissingValue, Preview
 
-from .. import theme
-from ..corrections import question_of
-from ..display import count
-from ..library import Entry
-from ..plots.notes import Note
-from ..plots.tables import span
-from ..project import ReadOptions
-from ..state import State
+from ..analysis.library import Entry
+from ..content import theme
+from ..content.notes import Note
+from ..content.tables import span
+from ..project.corrections import question_of
+from ..project.project import ReadOptions
+from ..project.units import count
+from ..render.live import Plot, Sources
+from ..session.state import State
 from ..ui.board import Board, Card
-from ..ui.plot import Plot, Sources
 from ..ui.text import Notes, TextTable
 from ..ui.widgets import button, field, row
 from .base import View

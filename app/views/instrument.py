@@ -10,18 +10,18 @@ from bokeh import models
 
 import spa_core as spa
 
-from .. import theme
-from ..analysis import Analysis
-from ..implied_spring import Offer, offer_for
-from ..library import Curve, Library
-from ..plots import instrument as plots
-from ..plots.notes import Note
-from ..plots.readouts import Readout
-from ..plots.tables import Drawing
-from ..state import State
+from ..analysis.analysis import Analysis
+from ..analysis.library import Curve, Library
+from ..content import instrument as plots
+from ..content import theme
+from ..content.notes import Note
+from ..content.readouts import Readout
+from ..content.tables import Drawing
+from ..render.live import Plot, Sources
+from ..render.log_plot import LogPlot
+from ..session.implied_spring import Offer, offer_for
+from ..session.state import State
 from ..ui.board import Board, Card, Key
-from ..ui.log_plot import LogPlot
-from ..ui.plot import Plot, Sources
 from ..ui.text import Notes, Readouts, TextTable
 from ..ui.widgets import field as menu_field
 from .base import View

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from .. import theme
-from ..analysis import Analysis
-from ..display import Units
-from ..library import Curve
-from ..plots.tables import Limits
-from ..state import State
-from ..ui.plot import Plot, Sources
+from ..analysis.analysis import Analysis
+from ..analysis.library import Curve
+from ..content import theme
+from ..content.tables import Limits
+from ..project.units import Units
+from ..render.live import Plot, Sources
+from ..session.state import State
 
 
 class SawtoothPlot(Plot):

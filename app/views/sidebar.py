@@ -7,10 +7,10 @@ import panel as pn
 from spa_core.readers import InputFile
 from spa_core.readers.core import limits
 
-from ..display import count
-from ..library import Entry, Library
-from ..project import origin
-from ..state import State
+from ..analysis.library import Entry, Library
+from ..project.project import origin
+from ..project.units import count
+from ..session.state import State
 from ..ui.drop_zone import DropZone
 from ..ui.text import CurveList, Notes
 from .calibration import Calibration

@@ -11,22 +11,21 @@ import panel_material_ui as pmui
 from spa_core.checks.planner import Setup, Trial, run_trials
 from spa_core.curves import CurveEdits
 
-from .. import theme
-from ..analysis import Analysis, analyse
-from ..display import units_for
-from ..kept_pull import keep_pull
-from ..knobs import CANTILEVERS, CUSTOM, KNOBS, cantilever_of
-from ..library import Curve
-from ..plots import model as model_plots
-from ..plots import notes, virtual
-from ..plots.notes import Note
-from ..plots.readouts import Readout
-from ..plots.tables import Drawing, span
-from ..project import Selection, Settings
-from ..state import State
-from ..stream import Stream
+from ..analysis.analysis import Analysis, analyse
+from ..analysis.library import Curve
+from ..content import model as model_plots
+from ..content import notes, theme, virtual
+from ..content.notes import Note
+from ..content.readouts import Readout
+from ..content.tables import Drawing, span
+from ..demos.experiment_sliders import CANTILEVERS, CUSTOM, KNOBS, cantilever_of
+from ..project.project import Selection, Settings
+from ..project.units import units_for
+from ..render.live import Plot, Sources
+from ..session.kept_pull import keep_pull
+from ..session.state import State
+from ..session.stream import Stream
 from ..ui.board import Board, Card
-from ..ui.plot import Plot, Sources
 from ..ui.text import Notes, Readouts
 from ..ui.widgets import button, row, slider
 from ..ui.widgets import field as input_field

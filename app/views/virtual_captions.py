@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from .. import theme
+from ..content import theme
 from ..ui.board import Card, Key
 
 _TRUTH = Key("truth", theme.CHAIN)

@@ -9,16 +9,15 @@ import panel_material_ui as pmui
 
 import spa_core as spa
 
-from .. import theme
-from ..analysis import Analysis
-from ..display import Units
-from ..plots import notes, work
-from ..plots.notes import Note
-from ..plots.readouts import Readout
-from ..plots.tables import Drawing
-from ..state import State
+from ..analysis.analysis import Analysis
+from ..content import notes, theme, work
+from ..content.notes import Note
+from ..content.readouts import Readout
+from ..content.tables import Drawing
+from ..project.units import Units
+from ..render.live import Plot, Sources
+from ..session.state import State
 from ..ui.board import Board, Card, Key
-from ..ui.plot import Plot, Sources
 from ..ui.text import Notes, Readouts
 from .base import View
 from .captions import waiting_note

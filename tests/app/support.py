@@ -7,8 +7,8 @@ import numpy as np
 
 from spa_core import InputFile
 from spa_core.synthetic import Sawtooth
-from spa_lab.jobs import Workers
-from spa_lab.state import State
+from spa_lab.session.jobs import Workers
+from spa_lab.session.state import State
 
 
 class ManualWorkers(Executor):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spa_core as spa
-from spa_lab.project import ReadOptions
+from spa_lab.project.project import ReadOptions
 from spa_lab.ui.widgets import typed_number
 from spa_lab.views.calibration import Calibration
 from tests.app.support import new_state, sawtooth_file

@@ -11,15 +11,15 @@ import pytest
 
 from spa_core import InputFile
 from spa_core.synthetic import PICOFORCE, Experiment, Sawtooth
-from spa_lab.demos import opening_demos, simulated_day
+from spa_lab.analysis.library import read_project
+from spa_lab.content import notes
+from spa_lab.content.readouts import fit_readouts
+from spa_lab.demos.curves import opening_demos, simulated_day
 from spa_lab.export.catalogue import FIT, POPULATION, offered
 from spa_lab.export.glossary import define
 from spa_lab.export.pooled import Pooled
 from spa_lab.export.summary import summary_row
-from spa_lab.library import read_project
-from spa_lab.plots import notes
-from spa_lab.plots.readouts import fit_readouts
-from spa_lab.project import Project, Upload
+from spa_lab.project.project import Project, Upload
 from spa_lab.views.instrument import InstrumentView
 from tests.app.support import new_state
 from tests.export.support import read_csv, subject_of

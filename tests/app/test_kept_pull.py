@@ -2,7 +2,7 @@ import pytest
 
 import spa_core as spa
 from spa_core.checks.planner import Setup
-from spa_lab.kept_pull import keep_pull
+from spa_lab.session.kept_pull import keep_pull
 from tests.app.support import new_state
 
 

@@ -1,7 +1,7 @@
 """The page's Python side, without a browser."""
 
-from spa_lab.page import TabSwitch
-from spa_lab.plots import work
+from spa_lab.content import work
+from spa_lab.server.page import TabSwitch
 from spa_lab.views.controls import Controls
 from tests.app.support import new_state, sawtooth_file
 

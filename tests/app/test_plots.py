@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 import spa_core as spa
 from spa_core.checks.strides import StrideScan
 from spa_core.synthetic import CASES, NoiseStep, Sawtooth
-from spa_lab.analysis import analyse
-from spa_lab.demos import opening_demos
-from spa_lab.display import number, units_for
-from spa_lab.library import make_curve
-from spa_lab.plots import model as model_plots
-from spa_lab.plots import notes, sawtooth
-from spa_lab.plots.readouts import fit_readouts
-from spa_lab.plots.tables import MAX_POINTS, Decimator, decimate, outline, visible
-from spa_lab.project import Selection, Settings
+from spa_lab.analysis.analysis import analyse
+from spa_lab.analysis.library import make_curve
+from spa_lab.content import model as model_plots
+from spa_lab.content import notes, sawtooth
+from spa_lab.content.readouts import fit_readouts
+from spa_lab.content.tables import MAX_POINTS, Decimator, decimate, outline, visible
+from spa_lab.demos.curves import opening_demos
+from spa_lab.project.project import Selection, Settings
+from spa_lab.project.units import number, units_for
 
 
 def analysed(experiment, **settings):

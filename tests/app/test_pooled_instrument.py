@@ -8,14 +8,14 @@ import pytest
 
 import spa_core as spa
 from spa_core import CurveEdits
-from spa_lab import measurement
-from spa_lab.analysis import analyse
-from spa_lab.demos import DAY_CURVES, opening_demos, simulated_day
+from spa_lab.analysis import measurement
+from spa_lab.analysis.analysis import analyse
+from spa_lab.analysis.library import Library, read_project, read_upload
+from spa_lab.demos.curves import DAY_CURVES, opening_demos, simulated_day
 from spa_lab.export.subject import Subject
 from spa_lab.export.summary import summary_row
-from spa_lab.library import Library, read_project, read_upload
-from spa_lab.project import Project, ReadOptions, Selection, Settings, Upload
-from spa_lab.sharing.footprint import blocks_of
+from spa_lab.project.project import Project, ReadOptions, Selection, Settings, Upload
+from spa_lab.session.footprint import blocks_of
 from tests.app.support import new_state
 
 
@@ -36,7 +36,7 @@ def row_of(library, name):
 def test_every_curve_gets_the_instrument_of_all_and_it_is_measured_once(monkeypatch):
     calls, together = [], measurement.measure_together
     monkeypatch.setattr(measurement, "measure_together", lambda m: calls.append(1) or together(m))
-    monkeypatch.setattr("spa_lab.library._TURN", 0)
+    monkeypatch.setattr("spa_lab.analysis.library._TURN", 0)
     state, pool = new_state()
     final = []
 

@@ -8,10 +8,10 @@ import pytest
 import spa_core as spa
 from spa_core import CurveEdits, InputFile
 from spa_core.synthetic import PICOFORCE
-from spa_lab.analysis import analyse
-from spa_lab.demos import DAY_CURVES, TITIN, opening_demos
-from spa_lab.library import read_project
-from spa_lab.project import Project, ReadOptions
+from spa_lab.analysis.analysis import analyse
+from spa_lab.analysis.library import read_project
+from spa_lab.demos.curves import DAY_CURVES, TITIN, opening_demos
+from spa_lab.project.project import Project, ReadOptions
 from tests.app.support import new_state, sawtooth_file
 
 

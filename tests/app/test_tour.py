@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 import spa_core as spa
 from spa_core.checks.planner import Setup
 from spa_core.synthetic import CASES
-from spa_lab import stream
-from spa_lab.gallery import DEMOS, simulated_pull
-from spa_lab.knobs import CANTILEVERS, KNOBS, cantilever_of
-from spa_lab.links import NAMES, Link
-from spa_lab.project import Settings
-from spa_lab.tour import Tour, step_curve, step_tooth
+from spa_lab.demos.experiment_sliders import CANTILEVERS, KNOBS, cantilever_of
+from spa_lab.demos.lessons import DEMOS, simulated_pull
+from spa_lab.project.project import Settings
+from spa_lab.session import stream
+from spa_lab.session.links import NAMES, Link
+from spa_lab.session.navigation import Tour, step_curve, step_tooth
 from tests.app.support import new_state, sawtooth_file
 
 TABS = ("Fit", "Check", "Population", "Simulate")

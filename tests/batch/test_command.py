@@ -10,13 +10,13 @@ import pandas as pd
 import pytest
 
 import spa_core as spa
+from spa_lab.analysis.settings_file import Recipe, pack_settings
 from spa_lab.batch import command, passes, worker
 from spa_lab.batch.journal import Journal
 from spa_lab.cli import main
 from spa_lab.export.catalogue import FIT
-from spa_lab.project import Selection
+from spa_lab.project.project import Selection
 from spa_lab.project_file import save_project
-from spa_lab.settings_file import Recipe, pack_settings
 from tests.app.support import sawtooth_file
 from tests.export.support import read_csv, subject_of, worked_project
 

@@ -11,13 +11,13 @@ import pytest
 
 import spa_core as spa
 from spa_core.synthetic import PICOFORCE
-from spa_lab.analysis import analyse
+from spa_lab.analysis.analysis import analyse
+from spa_lab.analysis.library import read_project
 from spa_lab.batch import command
 from spa_lab.batch.motions import MotionReader, pack_motions
 from spa_lab.cli import main
-from spa_lab.demos import _as_table
-from spa_lab.library import read_project
-from spa_lab.project import Project, ReadOptions, Selection, Upload, curve_key
+from spa_lab.demos.curves import _as_table
+from spa_lab.project.project import Project, ReadOptions, Selection, Upload, curve_key
 from spa_lab.project_file import save_project
 from tests.export.support import read_csv
 

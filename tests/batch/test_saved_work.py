@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 import spa_core as spa
+from spa_lab.analysis.library import read_project
+from spa_lab.analysis.settings_file import Recipe, pack_settings, unpack_settings
 from spa_lab.batch import command
 from spa_lab.cli import main
-from spa_lab.library import read_project
-from spa_lab.project import Project, ReadOptions, Settings, Upload, curve_key
+from spa_lab.project.project import Project, ReadOptions, Settings, Upload, curve_key
 from spa_lab.project_file import save_project
-from spa_lab.settings_file import Recipe, pack_settings, unpack_settings
 from tests.app.support import sawtooth_file
 from tests.export.support import COLUMNS, read_csv
 from tests.readers import samples

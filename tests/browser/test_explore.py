@@ -7,8 +7,8 @@ import pytest
 
 import spa_core as spa
 from spa_core.checks.planner import Setup
-from spa_lab.gallery import DEMOS
-from spa_lab.plots.check_windows import P_LEVELS
+from spa_lab.content.check_windows import P_LEVELS
+from spa_lab.demos.lessons import DEMOS
 
 MAP_CELLS = sum(range(3, 41))
 

@@ -36,8 +36,8 @@ def test_foreign_host_or_origin_is_refused(server_url, path, headers, status):
 
 
 def test_binds_to_loopback_only():
-    from spa_lab.server import make_server
-    from spa_lab.sharing.options import ServerOptions
+    from spa_lab.server.options import ServerOptions
+    from spa_lab.server.serve import make_server
 
     server = make_server(0, ServerOptions())
     addresses = {listener.getsockname()[0] for listener in server._http._sockets.values()}

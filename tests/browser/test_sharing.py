@@ -8,7 +8,7 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 from numpy.testing import assert_array_equal
 
-from spa_lab.sharing.login import GUESSES_PER_MINUTE
+from spa_lab.server.login import GUESSES_PER_MINUTE
 from tests.app.support import sawtooth_file
 from tests.browser.dashboard import FIRST_RESULT_SECONDS, Dashboard, running_server
 

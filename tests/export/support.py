@@ -6,11 +6,19 @@ from functools import cache
 import pandas as pd
 
 from spa_core import CurveEdits
-from spa_lab.analysis import analyse
+from spa_lab.analysis.analysis import analyse
+from spa_lab.analysis.library import read_project
 from spa_lab.export.subject import Subject
-from spa_lab.library import read_project
-from spa_lab.population.choices import Pooling, Series
-from spa_lab.project import Display, Project, ReadOptions, Selection, Settings, Upload, upload_key
+from spa_lab.project.pooling import Pooling, Series
+from spa_lab.project.project import (
+    Display,
+    Project,
+    ReadOptions,
+    Selection,
+    Settings,
+    Upload,
+    upload_key,
+)
 from tests.app.support import sawtooth_file
 
 MARKUP = "=1+1<img src=x onerror=window.ran=1>$\\frac$'\"&"

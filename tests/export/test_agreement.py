@@ -8,7 +8,7 @@ import pytest
 
 from spa_core import InputFile
 from spa_lab.cli import main
-from spa_lab.demos import simulated_day
+from spa_lab.demos.curves import simulated_day
 from spa_lab.export.catalogue import FIT
 from spa_lab.export.subject import Subject
 from spa_lab.project_file import pack_project

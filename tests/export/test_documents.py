@@ -15,11 +15,11 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 import spa_core as spa
-from spa_lab.export import canvas
+from spa_lab.analysis.library import read_project
 from spa_lab.export.catalogue import FIT, POPULATION, offered
 from spa_lab.export.pooled import Pooled
-from spa_lab.library import read_project
-from spa_lab.project import Project, Selection, Settings, Upload
+from spa_lab.project.project import Project, Selection, Settings, Upload
+from spa_lab.render import print as canvas
 from tests.app.support import sawtooth_file
 from tests.export.support import MARKUP, subject_of, worked_project
 

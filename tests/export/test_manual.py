@@ -5,9 +5,9 @@ import shlex
 from pathlib import Path
 
 import spa_core as spa
+from spa_lab.analysis.settings_file import Recipe, pack_settings
 from spa_lab.cli import main
 from spa_lab.project_file import open_project, save_project
-from spa_lab.settings_file import Recipe, pack_settings
 from tests.app.support import sawtooth_file
 from tests.export.support import read_csv, worked_project
 

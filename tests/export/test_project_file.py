@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 
 from spa_core import CurveEdits, InputError, InputFile
 from spa_lab import project_file
+from spa_lab.analysis.library import read_project
+from spa_lab.analysis.members import make_roster
+from spa_lab.analysis.settings_file import Recipe, pack_settings, unpack_settings
 from spa_lab.export.catalogue import FIT, POPULATION
 from spa_lab.export.pooled import Pooled
-from spa_lab.library import read_project
-from spa_lab.population.pulls import make_roster
-from spa_lab.project import Project, ReadOptions, Settings, Upload
+from spa_lab.project.project import Project, ReadOptions, Settings, Upload
 from spa_lab.project_file import open_project, pack_project, save_project, unpack_project
-from spa_lab.settings_file import Recipe, pack_settings, unpack_settings
 from spa_lab.views.sidebar import list_rows
 from tests.app.support import new_state, sawtooth_file
 from tests.export.support import subject_of, worked_project

@@ -8,24 +8,24 @@ import pytest
 from numpy.testing import assert_allclose
 
 import spa_core as spa
+from spa_lab.analysis.companions import attach
+from spa_lab.analysis.library import read_project
+from spa_lab.analysis.members import make_roster, with_included, with_label
+from spa_lab.analysis.pool import pool_project
+from spa_lab.content.population.curves import curves_sheet
+from spa_lab.content.population.friction import friction_sheet
+from spa_lab.content.population.listing import listing
+from spa_lab.content.population.sheet import Subject, nearest_pull
+from spa_lab.demos.lessons import DEMOS
+from spa_lab.demos.population import two_basins
 from spa_lab.export.catalogue import POPULATION
 from spa_lab.export.glossary import all_columns
 from spa_lab.export.pooled import Pooled
-from spa_lab.gallery import DEMOS
-from spa_lab.library import read_project
-from spa_lab.plots.population.curves import curves_sheet
-from spa_lab.plots.population.friction import friction_sheet
-from spa_lab.plots.population.listing import listing
-from spa_lab.plots.population.sheet import Subject, nearest_pull
-from spa_lab.population import fitter
-from spa_lab.population.companions import attach
-from spa_lab.population.demo import two_basins
-from spa_lab.population.pool import pool_project
-from spa_lab.population.pulls import make_roster, with_included, with_label
-from spa_lab.project import Project
+from spa_lab.project.project import Project
+from spa_lab.session import pool_fitter as fitter
 from spa_lab.views.import_form import ColumnForm
+from spa_lab.views.population.members import RosterPanel
 from spa_lab.views.population.page import set_pooling
-from spa_lab.views.population.roster import RosterPanel
 from spa_lab.views.population.view import PAGES
 from tests.app.support import new_state, sawtooth_file
 from tests.export.support import read_csv

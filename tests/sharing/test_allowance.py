@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spa_core import InputFile
-from spa_lab.library import read_upload
-from spa_lab.project import Upload
-from spa_lab.sharing.allowance import Account, Allowance, OverAllowance
-from spa_lab.sharing.footprint import entry_blocks
-from spa_lab.state import State
+from spa_lab.analysis.library import read_upload
+from spa_lab.project.project import Upload
+from spa_lab.session.allowance import Account, Allowance, OverAllowance
+from spa_lab.session.footprint import entry_blocks
+from spa_lab.session.state import State
 from spa_lab.views.population.work import WorkPage
 from tests.app.support import ManualWorkers, sawtooth_file
 

@@ -6,9 +6,9 @@ import math
 import pytest
 
 from spa_core import InputError
-from spa_lab import server
 from spa_lab.cli import main
-from spa_lab.sharing.options import ServerOptions
+from spa_lab.server import serve as server
+from spa_lab.server.options import ServerOptions
 
 PASSWORD = "correct horse"
 

@@ -2,10 +2,10 @@
 
 import weakref
 
-from spa_lab.project import Project
-from spa_lab.sharing.login import User
-from spa_lab.sharing.options import ServerOptions
-from spa_lab.sharing.sessions import Sessions
+from spa_lab.project.project import Project
+from spa_lab.server.login import User
+from spa_lab.server.options import ServerOptions
+from spa_lab.server.sessions import Sessions
 
 ADA = User("browser 1", "ada")
 

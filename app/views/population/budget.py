@@ -2,11 +2,11 @@
 
 from bokeh import models
 
-from ... import theme
-from ...plots.population.budget import LANES, SOURCE_COLOURS, budget_sheet
-from ...state import State
+from ...content import theme
+from ...content.population.budget import LANES, SOURCE_COLOURS, budget_sheet
+from ...render.live import Plot
+from ...session.state import State
 from ...ui.board import Board, Card, Key
-from ...ui.plot import Plot
 from .page import Page
 
 _GRID = """

@@ -7,10 +7,10 @@ import panel as pn
 import panel_material_ui as pmui
 from bokeh import models
 
-from ... import theme
-from ...plots.population.curves import compared_groups, curves_sheet
-from ...plots.population.sheet import Sheet, Subject
-from ...state import State
+from ...content import theme
+from ...content.population.curves import compared_groups, curves_sheet
+from ...content.population.sheet import Sheet, Subject
+from ...session.state import State
 from ...ui.board import Board, Card, Key
 from ...ui.widgets import as_option, field
 from .page import OUTLIER, Page, set_pooling

@@ -7,11 +7,11 @@ import panel as pn
 
 from spa_core import InputError
 
-from ... import theme
-from ...display import Unit
-from ...plots.population.energy import energy_sheet
-from ...plots.population.sheet import Sheet, Subject
-from ...state import State
+from ...content import theme
+from ...content.population.energy import energy_sheet
+from ...content.population.sheet import Sheet, Subject
+from ...project.units import Unit
+from ...session.state import State
 from ...ui.board import Board, Card, Key
 from ...ui.text import Readouts
 from ...ui.widgets import NumberField, field, row

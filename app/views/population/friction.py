@@ -1,8 +1,8 @@
 """The page of the molecule's friction and of the residuals pooled by force."""
 
-from ... import theme
-from ...plots.population.friction import friction_sheet
-from ...state import State
+from ...content import theme
+from ...content.population.friction import friction_sheet
+from ...session.state import State
 from ...ui.board import Board, Card, Key
 from ...ui.text import Readouts
 from .page import Page

@@ -4,15 +4,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
-from ... import theme
-from ...plots.notes import Note
-from ...plots.population.sheet import Sheet, Subject, nearest_pull
-from ...population.choices import Pooling
-from ...population.pool import Pool
-from ...population.pulls import Pull
-from ...state import State
+from ...analysis.members import Pull
+from ...analysis.pool import Pool
+from ...content import theme
+from ...content.notes import Note
+from ...content.population.sheet import Sheet, Subject, nearest_pull
+from ...project.pooling import Pooling
+from ...render.live import Plot, Sources
+from ...session.state import State
 from ...ui.board import Board, Card, Key
-from ...ui.plot import Plot, Sources
 from ...ui.text import Notes, Readouts
 
 _CROWD = 60

@@ -2,9 +2,9 @@
 
 from bokeh import models
 
-from ... import theme
-from ...plots.population.ruptures import ruptures_sheet
-from ...state import State
+from ...content import theme
+from ...content.population.ruptures import ruptures_sheet
+from ...session.state import State
 from ...ui.board import Board, Card
 from .page import Page
 

@@ -10,14 +10,14 @@ import panel_material_ui as pmui
 
 import spa_core as spa
 
-from ...display import count
-from ...plots.notes import Note
-from ...plots.population.listing import listing
-from ...plots.population.sheet import Sheet, Subject
-from ...population.fitter import Fitter
-from ...population.pool import Pool
-from ...population.pulls import Pull, Roster, make_roster
-from ...state import State
+from ...analysis.members import Pull, Roster, make_roster
+from ...analysis.pool import Pool
+from ...content.notes import Note
+from ...content.population.listing import listing
+from ...content.population.sheet import Sheet, Subject
+from ...project.units import count
+from ...session.pool_fitter import Fitter
+from ...session.state import State
 from ...ui.board import Board, Card
 from ...ui.text import Notes
 from ...ui.widgets import row
@@ -26,8 +26,8 @@ from .budget import BudgetPage
 from .curves import CurvesPage
 from .energy import EnergyPage
 from .friction import FrictionPage
+from .members import RosterPanel
 from .page import Page
-from .roster import RosterPanel
 from .ruptures import RupturesPage
 from .work import WorkPage
 

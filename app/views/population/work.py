@@ -2,12 +2,12 @@
 
 from spa_core import InputFile
 
-from ... import theme
-from ...plots.population.sheet import Sheet, Subject
-from ...plots.population.work import work_sheet
-from ...population.choices import Series
-from ...population.companions import attach
-from ...state import State
+from ...analysis.companions import attach
+from ...content import theme
+from ...content.population.sheet import Sheet, Subject
+from ...content.population.work import work_sheet
+from ...project.pooling import Series
+from ...session.state import State
 from ...ui.board import Board, Card, Key
 from ...ui.file_button import FileButton
 from ...ui.widgets import button, row, slider

@@ -1,0 +1,265 @@
+"""The curves that a project's uploads hold, once read, corrected and cut into teeth."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import spa_core as spa
+from spa_core.curves import CurveEdits, Tooth, curve_status, find_teeth
+from spa_core.readers import MappingNeeded, MissingValue
+
+from ..project.project import Project, Upload, curve_key, upload_key
+from .instrument_groups import with_instrument
+from .measurement import FreeParts, Measurement, measure
+
+_NO_EDITS = CurveEdits()
+# A long list is read in turns of this many seconds, so that it fills in as it goes.
+_TURN = 0.5
+THERMAL = "thermal"
+_THERMAL_SUMMARY = "This is a thermal recording: it measures the instrument, and has no teeth."
+_PREFERENCE = ("sawtooth", "irregular", "needs input", THERMAL, "miss")
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Curve:
+    key: str
+    original: spa.Trace
+    """As read, before `edits`."""
+    edits: CurveEdits
+    trace: spa.Trace
+    teeth: tuple[Tooth, ...]
+    status: str
+    summary: str
+    demo: str = ""
+    measurement: Measurement | None = None
+    """Where `trace` has its instrument from; None until its set of files has been pooled."""
+
+    @property
+    def borrows(self) -> bool:
+        """Whether `trace` has the pooled instrument in place of its own."""
+        return self.trace.instrument is not self.original.instrument
+
+
+def make_curve(
+    key: str,
+    original: spa.Trace,
+    edits: CurveEdits = _NO_EDITS,
+    demo: str = "",
+    instrument: spa.Instrument | None = None,
+) -> Curve:
+    trace = edits.apply(with_instrument(original, instrument))
+    teeth = find_teeth(trace, edits=edits)
+    status = curve_status(teeth)
+    thermal = isinstance(trace, spa.ThermalRecording)
+    return Curve(
+        key=key,
+        original=original,
+        edits=edits,
+        trace=trace,
+        teeth=tuple(teeth),
+        status=THERMAL if thermal else status.label,
+        summary=_THERMAL_SUMMARY if thermal else status.message,
+        demo=demo,
+    )
+
+
+def _remade(curve: Curve, edits: CurveEdits, measurement: Measurement | None) -> Curve:
+    instrument = measurement.instrument if measurement else None
+    made = make_curve(curve.key, curve.original, edits, curve.demo, instrument)
+    if made.trace is not curve.original:
+        # Free what was cached while the original itself was in use.
+        for name in ("force", "work"):
+            vars(curve.original).pop(name, None)
+    return replace(made, measurement=measurement)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Entry:
+    """What came of one upload: curves, or else a question or a refusal."""
+
+    upload: Upload
+    curves: tuple[Curve, ...] = ()
+    error: spa.InputError | None = None
+    sources: tuple[spa.Source, ...] = ()
+    """Of its curves, or after a refusal of those that it last had."""
+    free_parts: FreeParts | None = None
+
+    @property
+    def status(self) -> str:
+        if self.error is None:
+            return "read"
+        return "needs input" if isinstance(self.error, MissingValue | MappingNeeded) else "refused"
+
+    def is_read_as(self, upload: Upload) -> bool:
+        return self.upload is upload or self.upload.options == upload.options
+
+
+def read_upload(upload: Upload, edits: Mapping[str, CurveEdits], old: Entry | None = None) -> Entry:
+    """Read an upload, keeping whatever of `old` its options and edits leave valid."""
+
+    def edited(curve: Curve) -> Curve:
+        wanted = edits.get(curve.key, _NO_EDITS)
+        return curve if wanted == curve.edits else _remade(curve, wanted, curve.measurement)
+
+    def read() -> Entry:
+        if old and old.curves and old.is_read_as(upload):
+            return replace(old, upload=upload, curves=tuple(map(edited, old.curves)))
+        traces = spa.read(upload.files, **vars(upload.options))
+        keyed = {curve_key(upload.key, index): trace for index, trace in enumerate(traces)}
+        return Entry(
+            upload=upload,
+            curves=tuple(
+                make_curve(key, trace, edits.get(key, _NO_EDITS), upload.demo)
+                for key, trace in keyed.items()
+            ),
+            sources=tuple(trace.source for trace in traces),
+            free_parts=FreeParts.of(traces, upload.options),
+        )
+
+    return _or_refusal(read, upload, old.sources if old else ())
+
+
+def _or_refusal(
+    make: Callable[[], Entry], upload: Upload, sources: tuple[spa.Source, ...]
+) -> Entry:
+    try:
+        return make()
+    except spa.InputError as error:
+        # A traceback would keep every array of the failed read alive.
+        error.__cause__ = error.__context__ = None
+        return Entry(upload=upload, error=error.with_traceback(None), sources=sources)
+    except Exception as error:
+        _log.exception("Reading failed")
+        message = f"{upload.name}: SPA Lab failed on this file ({error!r}). Please report this."
+        return Entry(upload=upload, error=spa.InputError(message), sources=sources)
+
+
+def _measured(entry: Entry, measurement: Measurement) -> Entry:
+    def served(curve: Curve) -> Curve:
+        if curve.measurement is measurement or curve.trace.kind == "smd":
+            return curve
+        return _remade(curve, curve.edits, measurement)
+
+    def make() -> Entry:
+        curves = tuple(map(served, entry.curves))
+        return entry if curves == entry.curves else replace(entry, curves=curves)
+
+    return _or_refusal(make, entry.upload, entry.sources)
+
+
+def _measurements(entries: Iterable[Entry]) -> set[Measurement | None]:
+    return {c.measurement for entry in entries for c in entry.curves if c.trace.kind != "smd"}
+
+
+def _free_parts(entries: Iterable[Entry]) -> set[FreeParts]:
+    return {entry.free_parts for entry in entries if entry.free_parts}
+
+
+def _valid_measurement(entries: Sequence[Entry]) -> Measurement | None:
+    """One that some of these curves have, and that comes from just these files."""
+    parts = _free_parts(entries)
+    return next((m for m in _measurements(entries) if m and set(m.parts) == parts), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    """Entries by upload key, in the project's order."""
+
+    entries: Mapping[str, Entry] = field(default_factory=dict)
+
+    @property
+    def curves(self) -> list[Curve]:
+        return [curve for entry in self.entries.values() for curve in entry.curves]
+
+    def curve(self, key: str) -> Curve | None:
+        entry = self.entries.get(upload_key(key))
+        return next((curve for curve in entry.curves if curve.key == key), None) if entry else None
+
+    def source(self, key: str) -> spa.Source | None:
+        """Of the curve with this key, also while its file is waiting for an answer."""
+        entry = self.entries.get(upload_key(key))
+        sources = enumerate(entry.sources if entry else ())
+        return next((s for index, s in sources if curve_key(upload_key(key), index) == key), None)
+
+    def has(self, key: str) -> bool:
+        """Whether `key` can be selected: a curve, or an upload that gave none."""
+        return bool(self.curve(key) or (key in self.entries and self.entries[key].error))
+
+    def best(self, uploads: Iterable[str], *, final: bool = True) -> str | None:
+        """What to open of these uploads. Unless `final`, only what no later file can outdo."""
+        first: dict[str, str] = {}
+        for entry in filter(None, map(self.entries.get, uploads)):
+            first.setdefault(entry.status, entry.upload.key)
+            for curve in entry.curves:
+                first.setdefault(curve.status, curve.key)
+        wanted = _PREFERENCE if final else _PREFERENCE[:1]
+        return next((first[status] for status in wanted if status in first), None)
+
+    def unfinished(self) -> list[Upload]:
+        """Uploads that another file might complete."""
+        return [entry.upload for entry in self.entries.values() if entry.error]
+
+    def outdated(self, project: Project) -> list[Upload]:
+        """What has to be read, or read again; the selected upload first."""
+        selected = upload_key(project.selection.curve)
+        uploads = [upload for upload in project.uploads if not self._is_current(upload, project)]
+        return sorted(uploads, key=lambda upload: upload.key != selected)
+
+    def _is_current(self, upload: Upload, project: Project) -> bool:
+        entry = self.entries.get(upload.key)
+        if entry is None or not entry.is_read_as(upload):
+            return False
+        wanted = ((curve.edits, project.edits.get(curve.key, _NO_EDITS)) for curve in entry.curves)
+        return all(old is new or old == new for old, new in wanted)
+
+    def read_some(self, project: Project, read: Callable[..., Entry] = read_upload) -> list[Entry]:
+        deadline = time.monotonic() + _TURN
+        entries = []
+        for upload in self.outdated(project):
+            entries.append(read(upload, project.edits, self.entries.get(upload.key)))
+            if time.monotonic() > deadline:
+                break
+        return entries
+
+    @cached_property
+    def unpooled(self) -> dict[str, list[Entry]]:
+        """The sets whose curves still wait for their instrument, by `Upload.demo`.
+
+        The user's files are one set, and each demo is another.
+        """
+        sets: dict[str, list[Entry]] = {}
+        for entry in self.entries.values():
+            sets.setdefault(entry.upload.demo, []).append(entry)
+        return {
+            demo: entries
+            for demo, entries in sets.items()
+            if _measurements(entries) - {_valid_measurement(entries) or False}
+        }
+
+    def is_settled(self, project: Project) -> bool:
+        """Whether everything has been read and pooled, so that its numbers are final."""
+        return not (self.outdated(project) or self.unpooled)
+
+    def pooled(self) -> "Library":
+        """With every curve made again on the instrument that its set of files measures."""
+        remade: list[Entry] = []
+        for entries in self.unpooled.values():
+            measurement = _valid_measurement(entries) or measure(_free_parts(entries))
+            remade += (_measured(entry, measurement) for entry in entries)
+        return self.with_entries(remade) if remade else self
+
+    def with_entries(self, entries: Sequence[Entry]) -> "Library":
+        return replace(self, entries={**self.entries, **{e.upload.key: e for e in entries}})
+
+    def kept_in(self, project: Project) -> "Library":
+        keys = [upload.key for upload in project.uploads if upload.key in self.entries]
+        return self if keys == list(self.entries) else Library({k: self.entries[k] for k in keys})
+
+
+def read_project(project: Project) -> Library:
+    """Read everything at once, for use without the page."""
+    entries = {upload.key: read_upload(upload, project.edits) for upload in project.uploads}
+    return Library(entries).pooled()

@@ -1,0 +1,181 @@
+"""Which teeth and MD pulls make up the population, and the group of each."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import takewhile
+
+from spa_core.curves import Tooth, default_tooth
+from spa_core.population import find_protocols
+
+from ..project.pooling import Pooling
+from ..project.project import Project, origin, upload_key
+from .library import Curve, Library
+
+UNLABELLED = "no label"
+
+
+@dataclass(frozen=True)
+class Pull:
+    """One tooth of a curve, or a whole MD pull. Equal pulls hold the same samples."""
+
+    curve: Curve
+    index: int
+    folder: str
+
+    @property
+    def tooth(self) -> Tooth:
+        return self.curve.teeth[self.index]
+
+    @property
+    def key(self) -> str:
+        return f"{self.curve.key}#{self.index}"
+
+    @property
+    def name(self) -> str:
+        tooth = f" · tooth {self.index + 1}" if len(self.curve.teeth) > 1 else ""
+        return self.curve.trace.name + tooth
+
+    @property
+    def middle(self) -> float:
+        return sum(self.tooth.time_range) / 2
+
+    def holds(self, time: float) -> bool:
+        return self.tooth.time_range[0] <= time <= self.tooth.time_range[1]
+
+
+@dataclass(frozen=True)
+class PullSet:
+    """Pulls that may be pooled: of one protocol unless `mixed`, and never demos with other data."""
+
+    title: str
+    pulls: tuple[Pull, ...]
+    mixed: bool = False
+    irregular: int = 0
+    """How many curves were passed over as irregular."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roster:
+    """The pulls that go with the selected curve, under the user's choices."""
+
+    sets: tuple[PullSet, ...]
+    current: PullSet
+    pooling: Pooling
+
+    @cached_property
+    def groups(self) -> dict[Pull, str]:
+        by = self.pooling.group_by
+        for way in ("label", "folder", "protocol", "tooth", "none") if by == "auto" else (by,):
+            groups = self._grouped(way)
+            if len(set(groups.values())) > 1:
+                break
+        return groups
+
+    @cached_property
+    def group_names(self) -> list[str]:
+        """In the order of their colours, which excluding a pull does not change."""
+        names = set(self.groups.values())
+        by_tooth = all(name.startswith("tooth ") for name in names)
+        return sorted(names, key=lambda name: (name == UNLABELLED, by_tooth * len(name), name))
+
+    @cached_property
+    def included(self) -> tuple[Pull, ...]:
+        excluded = self.pooling.excluded
+        return tuple(
+            pull
+            for pull in self.current.pulls
+            if not any(map(pull.holds, excluded.get(pull.curve.key, ())))
+        )
+
+    def _grouped(self, way: str) -> dict[Pull, str]:
+        pulls = self.current.pulls
+        if way == "protocol":
+            alone = (found for found in self.sets if not found.mixed)
+            titles = {pull: found.title for found in alone for pull in found.pulls}
+            return {pull: titles[pull] for pull in pulls}
+        names = {
+            "label": lambda pull: self.pooling.labels.get(pull.curve.key, UNLABELLED),
+            "folder": lambda pull: pull.folder or "no folder",
+            "tooth": lambda pull: f"tooth {pull.index + 1}",
+            "none": lambda pull: "all pulls",
+        }
+        return {pull: names[way](pull) for pull in pulls}
+
+
+def make_roster(project: Project, library: Library) -> Roster:
+    pooling, selected = project.pooling, project.selection.curve
+    batches: dict[tuple[str, str], list[Pull]] = {}
+    for entry in library.entries.values():
+        folder = entry.upload.name.replace("\\", "/").rpartition("/")[0]
+        for curve in entry.curves:
+            batch = batches.setdefault((curve.demo, curve.trace.kind), [])
+            batch += [Pull(curve, index, folder) for index in _chosen_teeth(curve, pooling.teeth)]
+    sets = []
+    for pulls in filter(None, batches.values()):
+        kept = pulls if pooling.teeth == "all" else _regular(pulls)
+        skipped = len({pull.curve for pull in pulls} - {pull.curve for pull in kept})
+        sets += [replace(found, irregular=skipped) for found in _sets_of(_with_short_folders(kept))]
+    opened = library.entries.get(upload_key(selected))
+    demo = opened.upload.demo if opened else ""
+
+    def merit(found: PullSet) -> tuple[bool, ...]:
+        holds = any(pull.curve.key == selected for pull in found.pulls)
+        return holds, found.pulls[0].curve.demo == demo, found.mixed == pooling.mix_protocols
+
+    current = max(sets, key=merit, default=PullSet("No pulls", ()))
+    return Roster(sets=tuple(sets), current=current, pooling=pooling)
+
+
+def with_included(pooling: Pooling, pulls: Iterable[Pull], included: bool) -> Pooling:
+    excluded = dict(pooling.excluded)
+    for pull in pulls:
+        times = [time for time in excluded.pop(pull.curve.key, ()) if not pull.holds(time)]
+        if times := times + [pull.middle] * (not included):
+            excluded[pull.curve.key] = tuple(times)
+    return replace(pooling, excluded=excluded)
+
+
+def with_label(pooling: Pooling, pulls: Iterable[Pull], label: str) -> Pooling:
+    """Label the pulls' curves, and group by label. A blank one takes the label away."""
+    labels = {**pooling.labels, **{pull.curve.key: label.strip()[:60] for pull in pulls}}
+    return replace(
+        pooling, labels={k: text for k, text in labels.items() if text}, group_by="label"
+    )
+
+
+def _chosen_teeth(curve: Curve, which: str) -> list[int]:
+    if curve.status == "miss" or not curve.teeth:
+        return []
+    kinds = [tooth.kind for tooth in curve.teeth]
+    if which == "all":
+        chosen = [index for index, kind in enumerate(kinds) if kind != "adhesion"]
+    else:
+        chosen = [index for index, kind in enumerate(kinds) if kind == which]
+    return chosen or [default_tooth(list(curve.teeth))]
+
+
+def _regular(pulls: list[Pull]) -> list[Pull]:
+    """Without the irregular curves, if there are proper sawtooths to prefer to them."""
+    regular = [pull for pull in pulls if pull.curve.status == "sawtooth"]
+    return regular if any(pull.tooth.kind == "unfolding" for pull in regular) else pulls
+
+
+def _sets_of(pulls: Sequence[Pull]) -> list[PullSet]:
+    """`pulls` are of one kind and one origin."""
+    source = f"{word.capitalize()}: " if (word := origin(pulls[0].curve.demo)) else ""
+    sets = []
+    for protocol in find_protocols([pull.tooth.trace for pull in pulls]):
+        members = tuple(pulls[index] for index in protocol.members)
+        sets.append(PullSet(f"{source}{protocol}", members))
+    if len(sets) > 1:
+        everything = tuple(pull for found in sets for pull in found.pulls)
+        sets.append(PullSet(f"{source}{len(pulls)} pulls, protocols mixed", everything, mixed=True))
+    return sets
+
+
+def _with_short_folders(pulls: Sequence[Pull]) -> list[Pull]:
+    """Without the start that all their paths share."""
+    levels = zip(*(pull.folder.split("/")[:-1] for pull in pulls), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return [replace(pull, folder="/".join(pull.folder.split("/")[shared:])) for pull in pulls]

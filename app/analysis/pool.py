@@ -1,0 +1,111 @@
+"""Fitting the pulls, and putting their models together."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import spa_core as spa
+
+from ..project.project import Project, Settings
+from .library import Library
+from .members import Pull, Roster, make_roster
+
+Fit = spa.Model | str
+"""A model, or the reason why there is none."""
+
+# Pooled numbers rest on all the pulls' paths together, so with many pulls each needs fewer.
+_POOLED_PATHS = 50_000
+_FEWEST_PATHS = 250
+_T = TypeVar("_T")
+_log = logging.getLogger(__name__)
+
+
+def fit_settings(settings: Settings) -> tuple[object, ...]:
+    """Equal for settings that give the same models."""
+    return settings.windows, settings.noise, settings.stride
+
+
+def fit_pull(pull: Pull, settings: Settings) -> Fit:
+    """Never raises, so that one bad curve does not stop the rest."""
+    trace = pull.tooth.trace
+    try:
+        stride = min(settings.stride, spa.max_stride(trace))
+        windows = settings.windows and min(settings.windows, spa.max_windows(trace, stride))
+        return spa.fit(trace, windows=windows, noise=settings.noise, stride=stride)
+    except spa.InputError as error:
+        return str(error)
+    except Exception as error:
+        _log.exception("A fit failed")
+        return f"{trace.name}: the fit failed ({error!r}). Please report this."
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Pool:
+    """The included pulls that have a model. `pulls[i]` belongs to `population.models[i]`."""
+
+    roster: Roster
+    settings: Settings
+    fits: Mapping[Pull, Fit]
+
+    @cached_property
+    def pulls(self) -> tuple[Pull, ...]:
+        return tuple(p for p in self.roster.included if isinstance(self.fits.get(p), spa.Model))
+
+    @cached_property
+    def group_numbers(self) -> list[int]:
+        """Of each pull, in `roster.group_names`."""
+        numbers = {name: number for number, name in enumerate(self.roster.group_names)}
+        return [numbers[self.roster.groups[pull]] for pull in self.pulls]
+
+    @cached_property
+    def population(self) -> spa.Population:
+        pooling = self.roster.pooling
+        models: list[Any] = [self.fits[pull] for pull in self.pulls]
+        options: dict[str, Any] = {
+            "groups": [self.roster.groups[pull] for pull in self.pulls],
+            "names": [pull.name for pull in self.pulls],
+            "align": pooling.align,
+            "mix_protocols": True,  # the roster has kept protocols apart, unless told not to
+            "paths": min(self.settings.paths, max(_POOLED_PATHS // len(models), _FEWEST_PATHS)),
+            "seed": self.settings.seed,
+        }
+        whole = spa.Population(models, **options)
+        if pooling.work_share >= 1:
+            return whole
+        start, end = whole.alignment.start, whole.alignment.end
+        return spa.Population(models, end=start + pooling.work_share * (end - start), **options)
+
+    @property
+    def relative(self) -> bool:
+        """Whether curves are drawn against extension over contour length."""
+        return self.population.alignment.by == "contour"
+
+    @cached_property
+    def outliers(self) -> list[spa.Outlier]:
+        return self.population.explain_outliers(self.settings.alpha)
+
+    @cached_property
+    def friction(self) -> spa.ExcessFriction | str:
+        """Or the reason why there is none."""
+        return _or_reason(spa.excess_friction, self.population)
+
+    @cached_property
+    def residuals(self) -> spa.PooledResiduals | str:
+        """Or the reason why there are none."""
+        return _or_reason(spa.pooled_residuals, self.population)
+
+
+def _or_reason(pool: Callable[[Iterable[spa.Model]], _T], population: spa.Population) -> _T | str:
+    try:
+        return pool(population.models)
+    except spa.InputError as error:
+        return str(error)
+
+
+def pool_project(project: Project, library: Library) -> Pool:
+    """Fit at once everything that the Population tab shows, for use without the page."""
+    roster = make_roster(project, library)
+    fits = {pull: fit_pull(pull, project.settings) for pull in roster.included}
+    return Pool(roster=roster, settings=project.settings, fits=fits)

@@ -1,0 +1,1 @@
+"""Each figure, table and sentence, defined once as plain data."""

@@ -1,0 +1,1 @@
+"""The built-in data, and the lessons that go with them."""

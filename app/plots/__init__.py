@@ -1,1 +1,0 @@
-"""What the figures show, as plain arrays in display units. Nothing here imports Bokeh."""

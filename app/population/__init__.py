@@ -1,1 +1,0 @@
-"""From the loaded curves to a population of models. Nothing here needs the page."""

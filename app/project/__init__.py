@@ -1,0 +1,1 @@
+"""What the user has done, the settings that they can choose, and how both are saved."""

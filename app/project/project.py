@@ -1,0 +1,201 @@
+"""Everything that the user has done, as frozen plain data. All else is computed from it."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from spa_core import Source, Trace
+from spa_core.curves import CurveEdits
+from spa_core.fitting.noise import NoiseScheme
+from spa_core.readers import InputFile
+
+from .pooling import Pooling
+from .saved import typed
+from .units import Units, units_for
+
+# Saved projects hold this sentence, and are told by it.
+SET_ASIDE = "This is the curve as you had it before a project with other corrections was opened."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What changes the numbers. `windows` and `stride` stop at the most that a tooth allows."""
+
+    windows: int | None = None
+    noise: NoiseScheme = "auto"
+    stride: int = 1
+    alpha: float = 0.05
+    lag: int = 1
+    paths: int = 2500
+    seed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Display:
+    """What changes only how the numbers are shown."""
+
+    md_length: str = "nm"
+    energy: str = "auto"
+    normal_lines: bool = False
+    """Also draw the Q-test's N(0, 1) lines."""
+    chain: bool = True
+    """Overlay the worm-like chain on the force."""
+
+    def units(self, trace: Trace) -> Units:
+        return units_for(trace, md_length=self.md_length, energy=self.energy)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """The keywords of `spa_core.read`."""
+
+    spring_constant: float | None = None
+    temperature: float | None = None
+    speed: float | None = None
+    sample_rate: float | None = None
+    sensitivity: float | None = None
+    columns: Mapping[str, Any] | None = None
+
+    @property
+    def timing(self) -> tuple[object, ...]:
+        return self.speed, self.sample_rate, self.columns
+
+    def force_ratio(self, earlier: "ReadOptions", source: Source | None) -> float:
+        """The force under these options over that under `earlier`; 0 if that cannot be told."""
+        if (self.spring_constant, self.sensitivity) == (
+            earlier.spring_constant,
+            earlier.sensitivity,
+        ):
+            return 1.0
+        if source is None:
+            return 0.0
+        now, before = self._gain(source), earlier._gain(source)
+        return now / before if before else 0.0
+
+    def _gain(self, source: Source) -> float:
+        if not source.from_deflection:
+            return 1.0
+        stiffness = self.spring_constant or source.stated_spring_constant or 0.0
+        sensitivity = self.sensitivity or source.stated_sensitivity or 0.0
+        return stiffness * sensitivity if source.sensitivity else stiffness
+
+
+@dataclass(frozen=True, kw_only=True)
+class Upload:
+    """Files that are read together: one curve, one map, or the parts of one MD run."""
+
+    files: tuple[InputFile, ...] = field(repr=False)
+    checksums: tuple[str, ...]
+    options: ReadOptions = ReadOptions()
+    demo: str = ""
+    """A sentence on what built-in data are, or `SET_ASIDE`; empty for the user's own."""
+
+    @classmethod
+    def of(cls, files: tuple[InputFile, ...], **fields: Any) -> "Upload":
+        checksums = tuple(hashlib.sha256(file.data).hexdigest() for file in files)
+        return cls(files=files, checksums=checksums, **fields)
+
+    @cached_property
+    def key(self) -> str:
+        """The same for the same names and contents, on any machine."""
+        identity = sorted(zip((file.name for file in self.files), self.checksums, strict=True))
+        return hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]
+
+    @property
+    def name(self) -> str:
+        return self.files[0].name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """A curve, and in it a tooth or a range of time; with neither, its default tooth."""
+
+    curve: str = ""
+    """A `curve_key`, or the key of an upload that gave no curve."""
+    tooth_at: float | None = None
+    """A time within the tooth. Unlike its number, this survives the editing of other teeth."""
+    time_range: tuple[float, float] | None = None
+
+
+def origin(demo: str) -> str:
+    """One word for an upload's `demo`."""
+    return "earlier" if demo == SET_ASIDE else "demo" if demo else ""
+
+
+def curve_key(upload_key: str, index: int) -> str:
+    return f"{upload_key}/{index}"
+
+
+def upload_key(key: str) -> str:
+    return key.partition("/")[0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    uploads: tuple[Upload, ...] = ()
+    edits: Mapping[str, CurveEdits] = field(default_factory=dict)
+    """By `curve_key`."""
+    selection: Selection = Selection()
+    settings: Settings = Settings()
+    display: Display = Display()
+    pooling: Pooling = field(default_factory=Pooling)
+
+    def without(self, keys: set[str]) -> "Project":
+        """Drop the uploads with these keys, and their edits."""
+        return replace(
+            self,
+            uploads=tuple(upload for upload in self.uploads if upload.key not in keys),
+            edits={key: edits for key, edits in self.edits.items() if upload_key(key) not in keys},
+            pooling=self.pooling.only(lambda key: upload_key(key) not in keys),
+        )
+
+    def with_options(self, options: Mapping[str, ReadOptions]) -> "Project":
+        """New read options, by upload key. Edits made on another clock no longer apply."""
+        uploads = tuple(
+            replace(upload, options=options[upload.key]) if upload.key in options else upload
+            for upload in self.uploads
+        )
+        retimed = {
+            old.key
+            for old, new in zip(self.uploads, uploads, strict=True)
+            if old.options.timing != new.options.timing
+        }
+        selection = self.selection
+        if upload_key(selection.curve) in retimed:
+            selection = Selection(curve=selection.curve)
+        kept = self.without(retimed)
+        pooling = replace(self.pooling, excluded=kept.pooling.excluded)
+        return replace(kept, uploads=uploads, selection=selection, pooling=pooling)
+
+    def to_json(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """A description that `json.dumps` takes, and the files' contents by checksum."""
+        uploads = []
+        contents: dict[str, bytes] = {}
+        for upload in self.uploads:
+            uploads.append(
+                {
+                    "names": [file.name for file in upload.files],
+                    "checksums": list(upload.checksums),
+                    "options": asdict(upload.options),
+                    "demo": upload.demo,
+                }
+            )
+            contents.update(zip(upload.checksums, (f.data for f in upload.files), strict=True))
+        return asdict(replace(self, uploads=())) | {"uploads": uploads}, contents
+
+    @classmethod
+    def from_json(cls, description: Mapping[str, Any], contents: Mapping[str, bytes]) -> "Project":
+        uploads = tuple(
+            Upload.of(
+                tuple(
+                    InputFile(str(name), contents[checksum])
+                    for name, checksum in zip(upload["names"], upload["checksums"], strict=True)
+                ),
+                options=typed(ReadOptions, upload.get("options", {})),
+                demo=str(upload.get("demo", "")),
+            )
+            for upload in description["uploads"]
+        )
+        return replace(typed(cls, {**description, "uploads": ()}), uploads=uploads)

@@ -1,0 +1,144 @@
+"""A table with its provenance, and how it is written as CSV and as a workbook."""
+
+import io
+import math
+import operator
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, repeat
+from typing import Any
+
+import numpy as np
+
+from ..export.glossary import define
+from .safe_text import printable
+
+# openpyxl takes about ten seconds for this many.
+MOST_CELLS = 1_000_000
+_BLOCK = 10_000
+# Where semicolons separate cells, a spreadsheet also starts a new cell after one.
+_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@])""")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sheet:
+    """Columns of equal length in pN, nm, s and K, and `about`: what holds for all their rows."""
+
+    name: str
+    columns: Mapping[str, Any]
+    about: Mapping[str, Any] = field(default_factory=dict)
+    long: bool = False
+    """In a long CSV only the first row carries `about`; otherwise every row does."""
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def blocks(self) -> Iterator[list[Any]]:
+        """The columns a stretch at a time, since Python's numbers take four times the memory."""
+        for start in range(0, len(self), _BLOCK):
+            yield [values[start : start + _BLOCK] for values in self.columns.values()]
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        for block in self.blocks():
+            yield from zip(*map(_as_list, block), strict=True)
+
+
+def columns_of(rows: Sequence[Mapping[str, Any]], names: Iterable[str]) -> dict[str, list[Any]]:
+    return {name: [row.get(name) for row in rows] for name in names}
+
+
+def _as_list(values: Any) -> list[Any]:
+    return values.tolist() if isinstance(values, np.ndarray) else values
+
+
+def units_text(columns: Iterable[str]) -> str:
+    by_unit = defaultdict(list)
+    for column in columns:
+        by_unit[define(column)[0]].append(column)
+    return " | ".join(f"{unit}: {' '.join(names)}" for unit, names in by_unit.items() if unit)
+
+
+def csv_line(values: Iterable[Any]) -> bytes:
+    return (",".join(map(_csv_cell, values)) + "\n").encode()
+
+
+def csv_header(columns: Iterable[str]) -> bytes:
+    """With the mark that makes Excel read UTF-8. The names are our own."""
+    return f"\ufeff{','.join(columns)}\n".encode()
+
+
+def _csv_cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return "" if value is None or value != value else str(value)
+    text = _FORMULA.sub(r"\1'", printable(value))
+    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text else text
+
+
+def _csv_cells(values: Any) -> Iterable[str]:
+    plain = isinstance(values, np.ndarray) and values.dtype.kind in "fib"
+    return map(str if plain and not np.isnan(values).any() else _csv_cell, _as_list(values))
+
+
+def to_csv(sheet: Sheet) -> bytes:
+    """One header line and plain rows, with every digit."""
+    about = {name: value for name, value in sheet.about.items() if name not in sheet.columns}
+    about["units"] = units_text([*sheet.columns, *about])
+    ending = "," + csv_line(about.values()).decode()
+    endings = chain([ending], repeat("," * len(about) + "\n" if sheet.long else ending))
+    stream = io.BytesIO()
+    stream.write(csv_header([*sheet.columns, *about]))
+    for block in sheet.blocks():
+        lines = map(",".join, zip(*map(_csv_cells, block), strict=True))
+        stream.write("".join(map(operator.add, lines, endings)).encode())
+    return stream.getvalue()
+
+
+def to_xlsx(sheets: Sequence[Sheet]) -> bytes:
+    """A worksheet for each table, then "About" with the provenance and "Columns" with the units."""
+    from openpyxl import Workbook
+
+    book = Workbook(write_only=True)
+    about: dict[tuple[str, str], tuple[Any, list[str]]] = {}
+    for sheet in sheets:
+        rows: Iterable[Iterable[Any]] = chain([sheet.columns], sheet.rows())
+        if len(sheet) * len(sheet.columns) > MOST_CELLS:
+            rows = [[f"This table has {len(sheet):,} rows, too many for a workbook. Use its CSV."]]
+        _add_worksheet(book, sheet.name, rows, [max(len(name) + 2, 12) for name in sheet.columns])
+        for name, value in sheet.about.items():
+            about.setdefault((name, repr(value)), (value, []))[1].append(sheet.name)
+    facts = [
+        (name, value, define(name)[0], ", ".join(tables))
+        for (name, _), (value, tables) in about.items()
+    ]
+    _add_worksheet(book, "About", [("name", "value", "unit", "tables"), *facts], [22, 90, 10, 40])
+    names = dict.fromkeys(name for sheet in sheets for name in (*sheet.columns, *sheet.about))
+    meanings = [("column", "unit", "meaning"), *((name, *define(name)) for name in names)]
+    _add_worksheet(book, "Columns", meanings, [22, 10, 90])
+    stream = io.BytesIO()
+    book.save(stream)
+    return stream.getvalue()
+
+
+def _add_worksheet(book: Any, title: str, rows: Iterable[Iterable[Any]], widths: list[int]) -> None:
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
+
+    worksheet = book.create_sheet(title)
+    worksheet.freeze_panes = "A2"
+    for index, width in enumerate(widths, start=1):
+        worksheet.column_dimensions[get_column_letter(index)].width = width
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, float) and not math.isfinite(value):
+            value = "" if math.isnan(value) else str(value)
+        if not isinstance(value, str):
+            return value
+        text = WriteOnlyCell(worksheet, printable(value))
+        # openpyxl takes a leading = for a formula, and #N/A for an error.
+        text.data_type = "s"
+        return text if value else None
+
+    for row in rows:
+        worksheet.append([cell(value) for value in row])

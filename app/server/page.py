@@ -1,0 +1,181 @@
+"""The page of one browser session: header, sidebar and the tab in view."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from importlib.resources import files
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+from bokeh.document import Document
+from bokeh.io import curdoc
+from panel.io.state import set_curdoc
+from panel.util import edit_readonly
+
+from ..analysis.library import THERMAL
+from ..content import theme
+from ..demos.curves import opening_demos
+from ..session.jobs import Workers
+from ..session.state import State
+from ..ui.text import Notes
+from ..views.base import View
+from ..views.check import CheckView
+from ..views.curve import CurveView
+from ..views.export import ExportView
+from ..views.fit import FitView
+from ..views.gallery import GalleryView
+from ..views.header import Header
+from ..views.importer import ImportView
+from ..views.instrument import InstrumentView
+from ..views.population import PopulationView
+from ..views.sidebar import sidebar
+from ..views.virtual import VirtualView
+from ..views.work import WorkView
+from .access_rules import seal
+from .reconnection import Keeper
+from .sessions import Sessions
+
+TABS: list[type[View[Any]]] = [
+    FitView,
+    WorkView,
+    CheckView,
+    CurveView,
+    InstrumentView,
+    PopulationView,
+    ExportView,
+    VirtualView,
+    GalleryView,
+]
+
+_LOGO = str(files("spa_lab_assets") / "logo.svg")
+_PAGE_STYLE = {
+    "& .MuiToolbar-root": {"minHeight": "46px"},
+    "& .header": {
+        "backgroundColor": theme.HEADER,
+        "color": "#FFFFFF",
+        "backgroundImage": "none",
+        "boxShadow": "none",
+    },
+    "& .logo": {"height": "30px !important"},
+    "& .title": {"fontSize": "18px", "fontWeight": 700, "whiteSpace": "nowrap"},
+    "& .main": {"backgroundColor": "background.default"},
+    "& .main-scroll": {"overflowY": "auto"},
+}
+
+
+def open_session(executor: Executor, sessions: Sessions) -> pmui.Page:
+    """Build the page for the current document. It shows at once; the demo follows."""
+    keeper = Keeper(sessions, Workers(executor=executor, post=_Poster(curdoc())))
+    state = keeper.state
+    if not keeper.resumed:
+        state.add_entries(opening_demos)
+    page = build_page(state)
+    page.header = [*page.header, keeper]
+    seal(page)
+    return page
+
+
+class _Poster:
+    """Runs callbacks from any thread on the session's own, once the browser has drawn the page.
+
+    Panel drops changes made between sending the document and that moment.
+    """
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._loaded: Future[None] = Future()
+        pn.state.onload(lambda: self._loaded.set_result(None))
+
+    def __call__(self, callback: Callable[[], None]) -> None:
+        self._loaded.add_done_callback(lambda loaded: self._schedule(callback))
+
+    def _schedule(self, callback: Callable[[], None]) -> None:
+        def run() -> None:
+            with set_curdoc(self._document), pn.io.hold():
+                callback()
+
+        # A job can outlive its browser tab.
+        if self._document.session_context:
+            self._document.add_next_tick_callback(run)
+
+
+class TabSwitch:
+    """Shows the tab that `state.tab` names, building it on first use.
+
+    While the selected file has no curve yet, the import panel takes the tab's place. For a thermal
+    recording, which has no teeth to show, the Instrument tab does.
+    """
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._views: dict[type[View[Any]], View[Any]] = {}
+        self._current: View[Any] | None = None
+        self.body = pn.Column(sizing_mode="stretch_both", margin=8)
+        self.menu = pmui.TabMenu(
+            items=[tab.title for tab in TABS],
+            active=0,
+            margin=(0, 0, 0, 118),
+            sx={
+                "minHeight": 46,
+                "& .MuiTab-root": {
+                    "minHeight": 46,
+                    "minWidth": 72,
+                    "fontSize": 14,
+                    "color": "#FFFFFFB8",
+                },
+                "& .MuiTab-root.Mui-selected": {"color": "#FFFFFF"},
+            },
+        )
+        self.menu.param.watch(self._chosen, "active")
+        # The frame and the sidebar show sooner if the figures follow them.
+        state.workers.post(self._begin)
+
+    def _begin(self) -> None:
+        self._state.param.watch(self._follow_state, ["tab", "entry"])
+        self._follow_state()
+
+    def _chosen(self, event: Any) -> None:
+        self._state.tab = TABS[event.new].title
+
+    def _follow_state(self, *events: Any) -> None:
+        state = self._state
+        index = next((i for i, tab in enumerate(TABS) if tab.title == state.tab), 0)
+        self.menu.active = index
+        kind, entry = TABS[index], state.entry
+        if entry and kind.needs_curve:
+            if entry.error:
+                kind = ImportView
+            elif kind is not PopulationView and all(c.status == THERMAL for c in entry.curves):
+                kind = InstrumentView
+        if kind not in self._views:
+            self._views[kind] = kind(state)
+        if self._views[kind] is not self._current:
+            if self._current:
+                self._current.set_visible(False)
+            self._current = self._views[kind]
+            self._current.set_visible(True)
+            self.body.objects = [self._current.board]
+
+
+def build_page(state: State) -> pmui.Page:
+    header = Header(state, [tab.title for tab in TABS])
+    tabs = TabSwitch(state)
+    messages = Notes(state.dismiss, look="toast")
+    state.param.watch(lambda event: messages.put(event.new), "messages")
+    page = pmui.Page(
+        title="SPA Lab",
+        logo=_LOGO,
+        favicon=_LOGO,
+        site_url="",
+        header=[tabs.menu, pn.HSpacer(), header.tools],
+        sidebar=[sidebar(state, header.guide)],
+        main=[tabs.body, messages],
+        sidebar_width=290,
+        busy_indicator=None,
+        theme_config=theme.material_theme(),
+        sx=_PAGE_STYLE,
+    )
+    # Panel's busy flag is one for the whole server: any session's event would redraw every page.
+    with edit_readonly(page):
+        page.busy = False
+    return page

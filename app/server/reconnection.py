@@ -1,0 +1,90 @@
+"""Ties a page to its session: it marks the address, and reloads after a lost connection."""
+
+from typing import Any
+
+import panel as pn
+import param
+from bokeh.io import curdoc
+from panel.custom import JSComponent
+
+from ..project.units import count
+from ..session.jobs import Workers
+from ..session.state import State
+from ..ui.text import script, style
+from .login import current_user
+from .sessions import KEPT, Sessions
+
+
+class Keeper(JSComponent):
+    """Makes the state of the current document, from earlier work if its address names some."""
+
+    key = param.String()
+    user = param.String()
+    keep_minutes = param.Number()
+    notice = param.String()
+    can_discard = param.Boolean()
+
+    _esm = script("keeper")
+    _stylesheets = style("keeper")
+
+    def __init__(self, sessions: Sessions, workers: Workers) -> None:
+        user, arguments = current_user(), pn.state.session_args
+        self._sessions = sessions
+        self._earlier_key = arguments.get("session", [b""])[0].decode(errors="replace")
+        earlier = sessions.find(self._earlier_key, user)
+        self._session = session = sessions.start(user, earlier)
+        self._refusals = 0
+        super().__init__(
+            key=session.key,
+            user=user.name,
+            keep_minutes=sessions.options.keep_seconds / 60,
+            notice=_GONE if self._earlier_key and not earlier else "",
+            margin=0,
+        )
+        self.resumed = bool(earlier and earlier.work["project"].uploads)
+        self.state = State(workers, allowance=session.allowance, **session.work)
+        self._save()
+        self.state.param.watch(self._save, list(KEPT), onlychanged=False)
+        self.state.param.watch(self._offer_room, "messages", onlychanged=False)
+
+        document = curdoc()
+        # Bokeh's own reconnection gives up after a minute, and its token lapses after five.
+        document.config.reconnect_session = False
+        context: Any = document.session_context
+        document.on_event("connection_lost", lambda event: context.session.request_expiration())
+        document.on_session_destroyed(lambda context: sessions.close(session))
+
+    def _save(self, *events: Any) -> None:
+        self._session.work = {name: getattr(self.state, name) for name in KEPT}
+
+    def _offer_room(self, event: Any) -> None:
+        """After a refusal: what closed tabs hold cannot be removed in any list."""
+        refusals, self._refusals = self._refusals, self._session.allowance.refusals
+        if refusals == self._refusals:
+            return
+        own = self._session.allowance.blocks()
+        closed = [s.allowance.blocks() for s in self._sessions.closed(self._session.user)]
+        if holding := [blocks for blocks in closed if blocks.keys() - own.keys()]:
+            notice = f"Part of your allowance is kept for {count(len(holding), 'closed tab')}."
+            self.param.update(notice=notice, can_discard=True)
+
+    def _handle_msg(self, message: str) -> None:
+        sessions, user = self._sessions, self._session.user
+        if message == "beat":
+            sessions.keep(self._session)
+            self._send_msg("beat")
+        elif message == "reloaded":
+            # If the earlier page is in fact still open, its next beat brings it back.
+            sessions.drop(sessions.find(self._earlier_key, user))
+        else:
+            self.param.update(notice="", can_discard=False)
+            if message == "discard":
+                for session in sessions.closed(user):
+                    sessions.drop(session)
+                self.state.retry_refused()
+
+
+_GONE = (
+    "The work at this address is not available: it has expired, SPA Lab was restarted, or it "
+    "belongs to another name or browser. Open your files or your saved project again."
+)

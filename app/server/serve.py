@@ -1,0 +1,103 @@
+"""The web server behind `spa` and `spa serve`."""
+
+import logging
+import secrets
+import socket
+import threading
+import webbrowser
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from bokeh.server.auth_provider import NullAuth
+from bokeh.server.server import Server
+from panel.io.server import get_server
+from panel.viewable import Viewable
+from tornado.ioloop import PeriodicCallback
+from tornado.iostream import StreamClosedError
+from tornado.websocket import WebSocketClosedError
+
+from .. import blas
+from ..session import heap
+from .access_rules import PrivateHeaders, gate_rules
+from .engine_start import EngineStart
+from .login import Login
+from .options import LOOPBACK_NAMES, ServerOptions
+from .page import open_session
+from .sessions import Sessions
+
+_SWEEP_MS = 1000
+# How long a page may take to connect. Once it has, its document ends with its connection.
+_CONNECT_MS = 120_000
+# Files come through the websocket, so the largest request is the login form.
+_MAX_REQUEST_BYTES = 65_536
+
+
+def make_server(port: int, options: ServerOptions) -> Server:
+    """A server that is bound, but not yet running. Port 0 takes any free port."""
+    # Threads suffice because the kernels release the GIL.
+    engine = EngineStart()
+    executor = ThreadPoolExecutor(thread_name_prefix="spa", initializer=engine.wait)
+    sessions = Sessions(options)
+    login = Login(options.passwords) if options.passwords else None
+
+    def page() -> Viewable:
+        engine.begin_soon()
+        return open_session(executor, sessions)
+
+    server = get_server(
+        {"/": page},
+        address=options.address,
+        port=port,
+        title="SPA Lab",
+        auth_provider=login or NullAuth(),
+        cookie_secret=secrets.token_hex(32),
+        # Otherwise a client could choose a session's id, and share it with another.
+        sign_sessions=True,
+        secret_key=secrets.token_bytes(32),
+        # Bokeh copies these into the page, where scripts can read them.
+        include_cookies=["user"] if login else [],
+        include_headers=[],
+        check_unused_sessions_milliseconds=_SWEEP_MS,
+        unused_session_lifetime_milliseconds=_CONNECT_MS,
+        http_server_kwargs={"ssl_options": options.tls, "max_body_size": _MAX_REQUEST_BYTES},
+    )
+    # A message is several small frames, and each would wait until the last is acknowledged.
+    for listener in server._http._sockets.values():
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    application = server._tornado
+    rules = gate_rules((*LOOPBACK_NAMES, *options.names))
+    application.default_router.rules[:0] = [*rules, login.rule] if login else rules
+    application.add_transform(PrivateHeaders)
+    # The gate is stricter than Bokeh's list, which knows neither IPv6 nor a tunnel's port.
+    application.websocket_origins.add("*")
+    PeriodicCallback(partial(_sweep, sessions), _SWEEP_MS).start()
+    return server
+
+
+def _sweep(sessions: Sessions) -> None:
+    if sessions.expire():
+        heap.release()
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A tab that closes in the middle of a message is no fault."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, WebSocketClosedError | StreamClosedError)
+
+
+def serve(server: Server, options: ServerOptions, *, open_browser: bool) -> None:
+    """Run until interrupted."""
+    name = options.names[0] if options.names else "localhost"
+    url = f"{'https' if options.tls else 'http'}://{name}:{server.port}/"
+    for logger in ("asyncio", "tornado.application"):
+        logging.getLogger(logger).addFilter(_is_worth_logging)
+    heap.prepare()
+    blas.use_one_thread()
+    server.start()
+    print(f"SPA Lab is at {url} (Ctrl+C stops it)", flush=True)
+    if not (options.tls or options.is_loopback):
+        print("Without --certificate, passwords and curves cross the network unencrypted.")
+    if open_browser:
+        # A text-mode browser would block the server.
+        threading.Thread(target=partial(webbrowser.open, url), daemon=True).start()
+    server.run_until_shutdown()

@@ -1,0 +1,1 @@
+"""The state of one browser tab, and its work in the background."""

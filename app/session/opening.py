@@ -1,0 +1,116 @@
+"""Opening a project or a settings file on a page that already holds work."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from spa_core.readers import InputFile
+from spa_core.readers.core.limits import MAX_UNPACKED_BYTES
+
+from ..analysis.intake import Intake, take_in
+from ..analysis.settings_file import is_settings, unpack_settings
+from ..project.project import SET_ASIDE, Project, ReadOptions, Settings, Upload, upload_key
+from ..project_file import is_project, unpack_project
+
+
+def sorted_drop(
+    files: Sequence[InputFile],
+) -> Iterator[tuple[Sequence[InputFile], Callable[..., Intake]]]:
+    """The parts of one drop, each with what takes it in. A damaged one stops no other."""
+    recordings, saved = [], []
+    for file in files:
+        opener = _project if is_project(file) else _settings if is_settings(file) else None
+        if opener is None:
+            recordings.append(file)
+        # One that merely lies in a dropped folder of curves is not what the user is after.
+        elif "/" not in file.name or len(files) == 1:
+            saved.append(([file], opener))
+    if recordings or not saved:
+        yield recordings, take_in
+    yield from saved
+
+
+@dataclass(frozen=True, kw_only=True)
+class _OpenedProject(Intake):
+    saved: Project
+
+    def added_to(self, project: Project) -> Project:
+        return merged(project, self.saved)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _OpenedSettings(Intake):
+    settings: Settings
+
+    def added_to(self, project: Project) -> Project:
+        return replace(project, settings=self.settings)
+
+
+def _project(
+    files: Sequence[InputFile], unfinished: object, *, max_unpacked_bytes: int = MAX_UNPACKED_BYTES
+) -> Intake:
+    saved = unpack_project(files[0], max_unpacked_bytes=max_unpacked_bytes)
+    return _OpenedProject(uploads=saved.uploads, selection=saved.selection, saved=saved)
+
+
+def _settings(files: Sequence[InputFile], unfinished: object, **limits: int) -> Intake:
+    return _OpenedSettings(uploads=(), settings=unpack_settings(files[0]).settings)
+
+
+def merged(present: Project, saved: Project) -> Project:
+    """`saved`, followed by whatever else `present` holds.
+
+    Where both hold a file and the user has corrected it differently, theirs stays as a copy. Like
+    a demo, that copy is never pooled with other data.
+    """
+    theirs = {upload.key: upload for upload in saved.uploads}
+    own_work, saved_work = _work_by_upload(present), _work_by_upload(saved)
+    taken = theirs.keys() | {upload.key for upload in present.uploads}
+    kept: dict[str, Upload] = {}
+    for upload in present.uploads:
+        own = upload.options, own_work.get(upload.key)
+        if upload.key not in theirs:
+            kept[upload.key] = upload
+        elif own not in (
+            (ReadOptions(), None),
+            (theirs[upload.key].options, saved_work.get(upload.key)),
+        ):
+            kept[upload.key] = _copy(upload, taken)
+
+    def joined(own: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            kept[old].key + key.removeprefix(old): value
+            for key, value in own.items()
+            if (old := upload_key(key)) in kept
+        } | dict(other)
+
+    own_choices, saved_choices = _by_curve(present), _by_curve(saved)
+    choices: dict[str, Any] = {n: joined(own_choices[n], saved_choices[n]) for n in own_choices}
+    return replace(
+        saved,
+        uploads=(*saved.uploads, *kept.values()),
+        edits=choices.pop("edits"),
+        pooling=replace(saved.pooling, **choices),
+    )
+
+
+def _by_curve(project: Project) -> dict[str, Mapping[str, Any]]:
+    pooling = {n: v for n, v in vars(project.pooling).items() if isinstance(v, Mapping)}
+    return {"edits": project.edits, **pooling}
+
+
+def _work_by_upload(project: Project) -> dict[str, dict[tuple[str, str], Any]]:
+    work: dict[str, dict[tuple[str, str], Any]] = {}
+    for name, by_curve in _by_curve(project).items():
+        for key, value in by_curve.items():
+            work.setdefault(upload_key(key), {})[name, key] = value
+    return work
+
+
+def _copy(upload: Upload, taken: set[str]) -> Upload:
+    while upload.key in taken:
+        parts = (file.name.rpartition("/") for file in upload.files)
+        names = (f"{folder}{slash}earlier {base}" for folder, slash, base in parts)
+        files = tuple(map(InputFile, names, (file.data for file in upload.files)))
+        upload = replace(upload, files=files, demo=SET_ASIDE)
+    return upload

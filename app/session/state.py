@@ -1,0 +1,305 @@
+"""The state of one browser session. It has no widgets."""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import param
+
+import spa_core as spa
+from spa_core.checks.planner import Setup
+from spa_core.curves import CurveEdits
+from spa_core.readers import InputFile
+
+from ..analysis.analysis import Analysis, analyse
+from ..analysis.intake import Intake
+from ..analysis.library import Curve, Entry, Library
+from ..content.ghost import Ghost
+from ..content.notes import Note, Tone
+from ..project.project import Display, Project, ReadOptions, Selection, Settings, Upload, upload_key
+from .allowance import Allowance, without_refusals
+from .jobs import Lane, Workers
+from .opening import sorted_drop
+
+_MAX_MESSAGES = 4
+_log = logging.getLogger(__name__)
+
+
+class State(param.Parameterized):
+    """`project` is the only input: assign a new one, and the rest follows in the background."""
+
+    project = param.Parameter[Project](Project())
+
+    settings = param.Parameter[Settings](Settings(), doc="The project's, to watch on their own.")
+    display = param.Parameter[Display](Display())
+    library = param.Parameter[Library](Library(), doc="What has been read of the uploads so far.")
+    entry = param.Parameter[Entry | None](doc="The selected upload, as read.")
+    analysis = param.Parameter[Analysis | None](doc="The latest result; outdated while `busy`.")
+    busy = param.Boolean()
+    activity = param.Parameter[tuple[str, float | None]](("", None), doc="Text and fraction done.")
+    messages = param.Parameter[tuple[Note, ...]](())
+    tab = param.String(doc="The title of the tab in view.")
+    section = param.String(doc="The title of the Check tab's section in view.")
+    window_at = param.Parameter[float | None](doc="An extension in the window that Check shows.")
+    setup = param.Parameter[Setup](Setup(), doc="The virtual experiment's instrument.")
+    opening = param.String(doc="Assign the name of a demo to open it.")
+    ghost = param.Parameter[Ghost | None](doc="The pinned fit.")
+    presenting = param.Boolean()
+
+    def __init__(self, workers: Workers, allowance: Allowance | None = None, **params: Any) -> None:
+        super().__init__(**params)
+        self.workers = workers
+        self.allowance = allowance or Allowance()
+        self._unpacking, self._reading, self._fitting = self.lane(), self.lane(), self.lane()
+        self._drops: list[Callable[[Sequence[Upload]], Intake]] = []
+        self._newcomers: list[str] = []
+        self._requested: tuple[Any, ...] = ()
+        self._follow_project()
+        self.param.watch(lambda event: self._follow_project(), "project", onlychanged=False)
+
+    def lane(self) -> Lane:
+        """A new lane for background jobs, whose failures are shown as messages."""
+        return Lane(self.workers, self.job_failed)
+
+    def add_files(self, files: Sequence[InputFile]) -> None:
+        """Take in one drop, and select the best of it."""
+        self.messages = ()
+        for part, unpack in sorted_drop(files):
+            self._add(self.allowance.unpacking(part, unpack))
+
+    def add_entries(
+        self,
+        make: Callable[[], Sequence[Entry]],
+        choose: Callable[[Sequence[Entry]], Selection] | None = None,
+    ) -> None:
+        """Like `add_files`, for what `make` builds and reads in the background, such as demos."""
+
+        def unpack(unfinished: Sequence[Upload]) -> Intake:
+            entries = tuple(make())
+            self.allowance.admit(entries)
+            uploads, selection = tuple(e.upload for e in entries), choose and choose(entries)
+            return Intake(uploads=uploads, entries=entries, selection=selection)
+
+        self._add(unpack)
+
+    def remove(self, keys: Iterable[str]) -> None:
+        self.project = self.project.without(set(map(upload_key, keys)))
+        self.retry_refused()
+
+    def retry_refused(self) -> None:
+        """Read again what did not fit in the memory allowance."""
+        if (library := without_refusals(self.library)) is not self.library:
+            self.messages = ()
+            with param.parameterized.batch_call_watchers(self):
+                self.library = library
+                self._follow_project()
+
+    def set_options(self, options: dict[str, ReadOptions]) -> None:
+        """Read uploads again; `options` is by upload key. Baseline shifts follow the force."""
+        earlier = {upload.key: upload.options for upload in self.project.uploads}
+        project = self.project.with_options(options)
+        edits = dict(project.edits)
+        for key, corrections in project.edits.items():
+            if (upload := upload_key(key)) in options:
+                ratio = options[upload].force_ratio(earlier[upload], self.library.source(key))
+                edits[key] = corrections.rescaled(ratio)
+        self.project = replace(project, edits=edits)
+
+    def select(self, curve: str | None = None, **part: Any) -> None:
+        """Choose a curve (by default the current one), and `tooth_at=` or `time_range=` in it."""
+        self._newcomers = []
+        self._change(selection=Selection(curve=curve or self.project.selection.curve, **part))
+
+    def edit(self, curve: str, edits: CurveEdits, *, tooth_at: float | None = None) -> None:
+        selection = self.project.selection
+        if tooth_at is not None:
+            selection = Selection(curve=curve, tooth_at=tooth_at)
+        self._change(edits={**self.project.edits, curve: edits}, selection=selection)
+
+    def set_settings(self, **changes: Any) -> None:
+        self._change(settings=replace(self.settings, **changes))
+
+    def set_display(self, **changes: Any) -> None:
+        self._change(display=replace(self.display, **changes))
+
+    def apply(self, remedy: spa.Remedy) -> None:
+        settings, selection = self.settings, self.project.selection
+        if remedy.time_range:
+            start, end = map(float, remedy.time_range)
+            selection = Selection(curve=selection.curve, time_range=(start, end))
+        settings = replace(
+            settings,
+            noise=remedy.noise or settings.noise,
+            windows=int(remedy.windows) if remedy.windows else settings.windows,
+        )
+        self._change(settings=settings, selection=selection)
+
+    def tell(self, text: str, tone: Tone = "error") -> None:
+        """Show a message until it is dismissed or the next files arrive."""
+        note = Note(text=text, tone=tone, action="Dismiss")
+        self.messages = (*(old for old in self.messages if old != note), note)[-_MAX_MESSAGES:]
+
+    def dismiss(self, index: int) -> None:
+        self.messages = self.messages[:index] + self.messages[index + 1 :]
+
+    def job_failed(self, error: BaseException) -> None:
+        if isinstance(error, spa.InputError):
+            self.tell(str(error))
+        else:
+            _log.error("A background job failed", exc_info=error)
+            self.tell(f"SPA Lab failed ({error!r}). Your curves are kept. Please report this.")
+        self._follow_project()
+
+    def _change(self, **fields: Any) -> None:
+        self.project = replace(self.project, **fields)
+
+    def _add(self, unpack: Callable[[Sequence[Upload]], Intake]) -> None:
+        self._drops.append(unpack)
+        self._follow_project()
+
+    def _follow_project(self) -> None:
+        self.allowance.follow(self.project, self.library.kept_in(self.project))
+        unread = self.library.outdated(self.project)
+        if self._drops and not self._unpacking.busy:
+            job = partial(self._drops.pop(0), self.library.unfinished())
+            self._unpacking.submit(job, self._unpacked)
+        if unread and not self._reading.busy:
+            read = partial(self.library.read_some, self.project, self.allowance.read)
+            self._reading.submit(read, self._read)
+        library = self.library.kept_in(self.project)
+        # Once, after the last file: every new file changes the instrument of all the others.
+        if library.unpooled and not (unread or self._reading.busy or self._unpacking.busy):
+            self._reading.submit(library.pooled, partial(self._pooled, library))
+        if selection := self._better_selection(library, unread):
+            self._change(selection=selection)  # which leads back here
+        else:
+            self._publish(library, unread)
+
+    def _unpacked(self, intake: Intake) -> None:
+        self.retry_refused()
+        self._newcomers = [upload.key for upload in intake.uploads]
+        self._report_refusals(self.library.entries.get(key) for key in self._newcomers)
+        if intake.selection:
+            self._newcomers = []
+        with param.parameterized.batch_call_watchers(self):
+            new = [
+                entry for entry in intake.entries if entry.upload.key not in self.library.entries
+            ]
+            self.library = self.library.with_entries(new)
+            self.project = intake.added_to(self.project)
+
+    def _read(self, entries: Sequence[Entry]) -> None:
+        self._report_refusals(entries)
+        self._report_warnings(entries)
+        with param.parameterized.batch_call_watchers(self):
+            self.library = self.library.with_entries(entries)
+            self._follow_project()
+
+    def _pooled(self, before: Library, after: Library) -> None:
+        present = self.library.entries
+        entries = [
+            entry
+            for key, entry in after.entries.items()
+            if entry is not before.entries[key] and present.get(key) is before.entries[key]
+        ]
+        for measurement in {curve.measurement for entry in entries for curve in entry.curves}:
+            if measurement and measurement.problem:
+                self.tell(measurement.problem, "warning")
+        self._read(entries)
+
+    def _report_refusals(self, entries: Iterable[Entry | None]) -> None:
+        refused = [entry for entry in entries if entry and entry.status == "refused"]
+        for entry in refused[:3]:
+            self.tell(str(entry.error))
+        if len(refused) > 3:
+            self.tell("More files were refused. Click each in the list for the cause.")
+
+    def _report_warnings(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            old = self.library.entries.get(entry.upload.key)
+            if entry.curves and not (old and old.is_read_as(entry.upload)):
+                for text in entry.curves[0].trace.source.warnings:
+                    self.tell(f"{entry.upload.name}: {text}", "warning")
+
+    def _better_selection(self, library: Library, unread: Sequence[Upload]) -> Selection | None:
+        """The best of a new drop once that is known, or any curve if the selected one is gone."""
+        waiting = {upload.key for upload in unread}
+        current = self.project.selection.curve
+        if self._newcomers:
+            complete = waiting.isdisjoint(self._newcomers)
+            best = library.best(self._newcomers, final=complete)
+            if best or complete:
+                self._newcomers = []
+            if best:
+                return Selection(curve=best)
+        if upload_key(current) in waiting or library.has(current):
+            return None
+        if (key := upload_key(current)) in library.entries:
+            return Selection(curve=library.best([key]) or key)
+        best = library.best(library.entries) or ""
+        return None if best == current else Selection(curve=best)
+
+    def _publish(self, library: Library, unread: Sequence[Upload]) -> None:
+        selection, settings = self.project.selection, self.project.settings
+        curve = library.curve(selection.curve)
+        rereading = any(upload.key == upload_key(selection.curve) for upload in unread)
+        provisional = bool(curve and self._awaits_instrument(curve, library, unread))
+        analysis = self.analysis if curve else None
+        # While many files are read, a faded fit on the curve's own baseline is better than none.
+        if not (rereading or (provisional and not unread)) and self._requested != (
+            curve,
+            selection,
+            settings,
+        ):
+            self._requested = (curve, selection, settings)
+            if curve:
+                job = partial(_analyse_or_explain, curve, selection, settings, analysis)
+                self._fitting.submit(job, self._analysed)
+        self._update(
+            settings=settings,
+            display=self.project.display,
+            library=library,
+            entry=library.entries.get(upload_key(selection.curve)),
+            analysis=analysis,
+            busy=self._fitting.busy or rereading or provisional,
+            activity=self._activity(len(unread), pooling=bool(library.unpooled)),
+        )
+
+    @staticmethod
+    def _awaits_instrument(curve: Curve, library: Library, unread: Sequence[Upload]) -> bool:
+        coming = any(upload.demo == curve.demo for upload in unread)
+        return curve.trace.kind != "smd" and (coming or curve.demo in library.unpooled)
+
+    def _activity(self, unread: int, *, pooling: bool) -> tuple[str, float | None]:
+        if unread > 1:
+            return f"Reading… {unread:,} to go", 1 - unread / len(self.project.uploads)
+        if unread or self._unpacking.busy:
+            return "Reading…", None
+        if pooling:
+            return "Measuring the instrument…", None
+        return ("Fitting…" if self._fitting.busy and not self.analysis else ""), None
+
+    def _analysed(self, analysis: Analysis) -> None:
+        with param.parameterized.batch_call_watchers(self):
+            # An overtaken result may pass while a slider moves, but never for another curve.
+            if analysis.curve is self._requested[0]:
+                self.analysis = analysis
+            self._follow_project()
+
+    def _update(self, **values: Any) -> None:
+        """Param cannot compare our objects, and would announce each of them as changed."""
+        self.param.update({k: v for k, v in values.items() if v != getattr(self, k)})
+
+
+def _analyse_or_explain(
+    curve: Curve, selection: Selection, settings: Settings, previous: Analysis | None
+) -> Analysis:
+    """A fault in the engine must not leave the last result standing as this one's."""
+    try:
+        return analyse(curve, selection, settings, previous)
+    except Exception as error:
+        _log.exception("The analysis failed")
+        problem = f"The fit failed ({error!r}). Try other settings, and please report this."
+        return Analysis(curve=curve, settings=settings, problem=problem)

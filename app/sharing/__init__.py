@@ -1,1 +1,0 @@
-"""Who may connect, how much memory each user has, and what outlasts a reload."""

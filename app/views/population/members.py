@@ -1,0 +1,144 @@
+"""The controls that say which pulls are in the population, and the list of them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+import param
+from panel.custom import JSComponent
+
+from ...analysis.members import PullSet, Roster, with_included, with_label
+from ...demos.population import DESCRIPTION, two_basins
+from ...session.state import State
+from ...ui.text import script, style
+from ...ui.widgets import as_option, button, field, row
+from .page import open_pull, set_pooling
+
+_CHOICES = {
+    "teeth": (
+        "Teeth",
+        "Which teeth of each AFM curve are fitted. “All” adds detachments and irregular curves.",
+        {"Unfolding": "unfolding", "All": "all", "Best only": "best"},
+    ),
+    "group_by": (
+        "Group by",
+        "What gives the pulls their colours. Automatic takes the first that tells them apart.",
+        {
+            "Automatic": "auto",
+            "Label": "label",
+            "Folder": "folder",
+            "Protocol": "protocol",
+            "Tooth": "tooth",
+            "Nothing": "none",
+        },
+    ),
+    "align": (
+        "Align by",
+        "Automatic rescales AFM teeth to one contour length, unless the pulls share their stage.",
+        {
+            "Automatic": "auto",
+            "Stage and extension": "stage",
+            "Extension / contour length": "contour",
+        },
+    ),
+}
+
+
+class PullList(JSComponent):
+    """Pulls under their groups. A group is [name, colour, rows], and a row is
+    [key, name, included, flag, explanation]."""
+
+    groups = param.List()
+    selected = param.String()
+    progress = param.List(doc="How many pulls are fitted, and of how many; empty when idle.")
+
+    _esm = script("pull_list")
+    _stylesheets = style("pull_list")
+
+    def __init__(self, on_message: Callable[[dict[str, Any]], None]) -> None:
+        super().__init__(sizing_mode="stretch_both", margin=0)
+        self._on_message = on_message
+
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        self._on_message(message)
+
+
+class RosterPanel:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._roster: Roster | None = None
+        self._sets: dict[str, PullSet] = {}
+        self._following = self._choosing = False
+        self.list = PullList(self._from_list)
+        self.data_set = field(
+            pmui.Select,
+            "Data set",
+            "Pulls of different speed, spring or temperature are kept apart unless you mix them.",
+            margin=(7, 6, 0, 6),
+        )
+        self.data_set.param.watch(self._set_chosen, "value")
+        self.data_set.param.watch(self._menu_toggled, "dropdown_open")
+        self.demo = button(
+            "Load demo",
+            DESCRIPTION,
+            lambda: state.add_entries(two_basins),
+            height=31,
+            margin=(7, 0, 0, 4),
+        )
+        self._choices = {}
+        for name, (label, description, options) in _CHOICES.items():
+            self._choices[name] = field(pmui.Select, label, description, options=options)
+            self._choices[name].param.watch(partial(self._chosen, name), "value")
+        teeth, group_by, align = self._choices.values()
+        self.panel = pn.Column(row(teeth, group_by), align, self.list, sizing_mode="stretch_both")
+
+    def follow(self, roster: Roster) -> None:
+        self._roster = roster
+        self._sets = {}
+        for found in roster.sets or (roster.current,):
+            name = f" ({found.pulls[0].curve.trace.name}…)" if found.title in self._sets else ""
+            self._sets[as_option(found.title + name)] = found
+        current = next(title for title, found in self._sets.items() if found is roster.current)
+        self._following = True
+        self.data_set.param.update(options=list(self._sets), value=current)
+        for name, widget in self._choices.items():
+            widget.value = getattr(roster.pooling, name)
+        self._following = False
+        pulls = roster.current.pulls
+        self._choices["teeth"].disabled = bool(pulls) and pulls[0].curve.trace.kind == "smd"
+
+    def _chosen(self, name: str, event: Any) -> None:
+        if not self._following:
+            set_pooling(self._state, None, **{name: event.new})
+
+    def _menu_toggled(self, event: Any) -> None:
+        self._choosing |= event.new
+
+    def _set_chosen(self, event: Any) -> None:
+        found = self._sets.get(event.new)
+        if self._following or not (self._roster and found and found.pulls):
+            return
+        if not self._choosing:
+            # Given two values in quick succession, the browser can send the first one back.
+            self.follow(self._roster)
+            return
+        self._choosing = False
+        with param.parameterized.batch_call_watchers(self._state):
+            set_pooling(self._state, mix_protocols=found.mixed)
+            self._state.select(found.pulls[0].curve.key, tooth_at=found.pulls[0].middle)
+
+    def _from_list(self, message: dict[str, Any]) -> None:
+        state, keys = self._state, set(message["keys"])
+        pulls = [p for p in self._roster.current.pulls if p.key in keys] if self._roster else []
+        if not pulls:
+            return
+        if "include" in message:
+            set_pooling(state, with_included(state.project.pooling, pulls, message["include"]))
+        elif "label" in message:
+            set_pooling(state, with_label(state.project.pooling, pulls, message["label"]))
+        elif "open" in message:
+            open_pull(state, pulls[0])
+        else:
+            state.select(pulls[0].curve.key, tooth_at=pulls[0].middle)
