@@ -244,7 +244,7 @@ def test_what_cannot_be_run_is_refused_with_its_cause(data, capsys):
 
 def test_the_command_and_the_exports_need_no_web_library():
     script = (
-        "import sys, spa_lab.cli, spa_lab.state, spa_lab.export.catalogue; "
+        "import sys, spa_lab.cli, spa_lab.session.state, spa_lab.export.catalogue; "
         "assert not {'panel', 'bokeh', 'holoviews'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,10 +1,10 @@
 """A simulation's whole folder gives its pull, and nothing to complain of."""
 
 import pytest
-from app.library import read_upload
 
 import spa_core as spa
 from spa_lab.analysis.intake import take_in
+from spa_lab.analysis.library import read_upload
 from tests.readers import samples
 from tests.readers.md_runs import FOLDER, read, run, uploads
 
