@@ -43,7 +43,7 @@ class Analysis:
         return next((t.instrument for t in traces if t is not None and t.instrument), None)
 
     @property
-    def subject(self) -> tuple[Curve, int | None, tuple[float, float] | None]:
+    def selected(self) -> tuple[Curve, int | None, tuple[float, float] | None]:
         """Equal for two analyses of the same samples."""
         return self.curve, self.tooth_index, self.time_range
 
@@ -58,7 +58,7 @@ def analyse(
         tooth_index=tooth_index(curve, selection),
         time_range=selection.time_range,
     )
-    if previous and previous.subject != analysis.subject:
+    if previous and previous.selected != analysis.selected:
         previous = None
     try:
         trace = previous.trace if previous and previous.trace else _selected(analysis)

@@ -16,7 +16,7 @@ UNLABELLED = "no label"
 
 
 @dataclass(frozen=True)
-class Pull:
+class Member:
     """One tooth of a curve, or a whole MD pull. Equal pulls hold the same samples."""
 
     curve: Curve
@@ -49,14 +49,14 @@ class PullSet:
     """Pulls that may be pooled: of one protocol unless `mixed`, and never demos with other data."""
 
     title: str
-    pulls: tuple[Pull, ...]
+    pulls: tuple[Member, ...]
     mixed: bool = False
     irregular: int = 0
     """How many curves were passed over as irregular."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Roster:
+class Membership:
     """The pulls that go with the selected curve, under the user's choices."""
 
     sets: tuple[PullSet, ...]
@@ -64,7 +64,7 @@ class Roster:
     pooling: Pooling
 
     @cached_property
-    def groups(self) -> dict[Pull, str]:
+    def groups(self) -> dict[Member, str]:
         by = self.pooling.group_by
         for way in ("label", "folder", "protocol", "tooth", "none") if by == "auto" else (by,):
             groups = self._grouped(way)
@@ -80,7 +80,7 @@ class Roster:
         return sorted(names, key=lambda name: (name == UNLABELLED, by_tooth * len(name), name))
 
     @cached_property
-    def included(self) -> tuple[Pull, ...]:
+    def included(self) -> tuple[Member, ...]:
         excluded = self.pooling.excluded
         return tuple(
             pull
@@ -88,7 +88,7 @@ class Roster:
             if not any(map(pull.holds, excluded.get(pull.curve.key, ())))
         )
 
-    def _grouped(self, way: str) -> dict[Pull, str]:
+    def _grouped(self, way: str) -> dict[Member, str]:
         pulls = self.current.pulls
         if way == "protocol":
             alone = (found for found in self.sets if not found.mixed)
@@ -103,14 +103,14 @@ class Roster:
         return {pull: names[way](pull) for pull in pulls}
 
 
-def make_roster(project: Project, library: Library) -> Roster:
+def make_membership(project: Project, library: Library) -> Membership:
     pooling, selected = project.pooling, project.selection.curve
-    batches: dict[tuple[str, str], list[Pull]] = {}
+    batches: dict[tuple[str, str], list[Member]] = {}
     for entry in library.entries.values():
         folder = entry.upload.name.replace("\\", "/").rpartition("/")[0]
         for curve in entry.curves:
             batch = batches.setdefault((curve.demo, curve.trace.kind), [])
-            batch += [Pull(curve, index, folder) for index in _chosen_teeth(curve, pooling.teeth)]
+            batch += [Member(curve, index, folder) for index in _chosen_teeth(curve, pooling.teeth)]
     sets = []
     for pulls in filter(None, batches.values()):
         kept = pulls if pooling.teeth == "all" else _regular(pulls)
@@ -124,10 +124,10 @@ def make_roster(project: Project, library: Library) -> Roster:
         return holds, found.pulls[0].curve.demo == demo, found.mixed == pooling.mix_protocols
 
     current = max(sets, key=merit, default=PullSet("No pulls", ()))
-    return Roster(sets=tuple(sets), current=current, pooling=pooling)
+    return Membership(sets=tuple(sets), current=current, pooling=pooling)
 
 
-def with_included(pooling: Pooling, pulls: Iterable[Pull], included: bool) -> Pooling:
+def with_included(pooling: Pooling, pulls: Iterable[Member], included: bool) -> Pooling:
     excluded = dict(pooling.excluded)
     for pull in pulls:
         times = [time for time in excluded.pop(pull.curve.key, ()) if not pull.holds(time)]
@@ -136,7 +136,7 @@ def with_included(pooling: Pooling, pulls: Iterable[Pull], included: bool) -> Po
     return replace(pooling, excluded=excluded)
 
 
-def with_label(pooling: Pooling, pulls: Iterable[Pull], label: str) -> Pooling:
+def with_label(pooling: Pooling, pulls: Iterable[Member], label: str) -> Pooling:
     """Label the pulls' curves, and group by label. A blank one takes the label away."""
     labels = {**pooling.labels, **{pull.curve.key: label.strip()[:60] for pull in pulls}}
     return replace(
@@ -155,13 +155,13 @@ def _chosen_teeth(curve: Curve, which: str) -> list[int]:
     return chosen or [default_tooth(list(curve.teeth))]
 
 
-def _regular(pulls: list[Pull]) -> list[Pull]:
+def _regular(pulls: list[Member]) -> list[Member]:
     """Without the irregular curves, if there are proper sawtooths to prefer to them."""
     regular = [pull for pull in pulls if pull.curve.status == "sawtooth"]
     return regular if any(pull.tooth.kind == "unfolding" for pull in regular) else pulls
 
 
-def _sets_of(pulls: Sequence[Pull]) -> list[PullSet]:
+def _sets_of(pulls: Sequence[Member]) -> list[PullSet]:
     """`pulls` are of one kind and one origin."""
     source = f"{word.capitalize()}: " if (word := origin(pulls[0].curve.demo)) else ""
     sets = []
@@ -174,7 +174,7 @@ def _sets_of(pulls: Sequence[Pull]) -> list[PullSet]:
     return sets
 
 
-def _with_short_folders(pulls: Sequence[Pull]) -> list[Pull]:
+def _with_short_folders(pulls: Sequence[Member]) -> list[Member]:
     """Without the start that all their paths share."""
     levels = zip(*(pull.folder.split("/")[:-1] for pull in pulls), strict=False)
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))

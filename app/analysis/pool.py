@@ -10,7 +10,7 @@ import spa_core as spa
 
 from ..project.project import Project, Settings
 from .library import Library
-from .members import Pull, Roster, make_roster
+from .members import Member, Membership, make_membership
 
 Fit = spa.Model | str
 """A model, or the reason why there is none."""
@@ -27,7 +27,7 @@ def fit_settings(settings: Settings) -> tuple[object, ...]:
     return settings.windows, settings.noise, settings.stride
 
 
-def fit_pull(pull: Pull, settings: Settings) -> Fit:
+def fit_pull(pull: Member, settings: Settings) -> Fit:
     """Never raises, so that one bad curve does not stop the rest."""
     trace = pull.tooth.trace
     try:
@@ -45,29 +45,29 @@ def fit_pull(pull: Pull, settings: Settings) -> Fit:
 class Pool:
     """The included pulls that have a model. `pulls[i]` belongs to `population.models[i]`."""
 
-    roster: Roster
+    membership: Membership
     settings: Settings
-    fits: Mapping[Pull, Fit]
+    fits: Mapping[Member, Fit]
 
     @cached_property
-    def pulls(self) -> tuple[Pull, ...]:
-        return tuple(p for p in self.roster.included if isinstance(self.fits.get(p), spa.Model))
+    def pulls(self) -> tuple[Member, ...]:
+        return tuple(p for p in self.membership.included if isinstance(self.fits.get(p), spa.Model))
 
     @cached_property
     def group_numbers(self) -> list[int]:
-        """Of each pull, in `roster.group_names`."""
-        numbers = {name: number for number, name in enumerate(self.roster.group_names)}
-        return [numbers[self.roster.groups[pull]] for pull in self.pulls]
+        """Of each pull, in `membership.group_names`."""
+        numbers = {name: number for number, name in enumerate(self.membership.group_names)}
+        return [numbers[self.membership.groups[pull]] for pull in self.pulls]
 
     @cached_property
     def population(self) -> spa.Population:
-        pooling = self.roster.pooling
+        pooling = self.membership.pooling
         models: list[Any] = [self.fits[pull] for pull in self.pulls]
         options: dict[str, Any] = {
-            "groups": [self.roster.groups[pull] for pull in self.pulls],
+            "groups": [self.membership.groups[pull] for pull in self.pulls],
             "names": [pull.name for pull in self.pulls],
             "align": pooling.align,
-            "mix_protocols": True,  # the roster has kept protocols apart, unless told not to
+            "mix_protocols": True,  # the membership has kept protocols apart, unless told not to
             "paths": min(self.settings.paths, max(_POOLED_PATHS // len(models), _FEWEST_PATHS)),
             "seed": self.settings.seed,
         }
@@ -106,6 +106,6 @@ def _or_reason(pool: Callable[[Iterable[spa.Model]], _T], population: spa.Popula
 
 def pool_project(project: Project, library: Library) -> Pool:
     """Fit at once everything that the Population tab shows, for use without the page."""
-    roster = make_roster(project, library)
-    fits = {pull: fit_pull(pull, project.settings) for pull in roster.included}
-    return Pool(roster=roster, settings=project.settings, fits=fits)
+    membership = make_membership(project, library)
+    fits = {pull: fit_pull(pull, project.settings) for pull in membership.included}
+    return Pool(membership=membership, settings=project.settings, fits=fits)

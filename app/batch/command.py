@@ -10,11 +10,11 @@ from spa_core import InputError
 from spa_core.readers.core.files import DiskFile
 
 from ..analysis.settings_file import Recipe, check_settings, pack_settings, unpack_settings
-from ..export.subject import given
+from ..content.fit_results import given
 from ..project.project import ReadOptions, Settings
+from ..project.safe_text import printable
 from ..project.saved import VERSION, json_bytes
 from ..project.units import count
-from ..render.safe_text import printable
 from ..render.spreadsheets import Sheet, columns_of, to_xlsx
 from . import summary
 from .instrument_tables import InstrumentList

@@ -16,8 +16,8 @@ from typing import Any
 
 from spa_core import InputError
 
+from ..project.safe_text import printable, safe_stem
 from ..project.saved import PARTIAL_SUFFIX, replacing
-from ..render.safe_text import printable, safe_stem
 
 JOURNAL = ".spa-journal"
 _SETUP = """

@@ -13,9 +13,9 @@ from spa_core.instrument.free_motion import Direction, FreeMotion, Stretch
 from spa_core.recording.bands import Bands
 
 from ..analysis.measurement import FreeParts
-from ..export.subject import given
+from ..content.fit_results import given
 from ..project.project import ReadOptions
-from ..render.safe_text import printable
+from ..project.safe_text import printable
 
 _FLOAT = "<f8"
 

@@ -14,14 +14,14 @@ import numpy as np
 from spa_core import units
 
 from ..content import theme
+from ..content.methods import add_used, batch_methods
 from ..content.notes import Note
 from ..content.readouts import Readout
 from ..content.tables import span
-from ..export.methods import add_used, batch_methods
 from ..export.report import instrument_section, quoted
 from ..project.project import Settings
 from ..project.units import Unit, count, number, probability
-from ..render.html import Picture, Section, to_html
+from ..render.html import Picture, ReportSection, to_html
 from ..render.print import TWO_COLUMNS, render
 from .instrument_tables import MOST_IN_FULL, InstrumentList
 
@@ -133,31 +133,33 @@ def run_report(
         Readout("Failures", f"{len(failures):,}"),
     ]
     mixed = [Note(text=text, tone="warning") for text in instruments.warnings()]
-    sections = [Section(notes=mixed, readouts=readouts)]
+    sections = [ReportSection(notes=mixed, readouts=readouts)]
     if failures:
         text = _cut(len(failures), "failures.csv")
         shown = failures[:MOST_ROWS]
-        sections.append(Section("Failures", text=text, header=["File", "Cause"], rows=shown))
+        sections.append(ReportSection("Failures", text=text, header=["File", "Cause"], rows=shown))
     sections += _instrument_sections(instruments)
     if tally.causes:
         found = [
             Note(text=f"In {amount:,} of {count(counts['fits'], 'fit')}, {_CAUSES.get(c, c)}.")
             for c, amount in tally.causes.most_common()
         ]
-        sections.append(Section("Findings", notes=found))
+        sections.append(ReportSection("Findings", notes=found))
     if counts["fits"]:
         sections += [
-            Section("Results", pictures=[_picture(*item) for item in sorted(tally.kinds.items())]),
-            Section("Methods", text=batch_methods(settings, tally.used)),
+            ReportSection(
+                "Results", pictures=[_picture(*item) for item in sorted(tally.kinds.items())]
+            ),
+            ReportSection("Methods", text=batch_methods(settings, tally.used)),
         ]
     if tally.rows:
         header = ["Curve", "Tooth", "Rupture (pN)", "Contour (nm)", "Mean σ² (95%)", "p", "Verdict"]
         text = _cut(counts["rows"], "summary.csv")
-        sections.append(Section("Teeth", text=text, header=header, rows=tally.rows))
+        sections.append(ReportSection("Teeth", text=text, header=header, rows=tally.rows))
     return to_html("Batch analysis", count(counts["curves"], "curve"), sections)
 
 
-def _instrument_sections(instruments: InstrumentList) -> list[Section]:
+def _instrument_sections(instruments: InstrumentList) -> list[ReportSection]:
     family, rows = list(instruments.current.values()), list(instruments.rows.values())
     listed = "instrument_curves.csv lists the curves that measured it, and any that were left out."
     sections = [
@@ -170,7 +172,7 @@ def _instrument_sections(instruments: InstrumentList) -> list[Section]:
         header = ["Instrument", "Status", "Curves", "Rows", "k (pN/nm)", "Free σ² (nm²/s, 95%)"]
         shown = [_shown_instrument(row) for row in rows[:MOST_ROWS]]
         text = _cut(len(rows), "instrument.csv")
-        sections.insert(0, Section("All instruments", text=text, header=header, rows=shown))
+        sections.insert(0, ReportSection("All instruments", text=text, header=header, rows=shown))
     return sections
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from spa_core import InputError
 
+from ..project.safe_text import printable
 from ..project.units import count
-from ..render.safe_text import printable
 from . import earlier
 from .journal import Journal, Outcome
 from .plan import Inputs, Job

@@ -12,12 +12,12 @@ from spa_core.readers.core.archives import is_clutter
 from spa_core.readers.core.files import DiskFile, File, base_name
 
 from ..analysis.settings_file import Recipe, is_settings
-from ..export.subject import given
+from ..content.fit_results import given
 from ..project.corrections import Answer, Corrections
 from ..project.project import Project, ReadOptions, Selection, upload_key
+from ..project.safe_text import printable
 from ..project.saved import json_bytes
 from ..project_file import is_project, unpack_project
-from ..render.safe_text import printable
 from .journal import JOURNAL
 
 

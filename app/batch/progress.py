@@ -4,7 +4,7 @@ import sys
 import time
 from datetime import timedelta
 
-from ..render.safe_text import printable
+from ..project.safe_text import printable
 
 # A terminal's line is redrawn; a log gets a new one now and then.
 _PAUSE_ON_TERMINAL = 0.2

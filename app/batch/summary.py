@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ..export.glossary import all_columns, define
-from ..export.summary import SUMMARY_COLUMNS
+from ..content.glossary import all_columns, define
+from ..content.summary import SUMMARY_COLUMNS
 from ..render.spreadsheets import csv_header, csv_line, units_text
 
 COLUMNS = (*SUMMARY_COLUMNS, "instrument_id", "table")

@@ -6,7 +6,7 @@ from contextlib import closing
 from itertools import count
 from pathlib import Path
 
-from ..render.safe_text import safe_stem
+from ..project.safe_text import safe_stem
 from .journal import JOURNAL, connect
 
 

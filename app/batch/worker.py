@@ -10,10 +10,10 @@ import spa_core as spa
 
 from ..analysis.analysis import Analysis, Result, analyse
 from ..analysis.library import THERMAL, Curve, make_curve
+from ..content.fit_results import FitResults
+from ..content.summary import summary_row
 from ..export.catalogue import FIT
 from ..export.report import report
-from ..export.subject import Subject
-from ..export.summary import summary_row
 from ..project.corrections import read_answering
 from ..project.project import ReadOptions, Selection, Settings, curve_key
 from ..render.spreadsheets import to_csv
@@ -110,16 +110,16 @@ def _curve_result(job: Job, task: Task, index: int, trace: spa.Trace) -> CurveRe
     curve = replace(curve, measurement=measurement)
     result = CurveResult(name=trace.name)
     for analysis in _analyses(curve, task.settings, job.ranges.get(index)):
-        subject = Subject(analysis=analysis, options=job.options)
-        row = summary_row(subject)
-        if used := subject.instrument:
+        results = FitResults(analysis=analysis, options=job.options)
+        row = summary_row(results)
+        if used := results.instrument:
             row["instrument_id"] = name = instrument_id(used)
             if name not in task.pooling.instruments:
                 named = [(trace.source.files[0], motion) for motion in used.motions]
                 result.instruments[name] = describe(used, named) | {"status": "own curve"}
         if analysis.result:
-            result.files |= _files(subject, task)
-            row |= _for_the_report(analysis.result) | {"table": f"{subject.part}_windows.csv"}
+            result.files |= _files(results, task)
+            row |= _for_the_report(analysis.result) | {"table": f"{results.part}_windows.csv"}
         result.rows.append(row)
     if curve.status not in ("miss", THERMAL) and not result.files:
         cause = next(row["problem"] for row in result.rows if row.get("ends_in") != "adhesion")
@@ -143,13 +143,13 @@ def _analyses(
         yield replace(unfitted, problem=curve.summary)
 
 
-def _files(subject: Subject, task: Task) -> dict[str, bytes]:
+def _files(results: FitResults, task: Task) -> dict[str, bytes]:
     files = {}
     for name in ("windows", *task.extras):
         if name == "report":
-            files[f"{subject.part}_report.html"] = report(subject)
+            files[f"{results.part}_report.html"] = report(results)
         else:
-            files[f"{subject.part}_{name}.csv"] = to_csv(FIT.tables[name].make(subject))
+            files[f"{results.part}_{name}.csv"] = to_csv(FIT.tables[name].make(results))
     return files
 
 

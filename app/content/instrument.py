@@ -239,8 +239,8 @@ def _gap(instrument: spa.Instrument) -> Note | None:
 
 
 def verdict(instrument: spa.Instrument, curve: str = "") -> Note:
-    subject = f"The instrument of {curve}, measured" if curve else "Measured"
-    opening = f"{subject} from {measured_from(instrument)}:"
+    results = f"The instrument of {curve}, measured" if curve else "Measured"
+    opening = f"{results} from {measured_from(instrument)}:"
     if instrument.calibration == "suspect":
         text = f"{opening} the calibration looks wrong, and forces with it."
         return Note(text=text, tone="warning")

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..content.methods import fit_methods, population_methods
 from ..project.project import Upload
 from ..render.print import FORMATS
 from ..render.spreadsheets import to_csv, to_xlsx
 from . import kinds
 from .kinds import FigureKind, TableKind
-from .methods import fit_methods, population_methods
 from .report import population_report, report
 from .script import bundle_path, fit_script, population_script
 
@@ -26,39 +26,39 @@ class Catalogue:
     script: Callable[..., str]
     methods: Callable[[Any], str]
 
-    def file(self, subject: Any, name: str) -> bytes:
+    def file(self, results: Any, name: str) -> bytes:
         """`name` is like windows.csv, force.svg, tables.xlsx, report.html or script.py."""
         key, _, ending = name.partition(".")
         if name == "report.html":
-            return self.report(subject)
+            return self.report(results)
         if name == "script.py":
-            return self.script(subject).encode()
+            return self.script(results).encode()
         if name == "tables.xlsx":
-            return to_xlsx([kind.make(subject) for kind in offered(self.tables, subject).values()])
+            return to_xlsx([kind.make(results) for kind in offered(self.tables, results).values()])
         if ending in TABLE_FORMATS:
-            sheet = self.tables[key].make(subject)
+            sheet = self.tables[key].make(results)
             return to_csv(sheet) if ending == "csv" else to_xlsx([sheet])
-        return self.figures[key].render(subject, [ending])[ending]
+        return self.figures[key].render(results, [ending])[ending]
 
-    def bundle(self, subject: Any, uploads: Iterable[Upload]) -> bytes:
+    def bundle(self, results: Any, uploads: Iterable[Upload]) -> bytes:
         """A zip of everything, with the raw data that its script reads."""
         stream = io.BytesIO()
         with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, data in self._everything(subject, uploads):
-                archive.writestr(f"{subject.stem}/{name}", data)
+            for name, data in self._everything(results, uploads):
+                archive.writestr(f"{results.stem}/{name}", data)
         return stream.getvalue()
 
-    def _everything(self, subject: Any, uploads: Iterable[Upload]) -> Iterator[tuple[str, bytes]]:
-        yield "report.html", self.report(subject)
-        yield "methods.txt", self.methods(subject).encode()
-        yield "script.py", self.script(subject, bundled=True).encode()
-        sheets = [kind.make(subject) for kind in offered(self.tables, subject).values()]
+    def _everything(self, results: Any, uploads: Iterable[Upload]) -> Iterator[tuple[str, bytes]]:
+        yield "report.html", self.report(results)
+        yield "methods.txt", self.methods(results).encode()
+        yield "script.py", self.script(results, bundled=True).encode()
+        sheets = [kind.make(results) for kind in offered(self.tables, results).values()]
         yield "tables.xlsx", to_xlsx(sheets)
         yield from ((f"tables/{sheet.name}.csv", to_csv(sheet)) for sheet in sheets)
-        for key, kind in offered(self.figures, subject).items():
-            for ending, data in kind.render(subject, FORMATS).items():
+        for key, kind in offered(self.figures, results).items():
+            for ending, data in kind.render(results, FORMATS).items():
                 yield f"figures/{key}.{ending}", data
-        needed = subject.checksums
+        needed = results.checksums
         for upload in uploads:
             for file, checksum in zip(upload.files, upload.checksums, strict=True):
                 if checksum in needed:
@@ -66,8 +66,8 @@ class Catalogue:
                     yield bundle_path(file.name, checksum), file.data
 
 
-def offered(among: Mapping[str, Any], subject: Any) -> dict[str, Any]:
-    return {key: kind for key, kind in among.items() if kind.offered(subject)}
+def offered(among: Mapping[str, Any], results: Any) -> dict[str, Any]:
+    return {key: kind for key, kind in among.items() if kind.offered(results)}
 
 
 FIT = Catalogue(

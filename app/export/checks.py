@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..content import check_memory, check_settings, check_windows, theme
+from ..content.fit_results import FitResults
 from ..content.tables import span
 from ..render.print import Canvas
 from ..render.spreadsheets import Sheet, columns_of
-from .subject import Subject
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
-def schemes_table(subject: Subject) -> Sheet:
-    comparison, alpha = subject.schemes, subject.analysis.settings.alpha
+def schemes_table(results: FitResults) -> Sheet:
+    comparison, alpha = results.schemes, results.analysis.settings.alpha
     standing = {
         **dict.fromkeys(comparison.ruled_out, "ruled out"),
         **dict.fromkeys(comparison.inapplicable, "inapplicable"),
@@ -42,21 +42,21 @@ def schemes_table(subject: Subject) -> Sheet:
             }
         )
     return Sheet(
-        name="schemes", columns=columns_of(rows, rows[0]), about=subject.about_fit, long=True
+        name="schemes", columns=columns_of(rows, rows[0]), about=results.about_fit, long=True
     )
 
 
-def memory_table(subject: Subject) -> Sheet:
-    model = subject.result.model
+def memory_table(results: FitResults) -> Sheet:
+    model = results.result.model
     names = ("long_time_friction", "long_time_friction_low", "long_time_friction_high")
     about = (
-        dict(zip(names, check_memory.long_time_friction(model), strict=True)) | subject.about_fit
+        dict(zip(names, check_memory.long_time_friction(model), strict=True)) | results.about_fit
     )
     return Sheet(name="memory", columns=check_memory.memory_columns(model), about=about, long=True)
 
 
-def strides_table(subject: Subject) -> Sheet:
-    scan = subject.strides
+def strides_table(results: FitResults) -> Sheet:
+    scan = results.strides
     columns = {
         "scanned_stride": scan.strides,
         "diffusion": scan.diffusion,
@@ -65,22 +65,22 @@ def strides_table(subject: Subject) -> Sheet:
         "mean_q": scan.mean_statistic,
         "overall_p_value": scan.overall_p_value,
     }
-    return Sheet(name="strides", columns=columns, about=subject.about_fit, long=True)
+    return Sheet(name="strides", columns=columns, about=results.about_fit, long=True)
 
 
-def map_table(subject: Subject) -> Sheet:
-    rows = subject.rejections
+def map_table(results: FitResults) -> Sheet:
+    rows = results.rejections
     counts = [row.window_count for row in rows]
     fields = {"q": "statistic"} | {n: n for n in ("p_value", "extension_low", "extension_high")}
     columns = {"scanned_windows": np.repeat(counts, counts)} | {
         column: np.concatenate([getattr(row, name) for row in rows])
         for column, name in fields.items()
     }
-    return Sheet(name="rejection_map", columns=columns, about=subject.about_fit, long=True)
+    return Sheet(name="rejection_map", columns=columns, about=results.about_fit, long=True)
 
 
-def rejection_map(axes: "Axes", subject: Subject) -> None:
-    canvas = Canvas(axes, check_windows.map_cells(subject.rejections, subject.units))
+def rejection_map(axes: "Axes", results: FitResults) -> None:
+    canvas = Canvas(axes, check_windows.map_cells(results.rejections, results.units))
     cells = canvas.drawing.tables["cells"]
     labels = [f"p < {level:g}" for level in check_windows.P_LEVELS] + [
         f"p ≥ {check_windows.P_LEVELS[-1]:g}"
@@ -90,14 +90,14 @@ def rejection_map(axes: "Axes", subject: Subject) -> None:
         canvas.boxes(label, colour, label=label, linewidth=0)
     axes.locator_params(axis="y", integer=True)
     limits = span(cells["left"], cells["right"]), span(cells["bottom"], cells["top"])
-    canvas.frame(subject.units.length.axis("Extension"), "Windows M", *limits)
+    canvas.frame(results.units.length.axis("Extension"), "Windows M", *limits)
 
 
-def window(figure: "Figure", subject: Subject) -> None:
+def window(figure: "Figure", results: FitResults) -> None:
     """The diagnostics of the window that the Check tab shows."""
-    result, units = subject.result, subject.units
+    result, units = results.result, results.units
     low, high = result.model.extension_range
-    at = subject.window_at if subject.window_at and low <= subject.window_at <= high else None
+    at = results.window_at if results.window_at and low <= results.window_at <= high else None
     index = check_windows.window_near(result.model, at, result.test)
     drawing = check_windows.window_diagnostics(result.model, index, result.test.lag, units)
     limits, grid = drawing.limits, figure.subplot_mosaic("abc;dee")
@@ -120,11 +120,11 @@ def window(figure: "Figure", subject: Subject) -> None:
     correlation.frame("Lag (samples)", "Correlation", limits["lag"], limits["correlation"])
     pairs.points("pairs", "earlier", "later", theme.MEASURED, 2, alpha=0.7)
     pairs.frame("Earlier residual’s quantile", "Later residual’s quantile", (0, 1), (0, 1))
-    _spectrum(spectrum, subject)
+    _spectrum(spectrum, results)
 
 
-def _spectrum(canvas: Canvas, subject: Subject) -> None:
-    axes, units = canvas.axes, subject.units
+def _spectrum(canvas: Canvas, results: FitResults) -> None:
+    axes, units = canvas.axes, results.units
     canvas.band("spectrum_band", theme.MODEL)
     canvas.points("spectrum", "frequency", "measured", theme.MEASURED, label="measured", zorder=3)
     canvas.line("spectrum", "frequency", "model", theme.MODEL, label="model")
@@ -151,8 +151,8 @@ def _twos_and_fives(tick: float, position: float) -> str:
     return f"{tick:g}" if f"{tick:e}"[0] in "25" else ""
 
 
-def schemes(figure: "Figure", subject: Subject) -> None:
-    units, drawing = subject.units, check_settings.scheme_curves(subject.schemes, subject.units)
+def schemes(figure: "Figure", results: FitResults) -> None:
+    units, drawing = results.units, check_settings.scheme_curves(results.schemes, results.units)
     panels = (
         ("curve", "diffusion", units.diffusion.axis("σ²")),
         ("windows", "noise_sd", units.length.axis("Instrument noise")),
@@ -174,10 +174,10 @@ def schemes(figure: "Figure", subject: Subject) -> None:
     figure.legend(list(handles.values()), list(handles), loc="outside upper center", ncols=5)
 
 
-def strides(figure: "Figure", subject: Subject) -> None:
-    units, alpha = subject.units, subject.analysis.settings.alpha
+def strides(figure: "Figure", results: FitResults) -> None:
+    units, alpha = results.units, results.analysis.settings.alpha
     drawing = check_settings.stride_curves(
-        subject.strides, subject.result.model.stride, alpha, units
+        results.strides, results.result.model.stride, alpha, units
     )
     diffusion, q = (Canvas(axes, drawing) for axes in figure.subplots(1, 2))
     diffusion.whiskers("scan", "stride", "low", "high", theme.MODEL)
@@ -195,12 +195,12 @@ def strides(figure: "Figure", subject: Subject) -> None:
         canvas.frame("Stride", label, drawing.limits["stride"], drawing.limits[column])
 
 
-def memory(axes: "Axes", subject: Subject) -> None:
-    canvas = Canvas(axes, check_memory.memory_curve(subject.result.model, subject.units))
+def memory(axes: "Axes", results: FitResults) -> None:
+    canvas = Canvas(axes, check_memory.memory_curve(results.result.model, results.units))
     canvas.band("memory.limits", theme.REFERENCE)
     canvas.line("memory.long", "time", "friction", theme.REFERENCE, ls="--", label="long-time, 95%")
     canvas.line("memory", "time", "friction", theme.MODEL, label="model")
     axes.set(xscale="log", ylim=(0, None))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter("")
-    canvas.frame(*check_memory.memory_labels(subject.units))
+    canvas.frame(*check_memory.memory_labels(results.units))

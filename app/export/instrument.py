@@ -9,10 +9,10 @@ import spa_core as spa
 from ..analysis.file_order import counting_order
 from ..content import instrument as plots
 from ..content import theme
+from ..content.fit_results import FitResults, free_diffusion
+from ..content.population.results import PopulationResults
 from ..render.print import Canvas
 from ..render.spreadsheets import Sheet, columns_of
-from .pooled import Pooled
-from .subject import Subject, free_diffusion
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -58,19 +58,21 @@ def instrument_row(instrument: spa.Instrument) -> dict[str, Any]:
     }
 
 
-def _sheet(name: str, subject: Subject | Pooled, rows: list[list[dict[str, Any]]]) -> Sheet:
+def _sheet(
+    name: str, results: FitResults | PopulationResults, rows: list[list[dict[str, Any]]]
+) -> Sheet:
     """`rows` has a list for each instrument."""
     numbered = [{"instrument": n, **row} for n, own in enumerate(rows, start=1) for row in own]
-    about = {key: subject.about[key] for key in ("source_file", "source_sha256", "spa_lab_version")}
+    about = {key: results.about[key] for key in ("source_file", "source_sha256", "spa_lab_version")}
     return Sheet(name=name, columns=columns_of(numbered, numbered[0]), about=about, long=True)
 
 
-def numbers_table(subject: Subject | Pooled) -> Sheet:
-    rows = map(instrument_row, subject.instruments)
-    return _sheet("instrument", subject, [[{n: r[n] for n in INSTRUMENT_COLUMNS}] for r in rows])
+def numbers_table(results: FitResults | PopulationResults) -> Sheet:
+    rows = map(instrument_row, results.instruments)
+    return _sheet("instrument", results, [[{n: r[n] for n in INSTRUMENT_COLUMNS}] for r in rows])
 
 
-def curves_table(subject: Subject | Pooled) -> Sheet:
+def curves_table(results: FitResults | PopulationResults) -> Sheet:
     def rows(instrument: spa.Instrument) -> list[dict[str, Any]]:
         return [
             {"curve": m.name, "left_out": left_out, "sample_rate": 1 / m.stretches[0].time_step}
@@ -78,10 +80,10 @@ def curves_table(subject: Subject | Pooled) -> Sheet:
             for m in sorted(motions, key=lambda motion: counting_order(motion.name))
         ]
 
-    return _sheet("instrument_curves", subject, list(map(rows, subject.instruments)))
+    return _sheet("instrument_curves", results, list(map(rows, results.instruments)))
 
 
-def spectrum_table(subject: Subject | Pooled) -> Sheet:
+def spectrum_table(results: FitResults | PopulationResults) -> Sheet:
     def rows(instrument: spa.Instrument) -> list[dict[str, Any]]:
         return [
             {"sample_rate": spectrum.sample_rate, "frequency": frequency}
@@ -93,12 +95,12 @@ def spectrum_table(subject: Subject | Pooled) -> Sheet:
             for index, frequency in enumerate(spectrum.frequency.tolist())
         ]
 
-    return _sheet("instrument_spectrum", subject, list(map(rows, subject.instruments)))
+    return _sheet("instrument_spectrum", results, list(map(rows, results.instruments)))
 
 
-def spectrum_figure(figure: "Figure", subject: Subject | Pooled) -> None:
+def spectrum_figure(figure: "Figure", results: FitResults | PopulationResults) -> None:
     """Of the instrument with most curves."""
-    draw_spectrum(figure, subject.instruments[0])
+    draw_spectrum(figure, results.instruments[0])
 
 
 def draw_spectrum(figure: "Figure", instrument: spa.Instrument) -> None:

@@ -8,18 +8,18 @@ import spa_core as spa
 
 from ..analysis.library import THERMAL
 from ..content.check_memory import memory_columns
+from ..content.fit_results import FitResults
 from ..content.population.budget import budget_sheet
 from ..content.population.curves import curves_sheet
 from ..content.population.energy import energy_sheet
 from ..content.population.friction import friction_sheet
+from ..content.population.results import PopulationResults
 from ..content.population.ruptures import ruptures_sheet
 from ..content.population.work import work_sheet
 from ..content.tables import Limits
 from ..render.print import ONE_COLUMN, TWO_COLUMNS, render
 from ..render.spreadsheets import Sheet
 from . import checks, figures, instrument, population_figures, population_tables, tables
-from .pooled import Pooled
-from .subject import Subject
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,32 +30,32 @@ _SINGLE = (ONE_COLUMN, 64.0)
 _ROW = (TWO_COLUMNS, 60.0)
 
 
-def _fitted(subject: Subject) -> bool:
-    return subject.analysis.result is not None
+def _fitted(results: FitResults) -> bool:
+    return results.analysis.result is not None
 
 
-def _always(subject: object) -> bool:
+def _always(results: object) -> bool:
     return True
 
 
-def _pull(subject: Subject) -> bool:
-    return subject.analysis.curve.status != THERMAL
+def _pull(results: FitResults) -> bool:
+    return results.analysis.curve.status != THERMAL
 
 
-def _experiment(subject: Subject) -> bool:
-    return _pull(subject) and subject.analysis.curve.trace.kind == "afm"
+def _experiment(results: FitResults) -> bool:
+    return _pull(results) and results.analysis.curve.trace.kind == "afm"
 
 
-def _has_instrument(subject: Subject | Pooled) -> bool:
-    return bool(subject.instruments)
+def _has_instrument(results: FitResults | PopulationResults) -> bool:
+    return bool(results.instruments)
 
 
-def _has_memory(subject: Subject) -> bool:
-    return _fitted(subject) and bool(memory_columns(subject.result.model))
+def _has_memory(results: FitResults) -> bool:
+    return _fitted(results) and bool(memory_columns(results.result.model))
 
 
-def _computable(compute: Callable[[Pooled], object]) -> _Offered:
-    def offered(pooled: Pooled) -> bool:
+def _computable(compute: Callable[[PopulationResults], object]) -> _Offered:
+    def offered(pooled: PopulationResults) -> bool:
         try:
             return bool(compute(pooled))
         except spa.InputError:
@@ -90,10 +90,12 @@ class FigureKind:
     size: Limits = _SINGLE
     """In mm."""
 
-    def render(self, subject: Subject | Pooled, formats: Iterable[str]) -> dict[str, bytes]:
-        known = ((k, v) for k, v in subject.about.items() if v not in (None, "") and v == v)
+    def render(
+        self, results: FitResults | PopulationResults, formats: Iterable[str]
+    ) -> dict[str, bytes]:
+        known = ((k, v) for k, v in results.about.items() if v not in (None, "") and v == v)
         facts = "; ".join(f"{name}: {value}" for name, value in known)
-        return render(lambda figure: self.draw(figure, subject), self.size, formats, facts)
+        return render(lambda figure: self.draw(figure, results), self.size, formats, facts)
 
 
 def _single(
@@ -103,7 +105,7 @@ def _single(
     size: Limits = _SINGLE,
 ) -> FigureKind:
     return FigureKind(
-        title, lambda figure, subject: draw(figure.subplots(), subject), offered, size
+        title, lambda figure, results: draw(figure.subplots(), results), offered, size
     )
 
 

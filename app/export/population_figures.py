@@ -8,23 +8,23 @@ from ..content.population.budget import LANES, SOURCE_COLOURS, budget_sheet
 from ..content.population.curves import curves_sheet
 from ..content.population.energy import energy_sheet
 from ..content.population.friction import friction_sheet
+from ..content.population.results import PopulationResults
 from ..content.population.ruptures import ruptures_sheet
-from ..content.population.sheet import COLOURS, Sheet, Subject, stage_axis
+from ..content.population.sheet import COLOURS, PoolShown, Sheet, stage_axis
 from ..content.population.work import work_sheet
 from ..content.tables import Drawing
 from ..render.print import Canvas
-from .pooled import Pooled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_Layers = Callable[[Canvas, str, Pooled], None]
+_Layers = Callable[[Canvas, str, PopulationResults], None]
 
 
 def _figure(
-    name: str, page: Callable[[Subject], Sheet], layers: _Layers
-) -> Callable[["Axes", Pooled], None]:
-    def draw(axes: "Axes", pooled: Pooled) -> None:
+    name: str, page: Callable[[PoolShown], Sheet], layers: _Layers
+) -> Callable[["Axes", PopulationResults], None]:
+    def draw(axes: "Axes", pooled: PopulationResults) -> None:
         sheet = pooled.page(page)
         canvas, limits = Canvas(axes, sheet.drawing), sheet.drawing.limits
         layers(canvas, name, pooled)
@@ -34,14 +34,14 @@ def _figure(
     return draw
 
 
-def _group_labels(pooled: Pooled) -> list[str]:
+def _group_labels(pooled: PopulationResults) -> list[str]:
     """By colour. The space keeps Matplotlib from hiding a name that begins with an underscore."""
-    names = pooled.pool.roster.group_names
+    names = pooled.pool.membership.group_names
     labels = [" " + ", ".join(names[colour::COLOURS]) for colour in range(COLOURS)]
     return labels if len(names) > 1 else [""] * COLOURS
 
 
-def _lines(canvas: Canvas, name: str, pooled: Pooled) -> None:
+def _lines(canvas: Canvas, name: str, pooled: PopulationResults) -> None:
     canvas.strips(f"{name}.differs", "start", "end", theme.REFERENCE, 0.16, label="groups differ")
     canvas.line(f"{name}.rare", "x", "y", theme.REJECTED, 3, alpha=0.4, label="outlier")
     for number, (colour, label) in enumerate(zip(theme.GROUPS, _group_labels(pooled), strict=True)):
@@ -49,7 +49,7 @@ def _lines(canvas: Canvas, name: str, pooled: Pooled) -> None:
     canvas.line(f"{name}.bounds", "x", "y", theme.REFERENCE, 0.7, ls="--", label="lower bound")
 
 
-def _q(canvas: Canvas, name: str, pooled: Pooled) -> None:
+def _q(canvas: Canvas, name: str, pooled: PopulationResults) -> None:
     _lines(canvas, name, pooled)
     canvas.line("q.mean", "x", "y", theme.LIGHT.text, 1.6, label="mean")
     canvas.points("q.rejected", "x", "y", theme.REJECTED, label="rejected")
@@ -58,17 +58,17 @@ def _q(canvas: Canvas, name: str, pooled: Pooled) -> None:
     canvas.axes.locator_params(axis="x", integer=True)
 
 
-def _histograms(canvas: Canvas, name: str, pooled: Pooled) -> None:
+def _histograms(canvas: Canvas, name: str, pooled: PopulationResults) -> None:
     canvas.band("histograms.pooled", theme.RAW, 0.35, label="pooled")
     _lines(canvas, name, pooled)
 
 
-def _profiles(canvas: Canvas, name: str, pooled: Pooled) -> None:
+def _profiles(canvas: Canvas, name: str, pooled: PopulationResults) -> None:
     canvas.band("profile.band", theme.RAW, 0.35, label="95% of one pull")
     _lines(canvas, name, pooled)
 
 
-def _shares(canvas: Canvas, name: str, pooled: Pooled) -> None:
+def _shares(canvas: Canvas, name: str, pooled: PopulationResults) -> None:
     axes = canvas.axes
     for source, colour in SOURCE_COLOURS.items():
         row = {key: value[0] for key, value in canvas.drawing.tables[f"shares.{source}"].items()}
@@ -86,7 +86,7 @@ def _shares(canvas: Canvas, name: str, pooled: Pooled) -> None:
     axes.spines["left"].set_visible(False)
 
 
-def course(axes: "Axes", pooled: Pooled) -> None:
+def course(axes: "Axes", pooled: PopulationResults) -> None:
     """A lane for each source, since wide bands on one axis hide one another."""
     budget = pooled.pool.population.noise_budget()
     along, stage = budget.course, pooled.units.length(budget.course.stage)
@@ -106,7 +106,7 @@ def course(axes: "Axes", pooled: Pooled) -> None:
     canvas.frame(stage_axis(pooled.shown), "Share of the variance (%)", None, shares, remark)
 
 
-def _density(canvas: Canvas, name: str, pooled: Pooled) -> None:
+def _density(canvas: Canvas, name: str, pooled: PopulationResults) -> None:
     canvas.band("density.fill", theme.TRANSITION, 0.18)
     canvas.line("density", "work", "mixture", theme.TRANSITION, 1.6, label="mixture", zorder=3)
     canvas.line("density", "work", "paper", theme.CHAIN, 0.9, label="resampled")
@@ -115,14 +115,14 @@ def _density(canvas: Canvas, name: str, pooled: Pooled) -> None:
     canvas.whiskers("density.measured", "work", "low", "high", theme.LIGHT.text)
 
 
-def _by_force(canvas: Canvas, name: str, pooled: Pooled) -> None:
+def _by_force(canvas: Canvas, name: str, pooled: PopulationResults) -> None:
     canvas.levels(f"{name}.expected", "value", theme.REFERENCE, ls="--", label="expected")
     canvas.whiskers(name, "force", "low", "high", theme.MODEL)
     canvas.points(name, "force", "value", theme.MODEL, label="mean, 95%")
     canvas.uprights(f"{name}.hump", "force", theme.TRANSITION, label="hump")
 
 
-def _counts(canvas: Canvas, name: str, pooled: Pooled) -> None:
+def _counts(canvas: Canvas, name: str, pooled: PopulationResults) -> None:
     for number, (colour, label) in enumerate(zip(theme.GROUPS, _group_labels(pooled), strict=True)):
         canvas.boxes(f"{name}.{number}", colour, label=label, edgecolor="white", linewidth=0.3)
     canvas.axes.locator_params(axis="y", integer=True)

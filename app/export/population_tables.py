@@ -10,9 +10,9 @@ from spa_core.population import SOURCES
 
 from ..content.population.density import density, work_axis
 from ..content.population.energy import energy_sheet
+from ..content.population.results import PopulationResults
+from ..content.summary import SUMMARY_COLUMNS
 from ..render.spreadsheets import Sheet, columns_of
-from .pooled import Pooled
-from .summary import SUMMARY_COLUMNS
 
 _GRID_POINTS = 60
 _POOLING_COLUMNS = (
@@ -30,12 +30,12 @@ _POOLING_COLUMNS = (
 )
 
 
-def pulls(pooled: Pooled) -> Sheet:
+def pulls(pooled: PopulationResults) -> Sheet:
     pool, table = pooled.pool, pooled.pool.population.work
-    included = set(pool.roster.included)
+    included = set(pool.membership.included)
     rows = {
         pull: row
-        | {"pull": pull.name, "group": pool.roster.groups[pull], "pooled": False}
+        | {"pull": pull.name, "group": pool.membership.groups[pull], "pooled": False}
         | {"not_pooled_because": "it has no fit" if pull in included else "it is excluded"}
         for pull, row in pooled.rows.items()
     }
@@ -64,7 +64,7 @@ def _standing(row: dict[str, Any]) -> str:
     return "this stride only" if row["diffusion_kind"] == "this stride only" else "value"
 
 
-def budget(pooled: Pooled) -> Sheet:
+def budget(pooled: PopulationResults) -> Sheet:
     found = pooled.pool.population.noise_budget()
     rows = [
         {
@@ -83,7 +83,7 @@ def _pair(names: Sequence[str], values: Sequence[float]) -> dict[str, float]:
     return dict(zip(names, map(float, values), strict=True))
 
 
-def budget_along(pooled: Pooled) -> Sheet:
+def budget_along(pooled: PopulationResults) -> Sheet:
     found = pooled.pool.population.noise_budget()
     course = found.course
     columns = {
@@ -98,7 +98,7 @@ def budget_along(pooled: Pooled) -> Sheet:
     return _sheet("budget_along", columns, pooled, share_kind=found.kind)
 
 
-def work(pooled: Pooled) -> Sheet:
+def work(pooled: PopulationResults) -> Sheet:
     table = pooled.pool.population.work
     columns = _labels(pooled, table.members, table.stage.size) | {
         "stage": np.tile(table.stage, len(table.members)),
@@ -107,13 +107,13 @@ def work(pooled: Pooled) -> Sheet:
     return _sheet("work", columns, pooled)
 
 
-def densities(pooled: Pooled) -> Sheet:
+def densities(pooled: PopulationResults) -> Sheet:
     shown, size = density(pooled.shown).tables["density"], pooled.units.energy.size
     methods = {f"density_{name}": values / size for name, values in shown.items() if name != "work"}
     return _sheet("density", {"work": work_axis(pooled.shown), **methods}, pooled)
 
 
-def curves(pooled: Pooled) -> Sheet:
+def curves(pooled: PopulationResults) -> Sheet:
     population = pooled.pool.population
     parts = []
     for model, length in zip(population.models, population.contour_lengths, strict=True):
@@ -134,7 +134,7 @@ def curves(pooled: Pooled) -> Sheet:
     return _sheet("curves", _labels(pooled, range(len(parts)), _GRID_POINTS) | columns, pooled)
 
 
-def friction(pooled: Pooled) -> Sheet:
+def friction(pooled: PopulationResults) -> Sheet:
     """Unless the friction is detected, only its upper limit is given."""
     found = pooled.pool.friction
     if isinstance(found, str):
@@ -151,7 +151,7 @@ def friction(pooled: Pooled) -> Sheet:
     return _sheet("friction", columns_of([row], row), pooled, verdict=found.summary)
 
 
-def residuals(pooled: Pooled) -> Sheet:
+def residuals(pooled: PopulationResults) -> Sheet:
     found = pooled.pool.residuals
     if isinstance(found, str):
         raise InputError(found)
@@ -166,7 +166,7 @@ def residuals(pooled: Pooled) -> Sheet:
     return _sheet("residuals", columns, pooled, pooled_teeth=found.teeth, verdict=verdict)
 
 
-def free_energy(pooled: Pooled) -> Sheet:
+def free_energy(pooled: PopulationResults) -> Sheet:
     """An estimate that the page withholds is withheld here."""
     found = pooled.pool.population.free_energy()
     no_bennett = "the two directions do not overlap" if found.bennett else "needs reverse pulls"
@@ -191,11 +191,11 @@ def free_energy(pooled: Pooled) -> Sheet:
     )
 
 
-def _labels(pooled: Pooled, indices: Sequence[int], repeats: int) -> dict[str, Any]:
+def _labels(pooled: PopulationResults, indices: Sequence[int], repeats: int) -> dict[str, Any]:
     pool = pooled.pool
     chosen = [pool.pulls[index] for index in indices for _ in range(repeats)]
-    return {"pull": [p.name for p in chosen], "group": [pool.roster.groups[p] for p in chosen]}
+    return {"pull": [p.name for p in chosen], "group": [pool.membership.groups[p] for p in chosen]}
 
 
-def _sheet(name: str, columns: dict[str, Any], pooled: Pooled, **more: Any) -> Sheet:
+def _sheet(name: str, columns: dict[str, Any], pooled: PopulationResults, **more: Any) -> Sheet:
     return Sheet(name=name, columns=columns, about={**more, **pooled.about, **more}, long=True)

@@ -8,23 +8,23 @@ import spa_core as spa
 from ..analysis.file_order import counting_order
 from ..analysis.library import THERMAL
 from ..content import instrument, notes, sawtooth
+from ..content.fit_results import FitResults
+from ..content.methods import fit_methods, population_methods
 from ..content.population.budget import budget_sheet
 from ..content.population.curves import compared_groups, curves_sheet
 from ..content.population.energy import energy_sheet
 from ..content.population.friction import friction_sheet
+from ..content.population.results import PopulationResults
 from ..content.population.ruptures import ruptures_sheet
 from ..content.population.work import work_sheet
 from ..content.readouts import fit_readouts
 from ..project.units import Unit, count, number, probability
-from ..render.html import Picture, Section, to_html
+from ..render.html import Picture, ReportSection, to_html
 from ..render.print import ONE_COLUMN, render
 from . import population_tables
 from .instrument import draw_spectrum
 from .kinds import FIT_FIGURES, POPULATION_FIGURES, FigureKind
-from .methods import fit_methods, population_methods
-from .pooled import Pooled
 from .script import fit_script
-from .subject import Subject
 
 _OVERVIEW = (
     "a, The whole pull. b, Internal force. c, Its gradient. d, Effective diffusion coefficient. "
@@ -42,39 +42,39 @@ _POPULATION_PAGES = (
 )
 
 
-def report(subject: Subject) -> bytes:
-    analysis, units = subject.analysis, subject.units
+def report(results: FitResults) -> bytes:
+    analysis, units = results.analysis, results.units
     curve = analysis.curve
     sections = [
-        Section(notes=[notes.verdict(analysis)], readouts=fit_readouts(analysis, units)),
+        ReportSection(notes=[notes.verdict(analysis)], readouts=fit_readouts(analysis, units)),
     ]
     if found := [note for note, _ in notes.findings(analysis, units)]:
-        sections.append(Section("Findings", notes=found))
+        sections.append(ReportSection("Findings", notes=found))
     if analysis.result:
-        overview = FIT_FIGURES["overview"].render(subject, ["svg"])["svg"]
+        overview = FIT_FIGURES["overview"].render(results, ["svg"])["svg"]
         sections += [
-            Section("Fit", pictures=[Picture(overview, _OVERVIEW, wide=True)]),
-            Section("Methods", text=fit_methods(subject)),
-            _windows(subject),
-            Section("Work", pictures=_pictures(subject, ["work_spread", "final_work"])),
+            ReportSection("Fit", pictures=[Picture(overview, _OVERVIEW, wide=True)]),
+            ReportSection("Methods", text=fit_methods(results)),
+            _windows(results),
+            ReportSection("Work", pictures=_pictures(results, ["work_spread", "final_work"])),
         ]
     family = curve.measurement.instruments if curve.measurement else ()
-    sections += _instrument(subject, family)
+    sections += _instrument(results, family)
     if curve.status != THERMAL and (curve.trace.kind == "afm" or not analysis.result):
         header, rows = sawtooth.teeth_table(curve, units)
-        pictures = _pictures(subject, ["baseline", "chains"] + ["curve"] * (not analysis.result))
+        pictures = _pictures(results, ["baseline", "chains"] + ["curve"] * (not analysis.result))
         sections.append(
-            Section("Curve", text=curve.summary, pictures=pictures, header=header, rows=rows)
+            ReportSection("Curve", text=curve.summary, pictures=pictures, header=header, rows=rows)
         )
     source = curve.trace.source
     files = list(zip(source.files, source.sha256, strict=True))
-    sections.append(Section("Source", header=["File", "SHA-256"], rows=files))
+    sections.append(ReportSection("Source", header=["File", "SHA-256"], rows=files))
     if analysis.result:
-        sections.append(Section("In Python", code=fit_script(subject)))
-    return to_html(curve.trace.name, subject.description, sections)
+        sections.append(ReportSection("In Python", code=fit_script(results)))
+    return to_html(curve.trace.name, results.description, sections)
 
 
-def population_report(pooled: Pooled) -> bytes:
+def population_report(pooled: PopulationResults) -> bytes:
     sections, said = [], set()
     for title, page, names in _POPULATION_PAGES:
         pictures = _pictures(pooled, names, POPULATION_FIGURES)
@@ -86,18 +86,20 @@ def population_report(pooled: Pooled) -> bytes:
             new = [note for note in found if note.text not in said]
             said |= {note.text for note in new}
             readouts = [readout for group in sheet.readouts.values() for readout in group]
-            sections.append(Section(title, notes=new, readouts=readouts, pictures=pictures))
+            sections.append(ReportSection(title, notes=new, readouts=readouts, pictures=pictures))
     sections += _instrument(pooled, pooled.instruments)
-    sections += [Section("Methods", text=population_methods(pooled)), *_pulls(pooled)]
-    subtitle = f"{count(len(pooled.pool.pulls), 'model')} · {pooled.pool.roster.current.title}"
+    sections += [ReportSection("Methods", text=population_methods(pooled)), *_pulls(pooled)]
+    subtitle = f"{count(len(pooled.pool.pulls), 'model')} · {pooled.pool.membership.current.title}"
     return to_html("Population", subtitle, sections)
 
 
-def _instrument(subject: Subject | Pooled, family: Sequence[spa.Instrument]) -> list[Section]:
-    return [instrument_section(main, family) for main in subject.instruments[:1]]
+def _instrument(
+    results: FitResults | PopulationResults, family: Sequence[spa.Instrument]
+) -> list[ReportSection]:
+    return [instrument_section(main, family) for main in results.instruments[:1]]
 
 
-def instrument_section(main: spa.Instrument, family: Sequence[spa.Instrument]) -> Section:
+def instrument_section(main: spa.Instrument, family: Sequence[spa.Instrument]) -> ReportSection:
     """`family` holds every instrument of the same set of files."""
     kind = FIT_FIGURES["instrument"]
     spectrum = render(lambda figure: draw_spectrum(figure, main), kind.size, ["svg"])["svg"]
@@ -109,7 +111,7 @@ def instrument_section(main: spa.Instrument, family: Sequence[spa.Instrument]) -
         text += f" Left out: {', '.join(left_out[:_MOST_CURVES_NAMED])}."
     header, rows = instrument.family_table(family if len(family) > 1 else ())
     found = [*instrument.findings(main, family), *instrument.calibration_notes(main)]
-    return Section(
+    return ReportSection(
         "Instrument",
         notes=[instrument.verdict(main), *found],
         text=text,
@@ -120,7 +122,7 @@ def instrument_section(main: spa.Instrument, family: Sequence[spa.Instrument]) -
     )
 
 
-def _pulls(pooled: Pooled) -> list[Section]:
+def _pulls(pooled: PopulationResults) -> list[ReportSection]:
     table, energy = population_tables.pulls(pooled), pooled.units.energy
     rows = [
         [
@@ -136,25 +138,27 @@ def _pulls(pooled: Pooled) -> list[Section]:
     sources = (pull.curve.trace.source for pull in pooled.rows)
     files = dict.fromkeys(f for s in sources for f in zip(s.files, s.sha256, strict=True))
     return [
-        Section("Pulls", header=header, rows=rows),
-        Section("Sources", header=["File", "SHA-256"], rows=list(files)),
+        ReportSection("Pulls", header=header, rows=rows),
+        ReportSection("Sources", header=["File", "SHA-256"], rows=list(files)),
     ]
 
 
 def _pictures(
-    subject: Subject | Pooled, names: Iterable[str], kinds: Mapping[str, FigureKind] = FIT_FIGURES
+    results: FitResults | PopulationResults,
+    names: Iterable[str],
+    kinds: Mapping[str, FigureKind] = FIT_FIGURES,
 ) -> list[Picture]:
     return [
-        Picture(kind.render(subject, ["svg"])["svg"], kind.title, wide=kind.size[0] > ONE_COLUMN)
+        Picture(kind.render(results, ["svg"])["svg"], kind.title, wide=kind.size[0] > ONE_COLUMN)
         for kind in map(kinds.__getitem__, names)
-        if kind.offered(subject)
+        if kind.offered(results)
     ]
 
 
-def _windows(subject: Subject) -> Section:
-    units, test = subject.units, subject.result.test
-    rejected = test.rejected(subject.analysis.settings.alpha)
-    columns = subject.result.model.columns
+def _windows(results: FitResults) -> ReportSection:
+    units, test = results.units, results.result.test
+    rejected = test.rejected(results.analysis.settings.alpha)
+    columns = results.result.model.columns
     header = [
         "Window",
         units.length.axis("Extension"),
@@ -184,11 +188,11 @@ def _windows(subject: Subject) -> Section:
             ]
         )
     text = "± is a standard error, brackets hold 95% limits, and ≥ marks a lower bound."
-    if not subject.result.assessment.tested:
+    if not results.result.assessment.tested:
         text += " There are too few samples to test the model, so a large p says little."
-    if "this stride" in (caveat := notes.caveats(subject.result).get("diffusion", "")):
+    if "this stride" in (caveat := notes.caveats(results.result).get("diffusion", "")):
         text += f" σ² {caveat.lower()}"
-    return Section("Windows", text=text, header=header, rows=rows)
+    return ReportSection("Windows", text=text, header=header, rows=rows)
 
 
 def quoted(value: float, low: float, high: float, unit: Unit) -> str:

@@ -7,12 +7,12 @@ import spa_core as spa
 from spa_core.readers.core.files import base_name
 
 from ..analysis.measurement import FreeParts
+from ..content.fit_results import FitResults, curve_index, given
 from ..content.model import CURVE_POINTS
+from ..content.population.results import PopulationResults
 from ..project.project import ReadOptions
+from ..project.safe_text import safe_stem
 from ..project.saved import VERSION
-from ..render.safe_text import safe_stem
-from .pooled import Pooled
-from .subject import Subject, curve_index, given
 
 _OPENING = f'''"""Repeats an analysis of SPA Lab {VERSION}. Units are pN, nm, s and K."""
 
@@ -63,14 +63,14 @@ _FITTED = """def fitted(trace, tooth, windows, stride, instrument=None, edits=sp
 """
 
 
-def fit_script(subject: Subject, *, bundled: bool = False) -> str:
+def fit_script(results: FitResults, *, bundled: bool = False) -> str:
     """With `bundled`, the data lie beside the script, at `bundle_path`."""
-    analysis, model = subject.analysis, subject.result.model
+    analysis, model = results.analysis, results.result.model
     settings = analysis.settings
     windows = settings.windows and model.window_count
     lines = [
         *opening(bundled=bundled),
-        *reading(subject, bundled=bundled),
+        *reading(results, bundled=bundled),
         "",
         f"model = spa.fit(part, {windows=}, noise={settings.noise!r}, stride={model.stride})",
         f"test = spa.q_test(model, lag={settings.lag})",
@@ -91,9 +91,9 @@ def fit_script(subject: Subject, *, bundled: bool = False) -> str:
     return "\n".join(lines) + "\n"
 
 
-def population_script(pooled: Pooled, *, bundled: bool = False) -> str:
+def population_script(pooled: PopulationResults, *, bundled: bool = False) -> str:
     pool, population = pooled.pool, pooled.pool.population
-    settings, pooling = pool.settings, pool.roster.pooling
+    settings, pooling = pool.settings, pool.membership.pooling
     lines = [*opening(bundled=bundled), _FITTED.format(noise=settings.noise)]
     lines += [*_measuring(pooled.measured_by), "pulls = ["]
     for pull, model, group in zip(pool.pulls, population.models, population.groups, strict=True):
@@ -149,14 +149,14 @@ def _measuring(parts: Sequence[FreeParts]) -> list[str]:
     ]
 
 
-def reading(subject: Subject, *, bundled: bool) -> list[str]:
+def reading(results: FitResults, *, bundled: bool) -> list[str]:
     """Statements that leave the selected samples in `part`."""
-    analysis = subject.analysis
+    analysis = results.analysis
     source, edits = analysis.curve.trace.source, given(analysis.curve.edits)
     lines = [
-        *_measuring(subject.measured_by),
-        f"curve = {_read(source, subject.options)}[{curve_index(analysis.curve)}]",
-        *["curve = spa.use_instrument(curve, instrument)"] * bool(subject.measured_by),
+        *_measuring(results.measured_by),
+        f"curve = {_read(source, results.options)}[{curve_index(analysis.curve)}]",
+        *["curve = spa.use_instrument(curve, instrument)"] * bool(results.measured_by),
     ]
     if analysis.curve.demo and not bundled:
         lines.insert(0, "# Only the page has these files: “Everything” in Export includes them.")
@@ -171,7 +171,7 @@ def reading(subject: Subject, *, bundled: bool) -> list[str]:
     return [
         *lines,
         f"teeth = spa.find_teeth(curve{', edits=edits' if edits else ''})",
-        f"part = teeth[{analysis.tooth_index}].trace  # tooth {subject.tooth_number} on the page",
+        f"part = teeth[{analysis.tooth_index}].trace  # tooth {results.tooth_number} on the page",
     ]
 
 

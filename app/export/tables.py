@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from spa_core.curves import Tooth
 
+from ..content.fit_results import FitResults
 from ..content.model import CURVE_POINTS
 from ..render.spreadsheets import Sheet, columns_of
-from .subject import Subject
 
 TOOTH_COLUMNS = (
     "tooth",
@@ -29,33 +29,33 @@ TOOTH_COLUMNS = (
 )
 
 
-def windows(subject: Subject) -> Sheet:
-    model, test, alpha = subject.result.model, subject.result.test, subject.analysis.settings.alpha
+def windows(results: FitResults) -> Sheet:
+    model, test, alpha = results.result.model, results.result.test, results.analysis.settings.alpha
     own = model.columns
     limits = own["diffusion"], own["diffusion_low"], own["diffusion_high"]
     columns = own | {
-        "diffusion_kind": diffusion_kind(subject, *limits),
+        "diffusion_kind": diffusion_kind(results, *limits),
         "q": test.statistic,
         "p_value": test.p_value,
         "q_critical": test.critical_value(alpha),
         "rejected": test.rejected(alpha),
     }
-    return Sheet(name="windows", columns=columns, about=subject.about_fit)
+    return Sheet(name="windows", columns=columns, about=results.about_fit)
 
 
-def curves(subject: Subject) -> Sheet:
-    model = subject.result.model
+def curves(results: FitResults) -> Sheet:
+    model = results.result.model
     x = np.linspace(*model.extension_range, CURVE_POINTS)
     columns: dict[str, Any] = {"extension": x}
     for name in ("force", "gradient", "diffusion"):
         low, high = model.band(name, x)
         columns |= {name: getattr(model, name)(x), f"{name}_low": low, f"{name}_high": high}
-    columns["diffusion_kind"] = diffusion_kind(subject, columns["diffusion"], low, high)
-    return Sheet(name="curves", columns=columns, about=subject.about_fit, long=True)
+    columns["diffusion_kind"] = diffusion_kind(results, columns["diffusion"], low, high)
+    return Sheet(name="curves", columns=columns, about=results.about_fit, long=True)
 
 
-def residuals(subject: Subject) -> Sheet:
-    model = subject.result.model
+def residuals(results: FitResults) -> Sheet:
+    model = results.result.model
     columns = {
         "time": model.trace.time,
         "stage": model.trace.stage,
@@ -65,11 +65,11 @@ def residuals(subject: Subject) -> Sheet:
         "residual": model.residuals,
         "window": np.repeat(np.arange(1, model.window_count + 1), np.diff(model.edges)),
     }
-    return Sheet(name="residuals", columns=columns, about=subject.about_fit, long=True)
+    return Sheet(name="residuals", columns=columns, about=results.about_fit, long=True)
 
 
-def work(subject: Subject) -> Sheet:
-    sample = subject.work
+def work(results: FitResults) -> Sheet:
+    sample = results.work
     low, high = np.percentile(sample.values, [2.5, 97.5], axis=0)
     columns = {
         "stage": sample.stage,
@@ -80,19 +80,19 @@ def work(subject: Subject) -> Sheet:
         "simulated_high": high,
         "instrument_sd": np.sqrt(sample.instrument_variance),
     }
-    return Sheet(name="work", columns=columns, about=_about_work(subject))
+    return Sheet(name="work", columns=columns, about=_about_work(results))
 
 
-def paths(subject: Subject) -> Sheet:
-    final = subject.work.values[:, -1]
+def paths(results: FitResults) -> Sheet:
+    final = results.work.values[:, -1]
     columns = {"path": np.arange(1, final.size + 1), "final_work": final}
-    return Sheet(name="paths", columns=columns, about=_about_work(subject), long=True)
+    return Sheet(name="paths", columns=columns, about=_about_work(results), long=True)
 
 
-def teeth(subject: Subject) -> Sheet:
-    curve = subject.analysis.curve
+def teeth(results: FitResults) -> Sheet:
+    curve = results.analysis.curve
     rows = [tooth_row(tooth, number) for number, tooth in enumerate(curve.teeth, start=1)]
-    return Sheet(name="teeth", columns=columns_of(rows, TOOTH_COLUMNS), about=subject.about_curve)
+    return Sheet(name="teeth", columns=columns_of(rows, TOOTH_COLUMNS), about=results.about_curve)
 
 
 def tooth_row(tooth: Tooth, number: int) -> dict[str, Any]:
@@ -116,19 +116,19 @@ def tooth_row(tooth: Tooth, number: int) -> dict[str, Any]:
 
 
 def diffusion_kind(
-    subject: Subject, value: ArrayLike, low: ArrayLike, high: ArrayLike
+    results: FitResults, value: ArrayLike, low: ArrayLike, high: ArrayLike
 ) -> NDArray[np.str_]:
     """How each σ² may be quoted."""
     known = [np.isfinite(value), np.isfinite(high), np.greater(low, 0)]
-    return np.select(known, [_standing(subject), "limits", "lower bound"], "unknown")
+    return np.select(known, [_standing(results), "limits", "lower bound"], "unknown")
 
 
-def _standing(subject: Subject) -> str:
-    scan = subject.result.assessment.stride_scan
+def _standing(results: FitResults) -> str:
+    scan = results.result.assessment.stride_scan
     return "this stride only" if scan and not scan.level else "value"
 
 
-def _about_work(subject: Subject) -> dict[str, Any]:
-    settings = subject.analysis.settings
-    kind = "upper limit" if subject.work.spread_is_bound else _standing(subject)
-    return {"spread_kind": kind, "paths": settings.paths, "seed": settings.seed} | subject.about_fit
+def _about_work(results: FitResults) -> dict[str, Any]:
+    settings = results.analysis.settings
+    kind = "upper limit" if results.work.spread_is_bound else _standing(results)
+    return {"spread_kind": kind, "paths": settings.paths, "seed": settings.seed} | results.about_fit

@@ -10,8 +10,8 @@ from typing import Any
 from ..content import theme
 from ..content.notes import Note
 from ..content.readouts import Readout
+from ..project.safe_text import printable
 from ..project.saved import VERSION
-from .safe_text import printable
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Section:
+class ReportSection:
     """Its parts appear in this order, and all of them as plain text."""
 
     title: str = ""
@@ -39,7 +39,7 @@ class Section:
     code: str = ""
 
 
-def to_html(title: str, subtitle: str, sections: Sequence[Section]) -> bytes:
+def to_html(title: str, subtitle: str, sections: Sequence[ReportSection]) -> bytes:
     page = _template().render(
         title=title,
         subtitle=subtitle,

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..content import theme
 from ..content.tables import Drawing, Limits
+from ..project.safe_text import printable
 from ..project.saved import VERSION
-from .safe_text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from ..export.glossary import define
-from .safe_text import printable
+from ..content.glossary import define
+from ..project.safe_text import printable
 
 # openpyxl takes about ten seconds for this many.
 MOST_CELLS = 1_000_000

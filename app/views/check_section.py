@@ -107,5 +107,5 @@ class Section(View[Content]):
             hidden_keys=[key for key, table in self.optional_keys.items() if table not in filled],
         )
         if data.analysis and data.units:
-            same = old.analysis and old.analysis.subject == data.analysis.subject
+            same = old.analysis and old.analysis.selected == data.analysis.selected
             self.frame(data.units, data.drawing.limits, reset=not same or old.units != data.units)

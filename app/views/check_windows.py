@@ -130,7 +130,7 @@ class WindowsSection(Section):
         settings, model = analysis.settings, result.model
         trace = analysis.trace or model.recording
         self._rows.follow(
-            (analysis.subject, settings.noise, model.stride, settings.lag),
+            (analysis.selected, settings.noise, model.stride, settings.lag),
             lambda: rejection_map(
                 trace, noise=settings.noise, stride=model.stride, lag=settings.lag
             ),

@@ -10,17 +10,17 @@ import panel_material_ui as pmui
 import spa_core as spa
 
 from ..analysis.settings_file import Recipe, pack_settings
+from ..content.fit_results import FitResults
+from ..content.methods import instrument_methods
 from ..content.notes import Note, verdict
+from ..content.population.results import PopulationResults
 from ..export.catalogue import FIT, POPULATION, TABLE_FORMATS, Catalogue, offered
-from ..export.methods import instrument_methods
-from ..export.pooled import Pooled
-from ..export.subject import Subject
 from ..project.corrections import corrections_of
 from ..project.project import Project, ReadOptions
+from ..project.safe_text import safe_stem
 from ..project.units import count
 from ..project_file import SUFFIX, pack_project
 from ..render.print import FORMATS
-from ..render.safe_text import safe_stem
 from ..session.jobs import Lane
 from ..session.state import State
 from ..ui.board import Board, Card
@@ -44,7 +44,7 @@ _Rows = list[list[Any]]
 class _Content:
     verdict: Note
     catalogue: Catalogue = FIT
-    subject: Subject | Pooled | None = None
+    results: FitResults | PopulationResults | None = None
     tables: _Rows = field(default_factory=list)
     figures: _Rows = field(default_factory=list)
     methods: str = ""
@@ -96,18 +96,20 @@ class ExportView(View[_Content]):
         if _SCOPES[self._scope.value] is POPULATION:
             if not state.library.is_settled(state.project):
                 return partial(_Content, verdict=Note(text="Reading…"))
-            return partial(_population, Pooled(project=state.project, library=state.library))
+            return partial(
+                _population, PopulationResults(project=state.project, library=state.library)
+            )
         if not (state.analysis and state.entry):
             problem = state.entry and state.entry.error
             verdict = Note(text=str(problem), tone="warning") if problem else waiting_note(state)
             return partial(_Content, verdict=verdict)
-        subject = Subject(
+        results = FitResults(
             analysis=state.analysis,
             options=self._options(),
             display=state.display,
             window_at=state.window_at,
         )
-        return partial(_fit, subject)
+        return partial(_fit, results)
 
     def draw(self, data: _Content) -> None:
         self._shown = data
@@ -120,7 +122,7 @@ class ExportView(View[_Content]):
         return self.state.entry.upload.options if self.state.entry else ReadOptions()
 
     def _keep_rows(self) -> _Rows:
-        anything, fitted = bool(self._shown.subject), bool(self._shown.script)
+        anything, fitted = bool(self._shown.results), bool(self._shown.script)
         carried = bool(corrections_of(self.state.project.uploads))
         batch = "To analyse a batch the same way." + " With each file's corrections." * carried
         rows = [
@@ -146,14 +148,14 @@ class ExportView(View[_Content]):
             return lambda: (_project_name(project), pack_project(project))
         if key == "settings":
             return lambda: ("spa-settings.json", pack_settings(Recipe.of(project, library)))
-        subject, stale = shown.subject, self.state.busy or self._outdated
+        results, stale = shown.results, self.state.busy or self._outdated
 
         def make() -> tuple[str, bytes]:
-            if stale or subject is None:
+            if stale or results is None:
                 raise spa.InputError("The results are being updated. Try again in a moment.")
             if key == "all.zip":
-                return f"{subject.stem}.zip", shown.catalogue.bundle(subject, project.uploads)
-            return f"{subject.stem}_{key}", shown.catalogue.file(subject, key)
+                return f"{results.stem}.zip", shown.catalogue.bundle(results, project.uploads)
+            return f"{results.stem}_{key}", shown.catalogue.file(results, key)
 
         return make
 
@@ -163,45 +165,49 @@ def _project_name(project: Project) -> str:
     return safe_stem(own.partition("/")[0]) + SUFFIX
 
 
-def _fit(subject: Subject) -> _Content:
-    analysis = subject.analysis
+def _fit(results: FitResults) -> _Content:
+    analysis = results.analysis
     if not analysis.result:
-        content = _content(FIT, subject, verdict(analysis), fitted=False)
-        return replace(content, methods=" ".join(map(instrument_methods, subject.instruments)))
+        content = _content(FIT, results, verdict(analysis), fitted=False)
+        return replace(content, methods=" ".join(map(instrument_methods, results.instruments)))
     text = (
-        f"{analysis.curve.trace.name}. {subject.description}. {analysis.result.assessment.verdict}"
+        f"{analysis.curve.trace.name}. {results.description}. {analysis.result.assessment.verdict}"
     )
-    return _content(FIT, subject, Note(text=text))
+    return _content(FIT, results, Note(text=text))
 
 
-def _population(pooled: Pooled) -> _Content:
+def _population(pooled: PopulationResults) -> _Content:
     try:
         pool = pooled.pool
         models = count(len(pool.pulls), "model")
-        text = f"{models}, as in the Population tab. {pool.roster.current.title}."
+        text = f"{models}, as in the Population tab. {pool.membership.current.title}."
         return _content(POPULATION, pooled, Note(text=text))
     except spa.InputError as error:
         return _Content(verdict=Note(text=str(error), tone="warning"))
 
 
 def _content(
-    catalogue: Catalogue, subject: Subject | Pooled, verdict: Note, *, fitted: bool = True
+    catalogue: Catalogue,
+    results: FitResults | PopulationResults,
+    verdict: Note,
+    *,
+    fitted: bool = True,
 ) -> _Content:
     def rows(kinds: Any, endings: tuple[str, ...]) -> _Rows:
         return [
             [kind.title, "", [[e if e == "xlsx" else e.upper(), f"{key}.{e}"] for e in endings]]
-            for key, kind in offered(kinds, subject).items()
+            for key, kind in offered(kinds, results).items()
         ]
 
     return _Content(
         verdict=verdict,
         catalogue=catalogue,
-        subject=subject,
+        results=results,
         tables=[
             ["All tables", "", [["xlsx", "tables.xlsx"]]],
             *rows(catalogue.tables, TABLE_FORMATS),
         ],
         figures=rows(catalogue.figures, FORMATS),
-        methods=catalogue.methods(subject) if fitted else "",
-        script=catalogue.script(subject) if fitted else "",
+        methods=catalogue.methods(results) if fitted else "",
+        script=catalogue.script(results) if fitted else "",
     )

@@ -157,7 +157,7 @@ class FitView(View[_Content]):
         old = self._shown.analysis
         if old is None or units != self._shown.units:
             return False
-        return old.subject == analysis.subject and bool(old.result) == bool(analysis.result)
+        return old.selected == analysis.selected and bool(old.result) == bool(analysis.result)
 
     def _compute(
         self,

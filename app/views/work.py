@@ -127,7 +127,7 @@ class WorkView(View[_Content]):
         caveat = notes.caveats(analysis.result).get("work", "")
         return _Content(
             verdict=notes.verdict(analysis),
-            subject=(analysis.subject, units),
+            subject=(analysis.selected, units),
             units=units,
             drawing=drawing | Drawing(remarks={"spread": caveat, "histogram": caveat}),
             readouts=work.work_readouts(sample, checkpoint, units),

@@ -13,12 +13,12 @@ from spa_core import InputFile
 from spa_core.synthetic import PICOFORCE, Experiment, Sawtooth
 from spa_lab.analysis.library import read_project
 from spa_lab.content import notes
+from spa_lab.content.glossary import define
+from spa_lab.content.population.results import PopulationResults
 from spa_lab.content.readouts import fit_readouts
+from spa_lab.content.summary import summary_row
 from spa_lab.demos.curves import opening_demos, simulated_day
 from spa_lab.export.catalogue import FIT, POPULATION, offered
-from spa_lab.export.glossary import define
-from spa_lab.export.pooled import Pooled
-from spa_lab.export.summary import summary_row
 from spa_lab.project.project import Project, Upload
 from spa_lab.views.instrument import InstrumentView
 from tests.app.support import new_state
@@ -144,7 +144,10 @@ def test_the_tables_hold_the_simulated_instrument():
 
 def test_reports_and_methods_say_how_the_instrument_was_measured():
     project = day_project()
-    subject, pooled = subject_of(project), Pooled(project=project, library=read_project(project))
+    subject, pooled = (
+        subject_of(project),
+        PopulationResults(project=project, library=read_project(project)),
+    )
     for catalogue, about in ((FIT, subject), (POPULATION, pooled)):
         assert "the free parts of 12 curves" in catalogue.methods(about)
         assert "Measured by: Titin day, curve 01," in catalogue.report(about).decode()

@@ -9,9 +9,9 @@ from spa_core.checks.strides import StrideScan
 from spa_core.synthetic import CASES
 from spa_lab.content.check_memory import memory_curve, memory_labels
 from spa_lab.content.check_settings import stride_verdict
+from spa_lab.content.glossary import all_columns
 from spa_lab.demos.lessons import DEMOS
 from spa_lab.export.catalogue import FIT
-from spa_lab.export.glossary import all_columns
 from spa_lab.project.project import Project, Selection
 from spa_lab.project.units import units_for
 from tests.export.support import read_csv, subject_of

@@ -11,9 +11,9 @@ from spa_core import CurveEdits
 from spa_lab.analysis import measurement
 from spa_lab.analysis.analysis import analyse
 from spa_lab.analysis.library import Library, read_project, read_upload
+from spa_lab.content.fit_results import FitResults
+from spa_lab.content.summary import summary_row
 from spa_lab.demos.curves import DAY_CURVES, opening_demos, simulated_day
-from spa_lab.export.subject import Subject
-from spa_lab.export.summary import summary_row
 from spa_lab.project.project import Project, ReadOptions, Selection, Settings, Upload
 from spa_lab.session.footprint import blocks_of
 from tests.app.support import new_state
@@ -30,7 +30,7 @@ def counts(library):
 
 def row_of(library, name):
     curve = next(curve for curve in library.curves if curve.trace.name.endswith(name))
-    return repr(summary_row(Subject(analysis=analyse(curve, Selection(), Settings()))))
+    return repr(summary_row(FitResults(analysis=analyse(curve, Selection(), Settings()))))
 
 
 def test_every_curve_gets_the_instrument_of_all_and_it_is_measured_once(monkeypatch):

@@ -8,7 +8,7 @@ import pandas as pd
 from spa_core import CurveEdits
 from spa_lab.analysis.analysis import analyse
 from spa_lab.analysis.library import read_project
-from spa_lab.export.subject import Subject
+from spa_lab.content.fit_results import FitResults
 from spa_lab.project.pooling import Pooling, Series
 from spa_lab.project.project import (
     Display,
@@ -68,7 +68,7 @@ def worked_project(name="saw.csv"):
 def subject_of(project):
     library = read_project(project)
     curve = library.curve(project.selection.curve) or library.curves[0]
-    return Subject(
+    return FitResults(
         analysis=analyse(curve, project.selection, project.settings),
         options=library.entries[upload_key(curve.key)].upload.options,
         display=project.display,

@@ -16,8 +16,8 @@ from PIL import Image
 
 import spa_core as spa
 from spa_lab.analysis.library import read_project
+from spa_lab.content.population.results import PopulationResults
 from spa_lab.export.catalogue import FIT, POPULATION, offered
-from spa_lab.export.pooled import Pooled
 from spa_lab.project.project import Project, Selection, Settings, Upload
 from spa_lab.render import print as canvas
 from tests.app.support import sawtooth_file
@@ -36,7 +36,7 @@ def subject(project):
 
 @pytest.fixture(scope="module")
 def pooled(project):
-    return Pooled(project=project, library=read_project(project))
+    return PopulationResults(project=project, library=read_project(project))
 
 
 def svg_texts(data):
@@ -76,7 +76,9 @@ def test_figures_that_no_report_holds_have_labelled_axes(subject):
 def test_only_what_the_pulls_allow_is_offered():
     upload = Upload.of((sawtooth_file(domains=2, sample_rate=1e3, speed=100.0, diffusion=3e3),))
     project = Project(uploads=(upload,))
-    figures = offered(POPULATION.figures, Pooled(project=project, library=read_project(project)))
+    figures = offered(
+        POPULATION.figures, PopulationResults(project=project, library=read_project(project))
+    )
     assert {"force", "ruptures"} <= figures.keys()
     assert figures.keys().isdisjoint({"density", "companion"})
 

@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from spa_core import CurveEdits, InputError, InputFile
 from spa_lab import project_file
 from spa_lab.analysis.library import read_project
-from spa_lab.analysis.members import make_roster
+from spa_lab.analysis.members import make_membership
 from spa_lab.analysis.settings_file import Recipe, pack_settings, unpack_settings
+from spa_lab.content.population.results import PopulationResults
 from spa_lab.export.catalogue import FIT, POPULATION
-from spa_lab.export.pooled import Pooled
 from spa_lab.project.project import Project, ReadOptions, Settings, Upload
 from spa_lab.project_file import open_project, pack_project, save_project, unpack_project
 from spa_lab.views.sidebar import list_rows
@@ -62,7 +62,10 @@ def test_everything_round_trips_to_identical_tables(tmp_path):
 
 
 def tables_of(project):
-    subject, pooled = subject_of(project), Pooled(project=project, library=read_project(project))
+    subject, pooled = (
+        subject_of(project),
+        PopulationResults(project=project, library=read_project(project)),
+    )
     return b"".join(
         [FIT.file(subject, f"{name}.csv") for name in ("windows", "curves", "paths", "teeth")]
         + [POPULATION.file(pooled, f"{name}.csv") for name in ("pulls", "budget", "density")]
@@ -185,7 +188,7 @@ def test_a_dropped_project_opens_as_saved_and_loses_nothing():
         assert contacts == {"saw": 0.5, "µ": 0.0, "mine": 1.0, "earlier µ": 2.0}
     details = {name: detail for _, name, _, detail in list_rows(state.library)}
     assert details["day 2/earlier µ"] == "earlier"
-    titles = [found.title for found in make_roster(state.project, state.library).sets]
+    titles = [found.title for found in make_membership(state.project, state.library).sets]
     assert [title.partition(":")[0] for title in titles if ":" in title] == ["Earlier"]
     expected = subject_of(saved).result.model.windows
     assert state.analysis.result.model.windows.equals(expected)

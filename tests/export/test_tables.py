@@ -15,22 +15,22 @@ from numpy.testing import assert_allclose, assert_array_equal
 import spa_core as spa
 from spa_core.checks.strides import StrideScan
 from spa_lab.analysis.library import read_project
+from spa_lab.content.glossary import all_columns, define
+from spa_lab.content.population.results import PopulationResults
 from spa_lab.demos.curves import md_pull
 from spa_lab.demos.population import two_basins
 from spa_lab.export.catalogue import FIT, POPULATION, offered
-from spa_lab.export.glossary import all_columns, define
-from spa_lab.export.pooled import Pooled
 from spa_lab.project.project import Project, ReadOptions, Settings, Upload
+from spa_lab.project.safe_text import printable, safe_stem
 from spa_lab.project.saved import VERSION
 from spa_lab.render import spreadsheets as sheets
-from spa_lab.render.safe_text import printable, safe_stem
 from spa_lab.render.spreadsheets import Sheet, to_csv, to_xlsx
 from tests.app.support import sawtooth_file
 from tests.export.support import read_csv, subject_of, worked_project
 
 
 def pooled(project):
-    return Pooled(project=project, library=read_project(project))
+    return PopulationResults(project=project, library=read_project(project))
 
 
 def test_tables_hold_the_engines_numbers_and_their_provenance():

@@ -10,17 +10,17 @@ from numpy.testing import assert_allclose
 import spa_core as spa
 from spa_lab.analysis.companions import attach
 from spa_lab.analysis.library import read_project
-from spa_lab.analysis.members import make_roster, with_included, with_label
+from spa_lab.analysis.members import make_membership, with_included, with_label
 from spa_lab.analysis.pool import pool_project
+from spa_lab.content.glossary import all_columns
 from spa_lab.content.population.curves import curves_sheet
 from spa_lab.content.population.friction import friction_sheet
 from spa_lab.content.population.listing import listing
-from spa_lab.content.population.sheet import Subject, nearest_pull
+from spa_lab.content.population.results import PopulationResults
+from spa_lab.content.population.sheet import PoolShown, nearest_pull
 from spa_lab.demos.lessons import DEMOS
 from spa_lab.demos.population import two_basins
 from spa_lab.export.catalogue import POPULATION
-from spa_lab.export.glossary import all_columns
-from spa_lab.export.pooled import Pooled
 from spa_lab.project.project import Project
 from spa_lab.session import pool_fitter as fitter
 from spa_lab.views.import_form import ColumnForm
@@ -31,13 +31,13 @@ from tests.app.support import new_state, sawtooth_file
 from tests.export.support import read_csv
 
 
-def roster_of(state):
-    return make_roster(state.project, state.library)
+def membership_of(state):
+    return make_membership(state.project, state.library)
 
 
 def sheets(state):
     pool = pool_project(state.project, state.library)
-    subject = Subject(pool=pool, units=state.display.units(pool.pulls[0].curve.trace))
+    subject = PoolShown(pool=pool, units=state.display.units(pool.pulls[0].curve.trace))
     return pool, {page.title: page.compute(subject) for page in PAGES}
 
 
@@ -68,7 +68,7 @@ def test_only_the_user_changes_the_data_set(demo):
     state.add_files([sawtooth_file()])
     workers.finish()
     panel, selection = RosterPanel(state), state.project.selection
-    panel.follow(roster_of(state))
+    panel.follow(membership_of(state))
     menu = panel.data_set
     current, other = menu.value, next(name for name in menu.options if name != menu.value)
     menu.value = other  # a late echo from the browser
@@ -76,12 +76,12 @@ def test_only_the_user_changes_the_data_set(demo):
     menu.dropdown_open = True
     menu.dropdown_open = False
     menu.value = other
-    assert roster_of(state).current.title == other
+    assert membership_of(state).current.title == other
 
 
 def test_the_demo_shows_two_basins(demo):
     pool, found = sheets(demo[0])
-    assert pool.roster.group_names == ["kinked helix", "straight helix"]
+    assert pool.membership.group_names == ["kinked helix", "straight helix"]
     assert "is mostly conformational" in found["Noise budget"].verdict.text
     assert "2 modes" in found["Work"].verdict.text
     assert "lower force" in found["Curves"].verdict.text
@@ -107,7 +107,7 @@ def test_the_work_is_described_by_its_measured_sd(demo):
 
 def test_a_day_shows_and_exports_its_friction_and_residuals():
     project = Project(uploads=tuple(entry.upload for entry in DEMOS["day"].entries()))
-    subject = Pooled(project=project, library=read_project(project))
+    subject = PopulationResults(project=project, library=read_project(project))
     models, sheet = subject.pool.population.models, subject.page(friction_sheet)
     friction, residuals = spa.excess_friction(models), spa.pooled_residuals(models)
     assert sheet.verdict.text == friction.summary
@@ -134,7 +134,7 @@ def test_friction_and_residuals_say_why_they_do_not_apply(demo):
 
 def test_choices_survive_json_and_go_with_their_curves(demo):
     state, _ = demo
-    pulls = roster_of(state).current.pulls
+    pulls = membership_of(state).current.pulls
     files = [rmsd_file(f"rmsd_run00{number}.csv", number) for number in (1, 2)]
     series, problems = attach([*files, rmsd_file("x.csv", 1)], [p.curve for p in pulls], "")
     assert [problem[:6] for problem in problems] == ["x.csv:"]
@@ -146,7 +146,7 @@ def test_choices_survive_json_and_go_with_their_curves(demo):
 
     pool, found = sheets(state)
     assert pool.pulls == pulls[2:]
-    assert pool.roster.group_names == ["late", "no label"]
+    assert pool.membership.group_names == ["late", "no label"]
     assert pool.population.alignment.end == pytest.approx(2.3, abs=1e-3)
     drawn = found["Work"].drawing.tables["companion.0"]
     second = drawn["pull"] == [pull.name for pull in pool.pulls].index("run002")
@@ -165,12 +165,12 @@ def test_protocols_and_demos_are_kept_apart(demo):
         ]
     )
     workers.finish()
-    sizes = [(len(found.pulls), found.mixed) for found in roster_of(state).sets]
+    sizes = [(len(found.pulls), found.mixed) for found in membership_of(state).sets]
     assert sorted(sizes) == [(3, False), (6, False), (9, True), (10, False)]
-    assert not roster_of(state).current.mixed
+    assert not membership_of(state).current.mixed
     set_pooling(state, mix_protocols=True, group_by="protocol")
     pool, found = sheets(state)
-    assert len(pool.roster.group_names) == 2
+    assert len(pool.membership.group_names) == 2
     assert any("Protocols are mixed" in note.text for note, _ in found["Noise budget"].notes)
     assert "9 unfoldings" in found["Ruptures"].verdict.text
     bars = [
@@ -182,20 +182,20 @@ def test_protocols_and_demos_are_kept_apart(demo):
 
 def test_fitting_can_be_stopped_and_passes_over_a_failure(demo, monkeypatch):
     state, workers = demo
-    roster, fit = roster_of(state), spa.fit
-    bad = roster.included[1].tooth.trace
+    membership, fit = membership_of(state), spa.fit
+    bad = membership.included[1].tooth.trace
     monkeypatch.setattr(
         spa, "fit", lambda trace, **options: fit(trace[:5] if trace is bad else trace)
     )
     monkeypatch.setattr(fitter, "_TURN", 0.0)
-    background = fitter.Fitter(state.lane(), lambda: background.follow(roster, state.settings))
-    background.follow(roster, state.settings)
+    background = fitter.Fitter(state.lane(), lambda: background.follow(membership, state.settings))
+    background.follow(membership, state.settings)
     workers.step()
     background.stopped = True
     workers.finish()
     assert len(background.waiting) == 9
     background.stopped = False
-    background.follow(roster, state.settings)
+    background.follow(membership, state.settings)
     workers.finish()
     pool = replace(pool_project(state.project, state.library), fits=background.fits)
     assert len(pool.pulls) == 9

@@ -5,12 +5,12 @@ import numpy as np
 import spa_core as spa
 from spa_core.population import SOURCES
 
-from ...analysis.members import Pull
+from ...analysis.members import Member
 from .. import theme
 from ..notes import Note
 from ..tables import Drawing, Table, outline, span
 from .density import density, density_labels, modes_sentence
-from .sheet import Sheet, Subject, irregular_sentence, outlier_notes, plain, stage_axis
+from .sheet import PoolShown, Sheet, irregular_sentence, outlier_notes, plain, stage_axis
 
 SOURCE_COLOURS = dict(
     zip(SOURCES, (theme.CHAIN, theme.REFERENCE, theme.MEASURED, theme.TRANSITION), strict=True)
@@ -19,8 +19,8 @@ LANES = (435, 290, 145, 0)
 """Along λ each source has a strip of the figure to itself, whose 0% lies at this height."""
 
 
-def budget_sheet(subject: Subject) -> Sheet:
-    population = subject.pool.population
+def budget_sheet(shown: PoolShown) -> Sheet:
+    population = shown.pool.population
     try:
         budget = population.noise_budget()
     except spa.InputError as error:
@@ -28,26 +28,26 @@ def budget_sheet(subject: Subject) -> Sheet:
         return Sheet(verdict=Note(text=str(error), tone="warning"))
     return Sheet(
         verdict=Note(text=budget.summary, tone="warning" if budget.decider else "info"),
-        drawing=_shares(budget) | _course(budget, subject) | density(subject),
+        drawing=_shares(budget) | _course(budget, shown) | density(shown),
         labels={
             "shares": ("Share of the work's variance (%)", ""),
-            "course": (stage_axis(subject), "Share (%)"),
-            "density": density_labels(subject),
+            "course": (stage_axis(shown), "Share (%)"),
+            "density": density_labels(shown),
         },
         notes=[
-            *_decider_notes(budget, subject),
-            *outlier_notes(subject.pool),
-            *plain(modes_sentence(subject), subject.counting, *budget.notes),
-            *plain(irregular_sentence(subject.pool), subject.pool.pulls[0].curve.demo),
+            *_decider_notes(budget, shown),
+            *outlier_notes(shown.pool),
+            *plain(modes_sentence(shown), shown.counting, *budget.notes),
+            *plain(irregular_sentence(shown.pool), shown.pool.pulls[0].curve.demo),
         ],
     )
 
 
-def _decider_notes(budget: spa.NoiseBudget, subject: Subject) -> list[tuple[Note, Pull | None]]:
+def _decider_notes(budget: spa.NoiseBudget, shown: PoolShown) -> list[tuple[Note, Member | None]]:
     if not budget.decider:
         return []
     text = f"{budget.decider.name} decides the shares. Look at it, and untick it if it is faulty."
-    pull = subject.pool.pulls[budget.decider.indices[0]]
+    pull = shown.pool.pulls[budget.decider.indices[0]]
     return [(Note(text=text, tone="warning", action="Open"), pull)]
 
 
@@ -74,9 +74,9 @@ def _shares(budget: spa.NoiseBudget) -> Drawing:
     return Drawing(tables=tables, limits={"shares.x": (0.0, 100.0), "shares.y": (-0.05, 3.85)})
 
 
-def _course(budget: spa.NoiseBudget, subject: Subject) -> Drawing:
+def _course(budget: spa.NoiseBudget, shown: PoolShown) -> Drawing:
     course = budget.course
-    stage = subject.units.length(course.stage)
+    stage = shown.units.length(course.stage)
     tables: dict[str, Table] = {}
     for row, source in enumerate(SOURCES):
         floor = LANES[row]

@@ -6,12 +6,12 @@ import numpy as np
 
 from spa_core.population.overlay import QUANTITIES, Difference, Quantity
 
-from ...analysis.members import Pull
+from ...analysis.members import Member
 from ...analysis.pool import Pool
 from ...project.units import Unit, count, number, probability
 from ..notes import Note
 from ..tables import Drawing, span
-from .sheet import Sheet, Subject, bundle, joined, outlier_notes, plain
+from .sheet import PoolShown, Sheet, bundle, joined, outlier_notes, plain
 
 _WORDS = {"force": "force", "gradient": "gradient", "diffusion": "σ²"}
 _MOST_REJECTIONS_NAMED = 8
@@ -19,8 +19,8 @@ _MOST_REJECTIONS_NAMED = 8
 
 def compared_groups(pool: Pool) -> tuple[str, ...]:
     """The chosen two, or the first two that could be aligned; none if there is only one."""
-    present = [name for name in pool.roster.group_names if name in pool.population.groups]
-    chosen = pool.roster.pooling.compared
+    present = [name for name in pool.membership.group_names if name in pool.population.groups]
+    chosen = pool.membership.pooling.compared
     if chosen and set(chosen) <= set(present):
         return chosen
     aligned = {pool.population.groups[index] for index in pool.population.alignment.members}
@@ -28,8 +28,8 @@ def compared_groups(pool: Pool) -> tuple[str, ...]:
     return tuple(present[:2]) if len(present) > 1 else ()
 
 
-def curves_sheet(subject: Subject) -> Sheet:
-    pool, units = subject.pool, subject.units
+def curves_sheet(results: PoolShown) -> Sheet:
+    pool, units = results.pool, results.units
     length = Unit("") if pool.relative else units.length
     axis = "Extension / contour length" if pool.relative else length.axis("Extension")
     shown: dict[Quantity, tuple[str, Unit]] = {
@@ -43,10 +43,10 @@ def curves_sheet(subject: Subject) -> Sheet:
     differences = (
         pool.population.compare(*pair, relative=pool.relative, alpha=alpha) if pair else {}
     )
-    drawing, rejections = _q(subject)
+    drawing, rejections = _q(results)
     for quantity in QUANTITIES:
         drawing |= _overlay(
-            subject, quantity, length, shown[quantity][1], differences.get(quantity)
+            results, quantity, length, shown[quantity][1], differences.get(quantity)
         )
     unaligned = int(np.isnan(pool.population.contour_lengths).sum()) if pool.relative else 0
     return Sheet(
@@ -63,11 +63,11 @@ def curves_sheet(subject: Subject) -> Sheet:
 
 
 def _overlay(
-    subject: Subject, quantity: Quantity, length: Unit, unit: Unit, difference: Difference | None
+    results: PoolShown, quantity: Quantity, length: Unit, unit: Unit, difference: Difference | None
 ) -> Drawing:
-    overlay = subject.pool.population.overlay(quantity, relative=subject.pool.relative)
+    overlay = results.pool.population.overlay(quantity, relative=results.pool.relative)
     x, values, bounds = length(overlay.x), unit(overlay.values), unit(overlay.lower_bound)
-    tables = bundle(quantity, subject, dict(enumerate(zip(x, values, strict=True))))
+    tables = bundle(quantity, results, dict(enumerate(zip(x, values, strict=True))))
     bounded = np.flatnonzero(np.isfinite(bounds).any(axis=1))
     tables[f"{quantity}.bounds"] = joined({int(i): (x[i], bounds[i]) for i in bounded})
     stretches = np.reshape(difference.stretches if difference else [], (-1, 3))
@@ -90,12 +90,12 @@ def _overlay(
     )
 
 
-def _q(subject: Subject) -> tuple[Drawing, list[tuple[Note, Pull | None]]]:
-    pool, alpha = subject.pool, subject.pool.settings.alpha
+def _q(results: PoolShown) -> tuple[Drawing, list[tuple[Note, Member | None]]]:
+    pool, alpha = results.pool, results.pool.settings.alpha
     q = pool.population.q_test(alpha, lag=pool.settings.lag)
     curves = {i: (q.positions[i], test.statistic) for i, test in enumerate(q.tests)}
     lines = np.array([q.critical_value(0.05), q.critical_value(0.01)])
-    tables = bundle("q", subject, curves) | {
+    tables = bundle("q", results, curves) | {
         "q.mean": {"x": q.windows, "y": q.mean},
         "q.lines": {"five": lines[:1], "one": lines[1:]},
         "q.rejected": joined(

@@ -10,26 +10,26 @@ from spa_core.population.shares import FEWEST_PULLS
 
 from ...project.units import count, number
 from ..tables import Drawing, outline, span
-from .sheet import Subject
+from .sheet import PoolShown
 
 _POINTS = 241
 
 
-def work_axis(subject: Subject) -> np.ndarray:
+def work_axis(shown: PoolShown) -> np.ndarray:
     """In the engine's units. One pull with a loose limit must not flatten all the others."""
-    table = subject.pool.population.work
+    table = shown.pool.population.work
     reach = max(3.5 * np.sqrt(np.quantile(table.final_variance, 0.8)), 1.2 * table.final.std())
     return np.linspace(table.final.min() - reach, table.final.max() + reach, _POINTS)
 
 
-def density_labels(subject: Subject) -> tuple[str, str]:
-    energy = subject.units.energy
+def density_labels(shown: PoolShown) -> tuple[str, str]:
+    energy = shown.units.energy
     return energy.axis("Work"), f"Density (per {energy.label})"
 
 
-def density(subject: Subject) -> Drawing:
-    population, energy = subject.pool.population, subject.units.energy
-    w = work_axis(subject)
+def density(shown: PoolShown) -> Drawing:
+    population, energy = shown.pool.population, shown.units.energy
+    w = work_axis(shown)
     columns = {method: np.full(w.size, np.nan) for method in DENSITY_METHODS}
     for method in DENSITY_METHODS:
         with suppress(spa.InputError):
@@ -55,8 +55,8 @@ def density(subject: Subject) -> Drawing:
     )
 
 
-def modes_sentence(subject: Subject) -> str:
-    population, energy = subject.pool.population, subject.units.energy
+def modes_sentence(shown: PoolShown) -> str:
+    population, energy = shown.pool.population, shown.units.energy
     found = population.work_distribution()
     work, label = population.work.final, energy.label
     opening = f"The measured work of {count(work.size, 'pull')}"

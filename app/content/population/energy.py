@@ -10,14 +10,14 @@ from ...project.units import Unit, count, number
 from ..notes import Note
 from ..readouts import Readout
 from ..tables import Drawing, outline, span
-from .sheet import Sheet, Subject, bundle, plain
+from .sheet import PoolShown, Sheet, bundle, plain
 
 _PROFILE_POINTS = 100
 
 
-def energy_sheet(subject: Subject) -> Sheet:
-    population, units = subject.pool.population, subject.units
-    passage, passage_notes = _passage(subject)
+def energy_sheet(shown: PoolShown) -> Sheet:
+    population, units = shown.pool.population, shown.units
+    passage, passage_notes = _passage(shown)
     try:
         energy = population.free_energy()
     except spa.InputError as error:
@@ -25,10 +25,10 @@ def energy_sheet(subject: Subject) -> Sheet:
     else:
         kT = population.models[0].trace.thermal_energy
         verdict, estimates = _verdict(energy, units.energy, kT), _estimates(energy, units.energy)
-        notes = [subject.counting, *energy.notes]
+        notes = [shown.counting, *energy.notes]
     return Sheet(
         verdict=verdict,
-        drawing=_profiles(subject)
+        drawing=_profiles(shown)
         | Drawing(remarks={"estimates": "" if estimates else "None, for the reason at the top."}),
         labels={"profile": (units.length.axis("Extension"), units.energy.axis("Free energy"))},
         notes=plain(*notes, *passage_notes),
@@ -109,9 +109,9 @@ def _estimates(energy: spa.FreeEnergy, unit: Unit) -> list[Readout]:
     ]
 
 
-def _profiles(subject: Subject) -> Drawing:
+def _profiles(shown: PoolShown) -> Drawing:
     """All pass through zero at the shortest extension that they share, if they share any."""
-    units, models = subject.units, subject.pool.population.models
+    units, models = shown.units, shown.pool.population.models
     lows, highs = np.array([model.extension_range for model in models]).T
     origins = np.full(lows.size, lows.max()) if lows.max() < highs.min() else lows
     curves, band = {}, outline(*np.empty((3, 0)))
@@ -120,19 +120,19 @@ def _profiles(subject: Subject) -> Drawing:
         x, energy = units.length(profile.extension), units.energy(profile.energy)
         drawn = np.linspace(0, x.size - 1, _PROFILE_POINTS).astype(int)
         curves[index] = x[drawn], energy[drawn]
-        if index == (subject.selected or 0):
+        if index == (shown.selected or 0):
             margin = 1.96 * units.energy(profile.error)
             band = outline(x, energy - margin, energy + margin)
     xs, ys = zip(*curves.values(), strict=True)
     return Drawing(
-        tables=bundle("profile", subject, curves) | {"profile.band": band},
+        tables=bundle("profile", shown, curves) | {"profile.band": band},
         limits={"profile.x": span(*xs), "profile.y": span(*ys, band["y"])},
     )
 
 
-def _passage(subject: Subject) -> tuple[list[Readout], list[str]]:
-    pool, units, index = subject.pool, subject.units, subject.selected or 0
-    model, pooling = pool.population.models[index], pool.roster.pooling
+def _passage(shown: PoolShown) -> tuple[list[Readout], list[str]]:
+    pool, units, index = shown.pool, shown.units, shown.selected or 0
+    model, pooling = pool.population.models[index], pool.membership.pooling
     low, high = model.extension_range
     start = (low + high) / 2 if pooling.passage_start is None else pooling.passage_start
     end = start + (high - start) / 5 if pooling.passage_end is None else pooling.passage_end

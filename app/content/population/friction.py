@@ -9,14 +9,14 @@ from ...project.units import number
 from ..notes import Note
 from ..readouts import Readout
 from ..tables import Drawing, Limits, Table, span
-from .sheet import Sheet, Subject, irregular_sentence, plain
+from .sheet import PoolShown, Sheet, irregular_sentence, plain
 
 _UNIT = "pN·s/nm"
 _NOTHING = "None, for the reason under Findings."
 
 
-def friction_sheet(subject: Subject) -> Sheet:
-    pool, force = subject.pool, subject.units.force
+def friction_sheet(shown: PoolShown) -> Sheet:
+    pool, force = shown.pool, shown.units.force
     friction, residuals, alpha = pool.friction, pool.residuals, pool.settings.alpha
     if isinstance(residuals, str):
         finding = Note(text=residuals)
@@ -24,7 +24,7 @@ def friction_sheet(subject: Subject) -> Sheet:
     else:
         tone = "warning" if residuals.p_value < alpha else "info"
         finding = Note(text=residuals.summary(alpha), tone=tone)  # type: ignore[arg-type]
-        drawing = _by_force(residuals, subject)
+        drawing = _by_force(residuals, shown)
     if isinstance(friction, str):
         verdict, readouts = Note(text=friction), []
         drawing |= Drawing(remarks={"friction": "None, for the reason at the top."})
@@ -62,8 +62,8 @@ def _readouts(friction: spa.ExcessFriction, models: int) -> list[Readout]:
     ]
 
 
-def _by_force(found: spa.PooledResiduals, subject: Subject) -> Drawing:
-    unit = subject.units.force
+def _by_force(found: spa.PooledResiduals, shown: PoolShown) -> Drawing:
+    unit = shown.units.force
     tables: dict[str, Table] = {}
     limits: dict[str, Limits] = {}
     for name, expected, value, error in (
@@ -74,6 +74,6 @@ def _by_force(found: spa.PooledResiduals, subject: Subject) -> Drawing:
         tables[name] = {"force": unit(found.force), "value": value, "low": low, "high": high}
         tables[f"{name}.expected"] = {"value": np.array([expected])}
         limits |= {f"{name}.x": span(unit(found.force)), f"{name}.y": span(expected, low, high)}
-    humps = [found.at_force] * (found.p_value < subject.pool.settings.alpha)
+    humps = [found.at_force] * (found.p_value < shown.pool.settings.alpha)
     tables["residual.hump"] = {"force": unit(np.array(humps))}
     return Drawing(tables=tables, limits=limits)

@@ -4,12 +4,12 @@ from typing import Any
 
 import spa_core as spa
 
-from ...analysis.members import Pull
+from ...analysis.members import Member
 from ...analysis.pool import Pool
 from .. import theme
 
 
-def flags(pool: Pool, *, pooled: bool) -> dict[Pull, tuple[str, str]]:
+def flags(pool: Pool, *, pooled: bool) -> dict[Member, tuple[str, str]]:
     """A word and a sentence for each pull that needs one. Only if `pooled` is work compared."""
     found = {p: ("no fit", fit) for p, fit in pool.fits.items() if not isinstance(fit, spa.Model)}
     if pooled:
@@ -23,10 +23,10 @@ def flags(pool: Pool, *, pooled: bool) -> dict[Pull, tuple[str, str]]:
 
 def listing(pool: Pool, *, pooled: bool) -> list[list[Any]]:
     """[name, colour, rows] for each group; a row is [key, name, included, flag, explanation]."""
-    roster, flagged = pool.roster, flags(pool, pooled=pooled)
-    included = set(roster.included)
-    rows: dict[str, list[list[Any]]] = {name: [] for name in roster.group_names}
-    for pull, group in roster.groups.items():
+    membership, flagged = pool.membership, flags(pool, pooled=pooled)
+    included = set(membership.included)
+    rows: dict[str, list[list[Any]]] = {name: [] for name in membership.group_names}
+    for pull, group in membership.groups.items():
         rows[group].append([pull.key, pull.name, pull in included, *flagged.get(pull, ("", ""))])
     return [
         [name, theme.GROUPS[number % len(theme.GROUPS)], members]

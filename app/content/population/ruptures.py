@@ -7,18 +7,20 @@ from spa_core.arrays import Floats
 from ...project.units import Unit, count
 from ..notes import Note
 from ..tables import Drawing, Table, span
-from .sheet import COLOURS, Sheet, Subject, irregular_sentence
+from .sheet import COLOURS, PoolShown, Sheet, irregular_sentence
 
 
-def ruptures_sheet(subject: Subject) -> Sheet:
+def ruptures_sheet(shown: PoolShown) -> Sheet:
     """These need no model, so a tooth that is too short to be fitted still counts."""
-    roster, units = subject.pool.roster, subject.units
-    pulls = [pull for pull in roster.included if pull.tooth.kind == "unfolding"]
+    membership, units = shown.pool.membership, shown.units
+    pulls = [pull for pull in membership.included if pull.tooth.kind == "unfolding"]
     what = "unfolding"
     if not pulls:
-        pulls = [pull for pull in roster.included if pull.tooth.kind == "detachment"]
+        pulls = [pull for pull in membership.included if pull.tooth.kind == "detachment"]
         what = "detachment"
-    colours = np.array([roster.group_names.index(roster.groups[p]) % COLOURS for p in pulls])
+    colours = np.array(
+        [membership.group_names.index(membership.groups[p]) % COLOURS for p in pulls]
+    )
     forces = np.array([pull.tooth.rupture_force for pull in pulls])
     gains = np.array([pull.tooth.contour_increment for pull in pulls])
     if pulls:
@@ -29,7 +31,7 @@ def ruptures_sheet(subject: Subject) -> Sheet:
     else:
         text = "These pulls hold no rupture. The histograms are for the teeth of AFM curves."
     return Sheet(
-        verdict=Note(text=f"{text} {irregular_sentence(subject.pool)}".strip()),
+        verdict=Note(text=f"{text} {irregular_sentence(shown.pool)}".strip()),
         drawing=_stacked("rupture", units.force(forces), colours)
         | _stacked("increment", units.length(gains), colours),
         labels={

@@ -7,7 +7,7 @@ import numpy as np
 
 from spa_core.arrays import Floats
 
-from ...analysis.members import Pull
+from ...analysis.members import Member
 from ...analysis.pool import Pool
 from ...project.units import Units, count
 from .. import theme
@@ -19,7 +19,7 @@ COLOURS = len(theme.GROUPS)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Subject:
+class PoolShown:
     """What every page is computed from."""
 
     pool: Pool
@@ -40,19 +40,19 @@ class Sheet:
     verdict: Note
     drawing: Drawing = field(default_factory=Drawing)
     labels: Mapping[str, tuple[str, str]] = field(default_factory=dict)
-    notes: Sequence[tuple[Note, Pull | None]] = ()
+    notes: Sequence[tuple[Note, Member | None]] = ()
     """Each with the pull that its button opens."""
     readouts: Mapping[str, Sequence[Readout]] = field(default_factory=dict)
 
 
 def bundle(
-    name: str, subject: Subject, curves: Mapping[int, tuple[Floats, Floats]]
+    name: str, shown: PoolShown, curves: Mapping[int, tuple[Floats, Floats]]
 ) -> dict[str, Table]:
     """Curves by pull, as a table for each colour, "NAME.0" and on. The outliers are also in
     "NAME.rare", and the open pull in "NAME.open"."""
-    pool = subject.pool
+    pool = shown.pool
     rare = {outlier.index for outlier in pool.outliers}
-    tables = {f"{name}.open": joined({i: c for i, c in curves.items() if i == subject.selected})}
+    tables = {f"{name}.open": joined({i: c for i, c in curves.items() if i == shown.selected})}
     for colour in range(COLOURS):
         own = {i: c for i, c in curves.items() if pool.group_numbers[i] % COLOURS == colour}
         tables[f"{name}.{colour}"] = joined(own)
@@ -83,12 +83,12 @@ def nearest_pull(
     return int(pull[np.nanargmin(distance)])
 
 
-def plain(*texts: str) -> list[tuple[Note, Pull | None]]:
+def plain(*texts: str) -> list[tuple[Note, Member | None]]:
     return [(Note(text=text), None) for text in texts if text]
 
 
-def outlier_notes(pool: Pool) -> list[tuple[Note, Pull | None]]:
-    notes: list[tuple[Note, Pull | None]] = []
+def outlier_notes(pool: Pool) -> list[tuple[Note, Member | None]]:
+    notes: list[tuple[Note, Member | None]] = []
     for rank, outlier in enumerate(pool.outliers, 1):
         pull = pool.pulls[outlier.index]
         text = f"Outlier {rank}, {pull.name}: {'; '.join(outlier.reasons[:3])}."
@@ -97,10 +97,10 @@ def outlier_notes(pool: Pool) -> list[tuple[Note, Pull | None]]:
 
 
 def irregular_sentence(pool: Pool) -> str:
-    if not (skipped := pool.roster.current.irregular):
+    if not (skipped := pool.membership.current.irregular):
         return ""
     return f"Left out as irregular: {count(skipped, 'curve')}. Set Teeth to “All” to take them in."
 
 
-def stage_axis(subject: Subject) -> str:
-    return subject.units.length.axis("Aligned stage λ" if subject.pool.relative else "Stage λ")
+def stage_axis(shown: PoolShown) -> str:
+    return shown.units.length.axis("Aligned stage λ" if shown.pool.relative else "Stage λ")

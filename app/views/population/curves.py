@@ -9,7 +9,7 @@ from bokeh import models
 
 from ...content import theme
 from ...content.population.curves import compared_groups, curves_sheet
-from ...content.population.sheet import Sheet, Subject
+from ...content.population.sheet import PoolShown, Sheet
 from ...session.state import State
 from ...ui.board import Board, Card, Key
 from ...ui.widgets import as_option, field
@@ -83,9 +83,9 @@ class CurvesPage(Page):
         }
         self.board = Board(_GRID.format('"findings findings"'), cards)
 
-    def draw(self, sheet: Sheet, subject: Subject | None) -> None:
-        super().draw(sheet, subject)
-        names = subject.pool.roster.group_names[:_MOST_GROUPS_OFFERED] if subject else []
+    def draw(self, sheet: Sheet, results: PoolShown | None) -> None:
+        super().draw(sheet, results)
+        names = results.pool.membership.group_names[:_MOST_GROUPS_OFFERED] if results else []
         self._pairs = {as_option(f"{a} and {b}"): (a, b) for a, b in combinations(names, 2)}
         choice = len(self._pairs) > 1
         self.board.template = _GRID.format('"findings pair"' if choice else '"findings findings"')
@@ -96,8 +96,8 @@ class CurvesPage(Page):
             for key, table in unused.items()
             if table not in tables or not tables[table]["x"].size
         ] + ["groups differ"] * (not self._pairs)
-        if subject and choice:
-            shown = as_option(" and ".join(compared_groups(subject.pool)))
+        if results and choice:
+            shown = as_option(" and ".join(compared_groups(results.pool)))
             self._following = True
             self._pair.param.update(options=list({**self._pairs, shown: None}), value=shown)
             self._following = False

@@ -9,7 +9,7 @@ from spa_core import InputError
 
 from ...content import theme
 from ...content.population.energy import energy_sheet
-from ...content.population.sheet import Sheet, Subject
+from ...content.population.sheet import PoolShown, Sheet
 from ...project.units import Unit
 from ...session.state import State
 from ...ui.board import Board, Card, Key
@@ -70,11 +70,11 @@ class EnergyPage(Page):
         }
         self.board = Board(_GRID, cards)
 
-    def draw(self, sheet: Sheet, subject: Subject | None) -> None:
-        super().draw(sheet, subject)
-        if not subject:
+    def draw(self, sheet: Sheet, shown: PoolShown | None) -> None:
+        super().draw(sheet, shown)
+        if not shown:
             return
-        length, force = subject.units.length, subject.units.force
+        length, force = shown.units.length, shown.units.force
         self._units = dict(zip(_FIELDS, (length, length, force), strict=True))
         self._following = True
         for name, unit in self._units.items():

@@ -9,7 +9,7 @@ import panel_material_ui as pmui
 import param
 from panel.custom import JSComponent
 
-from ...analysis.members import PullSet, Roster, with_included, with_label
+from ...analysis.members import Membership, PullSet, with_included, with_label
 from ...demos.population import DESCRIPTION, two_basins
 from ...session.state import State
 from ...ui.text import script, style
@@ -68,7 +68,7 @@ class PullList(JSComponent):
 class RosterPanel:
     def __init__(self, state: State) -> None:
         self._state = state
-        self._roster: Roster | None = None
+        self._membership: Membership | None = None
         self._sets: dict[str, PullSet] = {}
         self._following = self._choosing = False
         self.list = PullList(self._from_list)
@@ -94,19 +94,19 @@ class RosterPanel:
         teeth, group_by, align = self._choices.values()
         self.panel = pn.Column(row(teeth, group_by), align, self.list, sizing_mode="stretch_both")
 
-    def follow(self, roster: Roster) -> None:
-        self._roster = roster
+    def follow(self, membership: Membership) -> None:
+        self._membership = membership
         self._sets = {}
-        for found in roster.sets or (roster.current,):
+        for found in membership.sets or (membership.current,):
             name = f" ({found.pulls[0].curve.trace.name}…)" if found.title in self._sets else ""
             self._sets[as_option(found.title + name)] = found
-        current = next(title for title, found in self._sets.items() if found is roster.current)
+        current = next(title for title, found in self._sets.items() if found is membership.current)
         self._following = True
         self.data_set.param.update(options=list(self._sets), value=current)
         for name, widget in self._choices.items():
-            widget.value = getattr(roster.pooling, name)
+            widget.value = getattr(membership.pooling, name)
         self._following = False
-        pulls = roster.current.pulls
+        pulls = membership.current.pulls
         self._choices["teeth"].disabled = bool(pulls) and pulls[0].curve.trace.kind == "smd"
 
     def _chosen(self, name: str, event: Any) -> None:
@@ -118,11 +118,11 @@ class RosterPanel:
 
     def _set_chosen(self, event: Any) -> None:
         found = self._sets.get(event.new)
-        if self._following or not (self._roster and found and found.pulls):
+        if self._following or not (self._membership and found and found.pulls):
             return
         if not self._choosing:
             # Given two values in quick succession, the browser can send the first one back.
-            self.follow(self._roster)
+            self.follow(self._membership)
             return
         self._choosing = False
         with param.parameterized.batch_call_watchers(self._state):
@@ -131,7 +131,9 @@ class RosterPanel:
 
     def _from_list(self, message: dict[str, Any]) -> None:
         state, keys = self._state, set(message["keys"])
-        pulls = [p for p in self._roster.current.pulls if p.key in keys] if self._roster else []
+        pulls = (
+            [p for p in self._membership.current.pulls if p.key in keys] if self._membership else []
+        )
         if not pulls:
             return
         if "include" in message:

@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
-from ...analysis.members import Pull
+from ...analysis.members import Member
 from ...analysis.pool import Pool
 from ...content import theme
 from ...content.notes import Note
-from ...content.population.sheet import Sheet, Subject, nearest_pull
+from ...content.population.sheet import PoolShown, Sheet, nearest_pull
 from ...project.pooling import Pooling
 from ...render.live import Plot, Sources
 from ...session.state import State
@@ -27,7 +27,7 @@ def set_pooling(state: State, pooling: Pooling | None = None, **changes: Any) ->
         state.project = replace(state.project, pooling=pooling)
 
 
-def open_pull(state: State, pull: Pull) -> None:
+def open_pull(state: State, pull: Member) -> None:
     state.select(pull.curve.key, tooth_at=pull.middle)
     state.tab = "Fit"
 
@@ -36,7 +36,7 @@ class Page:
     """A subclass builds `board` from `plot`, `lines` and `findings`."""
 
     title: ClassVar[str]
-    compute: ClassVar["staticmethod[[Subject], Sheet]"]
+    compute: ClassVar["staticmethod[[PoolShown], Sheet]"]
     board: Board
 
     def __init__(self, state: State) -> None:
@@ -65,18 +65,18 @@ class Page:
     def findings(self) -> Card:
         return Card(self._notes, "Findings", scrolls=True)
 
-    def draw(self, sheet: Sheet, subject: Subject | None) -> None:
-        self._sheet, self._pool = sheet, subject.pool if subject else None
+    def draw(self, sheet: Sheet, shown: PoolShown | None) -> None:
+        self._sheet, self._pool = sheet, shown.pool if shown else None
         self._sources.show(sheet.drawing.tables)
         # Among many pulls, the last group to be drawn would hide the others.
-        crowded = subject and len(subject.pool.pulls) > _CROWD
+        crowded = shown and len(shown.pool.pulls) > _CROWD
         for line in self._lines:
             line.line_alpha = 0.25 if crowded else 0.85
         self._notes.put([note for note, _ in sheet.notes])
         for name, readouts in self.readouts.items():
             readouts.put(sheet.readouts.get(name, ()))
         self.board.status.remarks = sheet.drawing.remarks
-        scene = subject and (subject.pool.roster.current, sheet.labels)
+        scene = shown and (shown.pool.membership.current, sheet.labels)
         reset, self._scene = scene != self._scene, scene
         for name, plot in self._plots.items():
             plot.label(*sheet.labels.get(name, ("", "")))

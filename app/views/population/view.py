@@ -10,11 +10,11 @@ import panel_material_ui as pmui
 
 import spa_core as spa
 
-from ...analysis.members import Pull, Roster, make_roster
+from ...analysis.members import Member, Membership, make_membership
 from ...analysis.pool import Pool
 from ...content.notes import Note
 from ...content.population.listing import listing
-from ...content.population.sheet import Sheet, Subject
+from ...content.population.sheet import PoolShown, Sheet
 from ...project.units import count
 from ...session.pool_fitter import Fitter
 from ...session.state import State
@@ -45,7 +45,7 @@ _NO_PULLS = "There is no pull to pool. Drop several AFM curves or MD pulls, or l
 class _Content:
     page: type[Page]
     sheet: Sheet
-    subject: Subject | None = None
+    shown: PoolShown | None = None
     groups: list[list[Any]]
     waiting: bool = False
     """The page keeps what it shows, faded, until the fits are there."""
@@ -58,7 +58,7 @@ class PopulationView(View[_Content]):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._fitter = Fitter(state.lane(), self.refresh)
-        self._roster: tuple[object, Roster] | None = None
+        self._membership: tuple[object, Membership] | None = None
         self._pool: tuple[object, Pool] | None = None
         self._page: Page | None = None
         self._drawn: Pool | None = None
@@ -93,11 +93,15 @@ class PopulationView(View[_Content]):
     def job(self) -> Callable[[], _Content]:
         state, fitter = self.state, self._fitter
         page = next(page for page in PAGES if page.title == self._menu.value)
-        roster = self._current_roster()
-        fitter.follow(roster, state.settings)
-        pool, total, waiting = self._current_pool(roster), len(roster.included), len(fitter.waiting)
-        selected = self._selected(roster)
-        self._pulls.follow(roster)
+        membership = self._current_membership()
+        fitter.follow(membership, state.settings)
+        pool, total, waiting = (
+            self._current_pool(membership),
+            len(membership.included),
+            len(fitter.waiting),
+        )
+        selected = self._selected(membership)
+        self._pulls.follow(membership)
         self._pulls.list.selected = selected.key if selected else ""
         self._pulls.list.progress = [total - waiting, total] if fitter.working else []
         if fitter.working:
@@ -117,9 +121,9 @@ class PopulationView(View[_Content]):
             self._pages[data.page] = data.page(self.state)
         page = self._pages[data.page]
         self._page, self._waiting = page, data.waiting
-        self._drawn = data.subject.pool if data.subject else None
+        self._drawn = data.shown.pool if data.shown else None
         if not data.waiting:
-            page.draw(data.sheet, data.subject)
+            page.draw(data.sheet, data.shown)
         if self._body.objects != [page.board]:
             self._body.objects = [page.board]
         if not self._lane.busy:
@@ -131,24 +135,24 @@ class PopulationView(View[_Content]):
         if self._visible and self._page:
             self._page.board.status.stale = self._outdated or self._waiting
 
-    def _current_roster(self) -> Roster:
+    def _current_membership(self) -> Membership:
         project, library = self.state.project, self.state.library
         key = (library, project.pooling, project.selection.curve)
-        if not self._roster or self._roster[0] != key:
-            self._roster = key, make_roster(project, library)
-        return self._roster[1]
+        if not self._membership or self._membership[0] != key:
+            self._membership = key, make_membership(project, library)
+        return self._membership[1]
 
-    def _current_pool(self, roster: Roster) -> Pool:
+    def _current_pool(self, membership: Membership) -> Pool:
         """The same pool as before, with all that it has computed, unless its inputs changed."""
         settings, fits = self.state.settings, self._fitter.fits
-        key = (roster.current, roster.pooling, settings, fits)
+        key = (membership.current, membership.pooling, settings, fits)
         if not self._pool or self._pool[0] != key:
-            self._pool = key, Pool(roster=roster, settings=settings, fits=fits)
+            self._pool = key, Pool(membership=membership, settings=settings, fits=fits)
         return self._pool[1]
 
-    def _selected(self, roster: Roster) -> Pull | None:
-        subject = self.state.analysis.subject[:2] if self.state.analysis else None
-        return next((p for p in roster.current.pulls if (p.curve, p.index) == subject), None)
+    def _selected(self, membership: Membership) -> Member | None:
+        shown = self.state.analysis.shown[:2] if self.state.analysis else None
+        return next((p for p in membership.current.pulls if (p.curve, p.index) == shown), None)
 
     def _stop_or_resume(self, index: int) -> None:
         self._fitter.stopped = self._verdict.items[index]["action"] == "Cancel"
@@ -163,19 +167,19 @@ def _without_sheet(
 
 
 def _compute(
-    page: type[Page], pool: Pool, units: Callable[..., Any], selected: Pull | None, stop: str
+    page: type[Page], pool: Pool, units: Callable[..., Any], selected: Member | None, stop: str
 ) -> _Content:
     try:
         _require_models(pool)
-        subject = Subject(
+        shown = PoolShown(
             pool=pool,
             units=units(pool.pulls[0].curve.trace),
             selected=pool.pulls.index(selected) if selected in pool.pulls else None,
         )
         content = _Content(
             page=page,
-            sheet=page.compute(subject),
-            subject=subject,
+            sheet=page.compute(shown),
+            shown=shown,
             groups=listing(pool, pooled=True),
         )
     except spa.InputError as error:
@@ -187,9 +191,9 @@ def _compute(
 
 
 def _require_models(pool: Pool) -> None:
-    if not pool.roster.current.pulls:
+    if not pool.membership.current.pulls:
         raise spa.InputError(_NO_PULLS)
-    if not pool.roster.included:
+    if not pool.membership.included:
         raise spa.InputError("Every pull is excluded. Tick some in the list.")
     if not pool.pulls:
         failures = (fit for fit in pool.fits.values() if isinstance(fit, str))

@@ -4,7 +4,7 @@ from spa_core import InputFile
 
 from ...analysis.companions import attach
 from ...content import theme
-from ...content.population.sheet import Sheet, Subject
+from ...content.population.sheet import PoolShown, Sheet
 from ...content.population.work import work_sheet
 from ...project.pooling import Series
 from ...session.state import State
@@ -79,12 +79,12 @@ class WorkPage(Page):
         }
         self.board = Board(_GRID, cards)
 
-    def draw(self, sheet: Sheet, subject: Subject | None) -> None:
-        super().draw(sheet, subject)
+    def draw(self, sheet: Sheet, shown: PoolShown | None) -> None:
+        super().draw(sheet, shown)
         self._share.value = round(100 * self.state.project.pooling.work_share)
 
     def _add_files(self, files: list[InputFile]) -> None:
-        pulls = self._pool.roster.current.pulls if self._pool else ()
+        pulls = self._pool.membership.current.pulls if self._pool else ()
         curves = list(dict.fromkeys(pull.curve for pull in pulls))
         selected, allowance = self.state.project.selection.curve, self.state.allowance
 
@@ -105,6 +105,8 @@ class WorkPage(Page):
         set_pooling(self.state, companions={**self.state.project.pooling.companions, **found})
 
     def _clear(self) -> None:
-        shown = {pull.curve.key for pull in self._pool.roster.current.pulls} if self._pool else ()
+        shown = (
+            {pull.curve.key for pull in self._pool.membership.current.pulls} if self._pool else ()
+        )
         saved = self.state.project.pooling.companions
         set_pooling(self.state, companions={k: s for k, s in saved.items() if k not in shown})

@@ -9,24 +9,24 @@ from typing import Any
 
 import spa_core as spa
 
-from ..analysis.analysis import Analysis, analyse, tooth_index
-from ..analysis.library import Library
-from ..analysis.measurement import FreeParts
-from ..analysis.members import Pull
-from ..analysis.pool import Pool, pool_project
-from ..content.population import sheet
-from ..project.project import Project, ReadOptions, Selection, upload_key
-from ..project.saved import VERSION
-from ..project.units import Units
-from .subject import Subject, measured_by
-from .summary import summary_row
+from ...analysis.analysis import Analysis, analyse, tooth_index
+from ...analysis.library import Library
+from ...analysis.measurement import FreeParts
+from ...analysis.members import Member
+from ...analysis.pool import Pool, pool_project
+from ...project.project import Project, ReadOptions, Selection, upload_key
+from ...project.saved import VERSION
+from ...project.units import Units
+from ..fit_results import FitResults, measured_by
+from ..summary import summary_row
+from . import sheet
 
 # Their checksums then still fit in one cell of a workbook.
 _MOST_FILES_NAMED = 300
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Pooled:
+class PopulationResults:
     project: Project
     library: Library
     _pages: dict[object, sheet.Sheet] = field(default_factory=dict, init=False)
@@ -46,15 +46,15 @@ class Pooled:
         return self.project.display.units(self.pool.pulls[0].curve.trace)
 
     @cached_property
-    def shown(self) -> sheet.Subject:
+    def shown(self) -> sheet.PoolShown:
         """As the Population tab has it."""
         selection, pulls = self.project.selection, self.pool.pulls
         curve = self.library.curve(selection.curve)
         opened = curve and (curve, tooth_index(curve, selection))
         selected = next((i for i, p in enumerate(pulls) if (p.curve, p.index) == opened), None)
-        return sheet.Subject(pool=self.pool, units=self.units, selected=selected)
+        return sheet.PoolShown(pool=self.pool, units=self.units, selected=selected)
 
-    def page(self, compute: Callable[[sheet.Subject], sheet.Sheet]) -> sheet.Sheet:
+    def page(self, compute: Callable[[sheet.PoolShown], sheet.Sheet]) -> sheet.Sheet:
         """One page of the Population tab, computed once for all its figures."""
         if compute not in self._pages:
             self._pages[compute] = compute(self.shown)
@@ -80,18 +80,18 @@ class Pooled:
         sources += (part.source for part in self.measured_by)
         return {checksum for source in sources for checksum in source.sha256}
 
-    def options_of(self, pull: Pull) -> ReadOptions:
+    def options_of(self, pull: Member) -> ReadOptions:
         return self.library.entries[upload_key(pull.curve.key)].upload.options
 
     @cached_property
-    def rows(self) -> dict[Pull, dict[str, Any]]:
+    def rows(self) -> dict[Member, dict[str, Any]]:
         """Each pull's row of a summary, the excluded ones too."""
-        rows, settings, included = {}, self.pool.settings, set(self.pool.roster.included)
-        for pull in self.pool.roster.current.pulls:
+        rows, settings, included = {}, self.pool.settings, set(self.pool.membership.included)
+        for pull in self.pool.membership.current.pulls:
             analysis = Analysis(curve=pull.curve, settings=settings, tooth_index=pull.index)
             if pull in included:
                 analysis = analyse(pull.curve, Selection(tooth_at=pull.middle), settings)
-            rows[pull] = summary_row(Subject(analysis=analysis, options=self.options_of(pull)))
+            rows[pull] = summary_row(FitResults(analysis=analysis, options=self.options_of(pull)))
         return rows
 
     @cached_property

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from .subject import Subject
-from .tables import TOOTH_COLUMNS, diffusion_kind, tooth_row
+from ..export.tables import TOOTH_COLUMNS, diffusion_kind, tooth_row
+from .fit_results import FitResults
 
 SUMMARY_COLUMNS = (
     "curve",
@@ -56,36 +56,36 @@ SUMMARY_COLUMNS = (
 )
 
 
-def summary_row(subject: Subject) -> dict[str, Any]:
-    analysis = subject.analysis
+def summary_row(results: FitResults) -> dict[str, Any]:
+    analysis = results.analysis
     kind = analysis.curve.trace.kind
     row = {"status": "MD pull" if kind == "smd" else analysis.curve.status, "recording": kind}
-    row |= subject.about_instrument
-    if analysis.tooth and subject.tooth_number:
-        row |= tooth_row(analysis.tooth, subject.tooth_number)
+    row |= results.about_instrument
+    if analysis.tooth and results.tooth_number:
+        row |= tooth_row(analysis.tooth, results.tooth_number)
     if analysis.result:
-        return row | _fit_row(subject)
-    return row | subject.about_curve | {"problem": analysis.problem}
+        return row | _fit_row(results)
+    return row | results.about_curve | {"problem": analysis.problem}
 
 
-def _fit_row(subject: Subject) -> dict[str, Any]:
-    result = subject.result
+def _fit_row(results: FitResults) -> dict[str, Any]:
+    result = results.result
     model, assessment = result.model, result.assessment
     value, low, high = model.mean_diffusion()
     noise_low, noise_high = model.noise_interval()
-    return subject.about_fit | {
+    return results.about_fit | {
         "start_time": float(model.trace.time[0]),
         "end_time": float(model.trace.time[-1]),
         "samples": len(model.trace),
         "diffusion": value,
         "diffusion_low": low,
         "diffusion_high": high,
-        "diffusion_kind": diffusion_kind(subject, value, low, high).item(),
+        "diffusion_kind": diffusion_kind(results, value, low, high).item(),
         "noise_sd": model.noise_sd if np.isfinite(noise_high) else None,
         "noise_sd_low": noise_low,
         "noise_sd_high": noise_high,
         "measured_work": float(model.recording.work[-1]),
         "passed": bool(assessment.passed),
-        "rejected_windows": int(result.test.rejected(subject.analysis.settings.alpha).sum()),
+        "rejected_windows": int(result.test.rejected(results.analysis.settings.alpha).sum()),
         "transitions": len(assessment.transitions),
     }

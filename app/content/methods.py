@@ -6,12 +6,12 @@ import numpy as np
 
 import spa_core as spa
 
-from ..content.instrument import measured_from
 from ..project.project import Settings
 from ..project.saved import VERSION
 from ..project.units import Unit, count, number, probability
-from .pooled import Pooled
-from .subject import Subject
+from .fit_results import FitResults
+from .instrument import measured_from
+from .population.results import PopulationResults
 
 BATCH_COLUMNS = (
     "spring_constant",
@@ -66,19 +66,19 @@ _BOUNDS = "Where a recording did not resolve σ², only its bounds are given."
 _RANGES = "Where σ² changed with the stride, it has no single value and its range is given."
 
 
-def fit_methods(subject: Subject) -> str:
-    analysis, units, result = subject.analysis, subject.units, subject.result
+def fit_methods(results: FitResults) -> str:
+    analysis, units, result = results.analysis, results.units, results.result
     model, settings = result.model, analysis.settings
     chosen = "" if settings.windows else ", a number chosen from the length of the data"
     rejected = int(result.test.rejected(settings.alpha).sum())
     among_others = analysis.tooth and len(analysis.curve.teeth) > 1
-    part = f"Tooth {subject.tooth_number}" if among_others else "The part"
+    part = f"Tooth {results.tooth_number}" if among_others else "The part"
     sentences = [
         analysis.curve.demo,
         f"The pull was analysed in {_MODEL}",
-        *_recording(subject),
-        instrument_methods(subject.instrument) if subject.instrument else "",
-        f"{part} from {_time(subject, 0)} to {_time(subject, -1)} {units.time.label} "
+        *_recording(results),
+        instrument_methods(results.instrument) if results.instrument else "",
+        f"{part} from {_time(results, 0)} to {_time(results, -1)} {units.time.label} "
         f"({count(len(model.trace), 'sample')}{_thinning(model.stride)}) was cut into "
         f"{count(model.window_count, 'window')} of equal duration{chosen}.",
         _FIT,
@@ -88,7 +88,7 @@ def fit_methods(subject: Subject) -> str:
         f"It rejected {rejected} of {count(model.window_count, 'window')} (whole selection: "
         f"p {_equals(probability(result.test.overall_p_value))})"
         f"{'' if result.assessment.tested else ', but there were too few samples to test'}.",
-        *_limits(subject),
+        *_limits(results),
         f"Work distributions come from {settings.paths:,} simulated pulls of the fitted model "
         f"under the recorded stage motion (seed {settings.seed})"
         f"{'' if model.resolution.resolved else '; their spread is an upper limit'}.",
@@ -158,19 +158,19 @@ def batch_methods(settings: Settings, used: dict[str, set]) -> str:
     return " ".join(filter(None, sentences))
 
 
-def population_methods(pooled: Pooled) -> str:
+def population_methods(pooled: PopulationResults) -> str:
     pool, population = pooled.pool, pooled.pool.population
     used: dict[str, set] = {column: set() for column in BATCH_COLUMNS}
     for row in pooled.rows.values():
         if "verdict" in row:
             add_used(used, row)
-    excluded = len(pool.roster.current.pulls) - len(pool.roster.included)
-    irregular = pool.roster.current.irregular
-    unfitted = len(pool.roster.included) - len(pool.pulls)
+    excluded = len(pool.membership.current.pulls) - len(pool.membership.included)
+    irregular = pool.membership.current.irregular
+    unfitted = len(pool.membership.included) - len(pool.pulls)
     sentences = [
         pool.pulls[0].curve.demo,
         batch_methods(pool.settings, used),
-        f"Of {pool.roster.current.title.rpartition(': ')[2]}, the work of "
+        f"Of {pool.membership.current.title.rpartition(': ')[2]}, the work of "
         f"{len(population.alignment.members):,} was pooled.",
         f"{count(irregular, 'irregular curve')} did not enter." if irregular else "",
         f"The user excluded {count(excluded, 'pull')}." if excluded else "",
@@ -192,14 +192,14 @@ def add_used(used: dict[str, set], row: dict[str, Any]) -> None:
             used[column].add(value)
 
 
-def _recording(subject: Subject) -> list[str]:
-    curve, units, fitted = subject.analysis.curve, subject.units, subject.result.model.recording
-    trace, edits, tooth = curve.trace, curve.edits, subject.analysis.tooth
+def _recording(results: FitResults) -> list[str]:
+    curve, units, fitted = results.analysis.curve, results.units, results.result.model.recording
+    trace, edits, tooth = curve.trace, curve.edits, results.analysis.tooth
 
     def marked(text: str, name: str) -> str:
         if name in trace.source.assumed:
             return f"{text} (assumed)"
-        return text if getattr(subject.options, name) is None else f"{text} (entered by the user)"
+        return text if getattr(results.options, name) is None else f"{text} (entered by the user)"
 
     stiffness = f"{number(units.stiffness(trace.spring_constant), 4)} {units.stiffness.label}"
     sampling = f"{number(trace.sample_rate / 1e3, 4)} kHz"
@@ -211,7 +211,7 @@ def _recording(subject: Subject) -> list[str]:
         f"{marked(units.speed.text(fitted.speed), 'speed')} and the sampling rate "
         f"{marked(sampling, 'sample_rate')}.",
     ]
-    if sensitivity := subject.options.sensitivity:
+    if sensitivity := results.options.sensitivity:
         sentences.append(f"The deflection sensitivity was set to {sensitivity:g} nm/V.")
     if curve.original.baseline:
         sentences.append(_ZEROING)
@@ -228,16 +228,16 @@ def _recording(subject: Subject) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
-def _limits(subject: Subject) -> list[str]:
+def _limits(results: FitResults) -> list[str]:
     """What qualifies the numbers belongs in the paper too."""
-    model, assessment = subject.result.model, subject.result.assessment
+    model, assessment = results.result.model, results.result.assessment
     sentences = []
     if not model.resolution.resolved:
         sentences.append(model.resolution.reason.partition("; ")[0].rstrip(".") + ".")
     if (scan := assessment.stride_scan) and np.isfinite(scan.range[0]):
         sentences.append(
             f"Across strides of 1 to {scan.strides[-1]}, σ² ranged from "
-            f"{subject.units.diffusion.interval(*scan.range)}, "
+            f"{results.units.diffusion.interval(*scan.range)}, "
             f"{'level within its errors' if scan.level else 'so it has no single value'}."
         )
     sentences += [found.message for found in assessment.findings if found.cause in _TOLD]
@@ -254,8 +254,8 @@ def _found(assessment: spa.Assessment, cause: str) -> bool:
     return any(finding.cause == cause for finding in assessment.findings)
 
 
-def _time(subject: Subject, sample: int) -> str:
-    return f"{subject.units.time(subject.result.model.trace.time[sample]):.6g}"
+def _time(results: FitResults, sample: int) -> str:
+    return f"{results.units.time(results.result.model.trace.time[sample]):.6g}"
 
 
 def _thinning(stride: int) -> str:

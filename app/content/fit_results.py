@@ -13,15 +13,15 @@ from spa_core.checks.schemes import SchemeComparison, compare_schemes
 from ..analysis.analysis import Analysis, Result
 from ..analysis.library import THERMAL, Curve
 from ..analysis.measurement import FreeParts
-from ..content import notes
 from ..project.project import Display, ReadOptions
+from ..project.safe_text import safe_stem
 from ..project.saved import VERSION
 from ..project.units import Units
-from ..render.safe_text import safe_stem
+from . import notes
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Subject:
+class FitResults:
     analysis: Analysis
     options: ReadOptions = field(default_factory=ReadOptions)
     display: Display = field(default_factory=Display)
