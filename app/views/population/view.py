@@ -151,7 +151,7 @@ class PopulationView(View[_Content]):
         return self._pool[1]
 
     def _selected(self, membership: Membership) -> Member | None:
-        shown = self.state.analysis.shown[:2] if self.state.analysis else None
+        shown = self.state.analysis.selected[:2] if self.state.analysis else None
         return next((p for p in membership.current.pulls if (p.curve, p.index) == shown), None)
 
     def _stop_or_resume(self, index: int) -> None:
