@@ -4,25 +4,17 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-import panel as pn
 from bokeh import events, models
-from bokeh.core.serialization import Serializer
 from bokeh.models.glyph import Glyph
 from bokeh.models.renderers import GlyphRenderer
 from bokeh.plotting import figure
 
 from ..content import theme
 from ..content.tables import Limits, Table
+from .private_hooks import LastingPane, inline
 
 # The axis is left alone while the data still fill this much of it, so that it does not twitch.
 _MIN_FILL = 0.7
-
-
-class _Inline(np.ndarray):
-    """An array that travels inside its message. Bokeh would send two more frames for each."""
-
-
-Serializer.register(_Inline, lambda array, _: Serializer(deferred=False).encode(np.asarray(array)))
 
 
 class Sources:
@@ -47,7 +39,7 @@ class Sources:
                 continue
             table = tables.get(name) or {column: np.empty(0) for column in source.data}
             if not all(_same(table[column], old) for column, old in source.data.items()):
-                source.data = {column: values.view(_Inline) for column, values in table.items()}
+                source.data = {column: inline(values) for column, values in table.items()}
         self._shown = dict(tables)
 
 
@@ -77,18 +69,6 @@ class Axis:
         if reset or not self.zoom:
             self.range.update(start=low, end=high)
         self.range.update(reset_start=low, reset_end=high)
-
-
-class _LastingPane(pn.pane.Bokeh):
-    """Panel drops a figure's callbacks when it leaves the page, but ours return with their tab."""
-
-    # Keeps Panel from choosing this pane for figures that are not given to it by name.
-    priority = False
-
-    def _cleanup(self, root: Any = None) -> None:
-        listeners = self.object._event_callbacks
-        super()._cleanup(root)
-        self.object._event_callbacks = listeners
 
 
 class Plot:
@@ -132,7 +112,7 @@ class Plot:
         # The page's theme recolours these in the browser; the server need not hear of it.
         for part in (self.figure, self.figure.toolbar, *self.figure.axis, *self.figure.grid):
             part.syncable = False
-        self.pane = _LastingPane(self.figure, sizing_mode="stretch_both", margin=0)
+        self.pane = LastingPane(self.figure, sizing_mode="stretch_both", margin=0)
 
     def label(self, x: str, y: str) -> None:
         self.figure.xaxis.axis_label, self.figure.yaxis.axis_label = x, y
