@@ -1,6 +1,7 @@
 """Array types, and the settings shared by every compiled kernel."""
 
 import hashlib
+import sys
 from collections.abc import Callable, Iterator
 from functools import update_wrapper
 from pathlib import Path
@@ -48,21 +49,35 @@ class _Kernel:
             if self._dispatcher is None:
                 from numba import njit
 
-                # Numba files its cache under this name, and watches only the kernel's own file.
-                digest = hashlib.sha256(b"".join([repr(_OPTIONS).encode(), *self._imports()]))
+                # Numba files its cache under this name. It watches only the kernel's own file, and
+                # unpickles an index before checking it, which fails if a class in it was renamed.
+                files = sorted(_source_files(self._function.__module__, set()))
+                parts = [Path(file).read_bytes() for file in files]
+                digest = hashlib.sha256(b"".join([*parts, *self._constants()]))
                 self._function.__qualname__ += f"_{digest.hexdigest()[:8]}"
                 self._dispatcher = njit(**_OPTIONS)(self._function)
         return self._dispatcher
 
-    def _imports(self) -> Iterator[bytes]:
-        """What is compiled in, perhaps from other files: the kernels and constants that it uses."""
+    def _constants(self) -> Iterator[bytes]:
+        """The values that are compiled in, which may come from any file."""
+        yield repr(_OPTIONS).encode()
         for name in self._function.__code__.co_names:
             value = self._function.__globals__.get(name)
             if isinstance(value, _Kernel) and value is not self:
-                yield Path(value._function.__code__.co_filename).read_bytes()
-                yield from value._imports()
+                yield from value._constants()
             elif isinstance(value, int | float | tuple | np.generic | np.ndarray):
                 yield repr(value.tolist() if isinstance(value, np.ndarray) else value).encode()
+
+
+def _source_files(module: str, found: set[str]) -> set[str]:
+    """The module's file, and those of the kernels and named tuples that it imports, in turn."""
+    names = vars(sys.modules[module])
+    if names["__file__"] not in found:
+        found.add(names["__file__"])
+        for value in list(names.values()):
+            if isinstance(value, _Kernel) or (isinstance(value, type) and issubclass(value, tuple)):
+                _source_files(value.__module__, found)
+    return found
 
 
 def floats(values: ArrayLike) -> Floats:

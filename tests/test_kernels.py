@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 CALLER = """
 from callee import SCALE, inner
 from spa_core.arrays import kernel
@@ -22,6 +24,21 @@ SCALE = {scale}
 @kernel
 def inner(x):
     return x + {shift}
+"""
+RECORD = """
+from typing import NamedTuple
+
+class {name}(NamedTuple):
+    size: float
+"""
+TAKER = """
+from spa_core.arrays import kernel
+
+@kernel
+def size(record: {name}):
+    return record.size
+
+print(size({name}(3.0)), bool(size._compiled().stats.cache_hits))
 """
 SUMS = """
 import numpy as np
@@ -60,3 +77,16 @@ def test_the_cache_follows_a_kernel_and_a_constant_in_another_file(tmp_path):
     assert result(scale=1, shift=1) == ["2.0", "True"]
     assert result(scale=1, shift=2) == ["3.0", "False"]
     assert result(scale=5, shift=2) == ["15.0", "False"]
+
+
+@pytest.mark.parametrize("apart", [False, True], ids=["same file", "another file"])
+def test_a_cache_that_names_a_class_since_renamed_is_not_read(tmp_path, apart):
+    def result(name):
+        record = RECORD.format(name=name)
+        (tmp_path / "record.py").write_text(record)
+        head = f"from record import {name}" if apart else record
+        return run(tmp_path, head + TAKER.format(name=name))
+
+    assert result("Old") == ["3.0", "False"]
+    assert result("Old") == ["3.0", "True"]
+    assert result("New") == ["3.0", "False"]
