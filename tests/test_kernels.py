@@ -85,7 +85,8 @@ def test_a_cache_that_names_a_class_since_renamed_is_not_read(tmp_path, apart):
         record = RECORD.format(name=name)
         (tmp_path / "record.py").write_text(record)
         head = f"from record import {name}" if apart else record
-        return run(tmp_path, head + TAKER.format(name=name))
+        (tmp_path / "taker.py").write_text(head + TAKER.format(name=name))
+        return run(tmp_path, "import taker")
 
     assert result("Old") == ["3.0", "False"]
     assert result("Old") == ["3.0", "True"]
