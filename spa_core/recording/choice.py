@@ -216,10 +216,13 @@ def _standard_trials(evidence: Evidence, repertoire: Repertoire) -> list[Trial]:
             trial = _extended(trial, "memory", evidence, trial)
         trials.append(trial)
     if "amplitude" in repertoire.terms:
-        # No filter adds variance, so too much of it competes with mass and filters from the start.
-        louder = _extended(simplest, "amplitude", evidence, simplest)
-        if louder.parameters[AMPLITUDE] > 0 and louder.cost < simplest.cost - RICHER_MODEL_GAIN:
-            trials.append(louder)
+        # A wrong calibration competes with mass and filters from the start. A filter can explain
+        # too little variance, but not too much, so too little must rule out all the others.
+        rescaled = _extended(simplest, "amplitude", evidence, simplest)
+        louder = rescaled.parameters[AMPLITUDE] > 0
+        alone = rescaled.cost < min(trial.cost for trial in trials) - Z_95**2
+        if (louder or alone) and rescaled.cost < simplest.cost - RICHER_MODEL_GAIN:
+            trials.append(rescaled)
     return trials
 
 
