@@ -43,6 +43,14 @@ def test_accuracy_and_coverage(name):
     assert max(coverage[: 2 if name == "D" else 3]) <= 0.98 + margin(0.98, len(SEEDS)) / 3
 
 
+@pytest.mark.parametrize("name", "ABC")
+def test_the_noise_interval_holds_and_is_narrow(name):
+    found = measures.accuracy(CASES[name], models(name))
+    assert found.noise_coverage >= 0.91
+    # It covers rival detectors too, so its width is limited here instead of its coverage.
+    assert found.noise_width < 0.05
+
+
 def test_the_instrument_sweep():
     found = pooling.sweep(SEEDS)
     assert found.teeth >= 95
@@ -97,6 +105,15 @@ def test_a_wrong_spring_constant_is_flagged():
     assert min(doubled, halved) >= 0.95
     filtered = replace(plain, low_pass=LowPass(), diffusion=300.0, noise_sd=0.3)
     assert measures.calibration_flagged(filtered, SEEDS[:20])[0] <= 0.05
+
+
+def test_a_fast_probe_shows_a_wrong_spring_constant_and_is_not_blamed_for_averaging():
+    fast = Sawtooth(speed=400, domains=2, diffusion=2000.0, noise_sd=0.1)
+    right, doubled, halved = measures.calibration_flagged(fast, SEEDS[:30])
+    assert right == 0
+    assert min(doubled, halved) >= 0.88 - margin(0.88, 30) / 1.5
+    averaging = replace(fast, low_pass=LowPass(kind="boxcar"))
+    assert measures.calibration_flagged(averaging, SEEDS[:20])[0] <= 0.05
 
 
 @pytest.mark.parametrize("diffusion", [200.0, 600.0])

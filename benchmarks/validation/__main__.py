@@ -9,7 +9,7 @@ import numpy as np
 
 import spa_core as spa
 from spa_core.fitting.windows import FEWEST_SAMPLES
-from spa_core.synthetic import CASES, Sawtooth
+from spa_core.synthetic import CASES, LowPass, Sawtooth
 
 from ..peers import sfi_diffusion
 from . import figures, measures, real, recordings
@@ -34,13 +34,14 @@ def accuracy_tables(traces: Traces) -> tuple[str, str]:
         ),
     )
     coverage = table(
-        "Case | Force | Gradient | σ² | Instrument noise",
+        "Case | Force | Gradient | σ² | Instrument noise | Width of its interval (nm)",
         (
             [
                 name,
                 *percent(
                     a.force_coverage, a.gradient_coverage, a.diffusion_coverage, a.noise_coverage
                 ),
+                f"{a.noise_width:.3f}",
             ]
             for name, a in found.items()
         ),
@@ -100,6 +101,12 @@ def calibration_table(seeds: Sequence[int]) -> str:
         for name, case in CASES.items()
         if name != "D"
     }
+    curves["as case C, with averaging"] = replace(
+        curves["as case C"], low_pass=LowPass(kind="boxcar")
+    )
+    curves["with mass and much noise"] = replace(
+        plain, spring_constant=100.0, diffusion=700.0, quality=0.6, noise_sd=0.22
+    )
     return table(
         "Probe and detector | k right | k doubled | k halved",
         ([label, *percent(*measures.calibration_flagged(s, seeds))] for label, s in curves.items()),

@@ -27,6 +27,8 @@ class Accuracy:
     gradient_coverage: float
     diffusion_coverage: float
     noise_coverage: float
+    noise_width: float
+    """The distance between the limits on the noise sd, nm."""
     resolved: float
 
 
@@ -45,8 +47,9 @@ def accuracy(case: Experiment, models: Iterable[spa.Model]) -> Accuracy:
         )
         covered = [_covers(model.band(name, x), value) for name, value in truth.items()]
         noise = np.nan if case.low_pass else _covers(model.noise_interval(), case.noise_sd)
+        width = np.ptp(model.noise_interval())
         errors = force.mean(), rms(force), diffusion.mean(), rms(diffusion)
-        rows.append([*errors, *covered, noise, model.resolution.resolved])
+        rows.append([*errors, *covered, noise, width, model.resolution.resolved])
     return Accuracy(*np.ma.masked_invalid(rows).mean(axis=0).filled(np.nan))
 
 

@@ -17,10 +17,11 @@ from ..recording.choice import (
     borrow,
     choose,
 )
+from ..recording.detector_noise import noise_limits, passed_noise
 from ..recording.evidence import Evidence, band_table
 from ..recording.fluctuations import Fluctuations, State, WindowSpectra
 from ..recording.innovations import innovations
-from ..recording.limits import Level, derived_limits, diffusion_level, passed_noise
+from ..recording.limits import Level, diffusion_level
 from ..thresholds import FASTEST_RESOLVED_RATE
 from .diffusion import DiffusionSpline, fit_diffusion, noise_varies
 from .mean_path import PLACES, Blocks, MeanPath, deviation_from
@@ -148,11 +149,11 @@ class Solution:
     def noise_variances(self) -> Floats:
         """The white noise as recorded, after any filter, and then its two 95% limits."""
         steps = self.scaled.step, self.scaled.dwell
-        passed = {t: passed_noise(t.candidate, t.parameters, *steps) for t in self.choice.standing}
-        mean = passed[self.choice.best] * self.spline.noise.mean()
+        best = self.choice.best
+        mean = passed_noise(best.candidate, best.parameters, *steps) * self.spline.noise.mean()
         if self.scheme not in ("joint", "filtered"):
             return np.full(3, mean)
-        limits = derived_limits(self.choice, lambda trial, values: values[NOISE] * passed[trial])
+        limits = noise_limits(self.choice, *steps)
         limits += mean - limits[0]
         # No more can be noise than all the scatter from one sample to the next.
         most = variogram(self.deviation, self.windows.edges[[0, -1]], 1)[0]

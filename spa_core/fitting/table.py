@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..recording.limits import passed_noise
+from ..recording.detector_noise import passed_noise
 from ..thresholds import WIDEST_LIMITS
 from ..units import Z_95
 from .curves import Curves

@@ -13,9 +13,10 @@ from ..blas import one_blas_thread
 from ..recording.bands import Bands, pooled
 from ..recording.candidates import AMPLITUDE, FREE, LINE, MASS, NOISE, WAKE
 from ..recording.choice import FREE_BEAD, FREE_PROBE, Choice, Repertoire, choose, with_term
+from ..recording.detector_noise import passed_noise
 from ..recording.evidence import Evidence, Trial, band_table
 from ..recording.fluctuations import split
-from ..recording.limits import Level, derived_limits, diffusion_level, level_limits, passed_noise
+from ..recording.limits import Level, derived_limits, diffusion_level, level_limits
 from ..recording.spectrum import COUNT, FREQUENCY, POWER, SPAN, STEP, spectrum
 from ..thresholds import CALIBRATION_TOLERANCE, STIFFEST_TRAP, WIDEST_LIMITS
 from ..units import BOLTZMANN, Z_95

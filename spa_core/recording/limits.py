@@ -23,8 +23,7 @@ from ..units import Z_95
 from .candidates import AMPLITUDE, MASS, NOISE, SHAPE, SIZE, WAKE, Candidate
 from .choice import Choice
 from .evidence import PLATEAU_COSINES, Evidence, Trial
-from .innovations import FREQUENCIES, WEIGHTS
-from .spectrum import DWELL, POWER, SPAN, new_table, spectrum
+from .spectrum import DWELL, POWER
 from .whittle import HIGHEST, LOWEST
 
 _MOST_STEPS = 6
@@ -103,15 +102,6 @@ def _could_be_noise(choice: Choice) -> bool:
     return noise.cost + PARAMETER_COST < choice.least_cost + margin
 
 
-def passed_noise(candidate: Candidate, parameters: Floats, step: float, dwell: float) -> float:
-    """The recorded variance of the white noise, over its parameter."""
-    if not candidate.low_pass:
-        return 1 / dwell if candidate.detector == "averaged" else 1.0
-    table = new_table(FREQUENCIES, step, dwell, 1.0)
-    table[SPAN] = WEIGHTS
-    return float(spectrum(table, candidate, parameters)[1][NOISE] @ WEIGHTS)
-
-
 def level_limits(choice: Choice, index: int) -> tuple[float, float]:
     """95% limits on the ln σ² that is parameter `index`; infinite where the data set none."""
     limits = [choice.best.parameters[index]] * 2
@@ -162,14 +152,24 @@ def _profile_limit(
 
 def derived_limits(choice: Choice, quantity: Callable[[Trial, Floats], float]) -> Floats:
     """A smooth function of a candidate's parameters: its value, then its two 95% limits."""
-    ends = []
-    for trial, allowance in choice.standing.items():
-        value, slope = quantity(trial, trial.parameters), np.zeros(SIZE)
+
+    def with_slopes(trial: Trial) -> tuple[float, Floats]:
+        value, slopes = quantity(trial, trial.parameters), np.zeros(SIZE)
         for index in trial.free:
             moved, step = trial.parameters.copy(), 1e-3 / np.sqrt(trial.curvature(index))
             moved[index] += step
-            slope[index] = (quantity(trial, moved) - value) / step
-        margin = np.sqrt(allowance * np.abs(slope @ trial.covariance @ slope))
+            slopes[index] = (quantity(trial, moved) - value) / step
+        return value, slopes
+
+    return linear_limits(choice, with_slopes)
+
+
+def linear_limits(choice: Choice, quantity: Callable[[Trial], tuple[float, Floats]]) -> Floats:
+    """The same, for a function that gives its own derivatives by the parameters."""
+    ends = []
+    for trial, allowance in choice.standing.items():
+        value, slopes = quantity(trial)
+        margin = np.sqrt(allowance * np.abs(slopes @ trial.covariance @ slopes))
         ends.append((value, value - margin, value + margin))
     values = np.array(ends)
     return np.array([values[0, 0], values[:, 1].min(), values[:, 2].max()])
