@@ -35,12 +35,13 @@ from .population import (
 )
 from .population.friction import ExcessFriction, excess_friction
 from .readers import InputFile, MappingNeeded, MissingValue, group_files, read
-from .trace import Baseline, Source, ThermalRecording, Trace
+from .trace import ORIGINS, Baseline, Origin, Source, ThermalRecording, Trace
 from .warm_up import warm_up
 from .work.simulate import WorkSample, simulate_work
 
 __all__ = [
     "NOISE_SCHEMES",
+    "ORIGINS",
     "Assessment",
     "Baseline",
     "CurveEdits",
@@ -55,6 +56,7 @@ __all__ = [
     "MissingValue",
     "Model",
     "NoiseBudget",
+    "Origin",
     "Outlier",
     "PooledResiduals",
     "Population",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, cast, get_args
 
 import numpy as np
 
@@ -13,8 +13,11 @@ from .instrument.instrument import Calibration, Instrument
 from .times import has_time_type, moment, seconds
 from .units import BOLTZMANN, ROOM_TEMPERATURE, ZERO_CELSIUS
 
-# No instrument samples faster than this, and no all-atom simulation saves more rarely.
-SLOWEST_SIMULATION_STEP = 2e-9
+Origin = Literal["afm", "tweezers", "simulation"]
+ORIGINS: tuple[Origin, ...] = get_args(Origin)
+
+# No instrument samples faster than this, s.
+_SHORTEST_INSTRUMENT_STEP = 2e-9
 # Printed times are rounded; a step this far from the mean is a gap or a repeat instead.
 _STEP_TOLERANCE = 0.4
 # In nm or pN, beyond any instrument: a kilometre, or a newton.
@@ -25,6 +28,16 @@ _TIME_STEPS = (1e-18, 1e6)
 _SPRING_CONSTANTS = (1e-6, 1e9)
 # Below liquid nitrogen, a temperature was surely meant in Celsius.
 _TEMPERATURES = (70.0, 10_000.0)
+
+
+def guess_origin(time_step: float) -> Origin:
+    """For data that do not say where they come from."""
+    return "simulation" if time_step < _SHORTEST_INSTRUMENT_STEP else "afm"
+
+
+def check_origin(origin: object) -> None:
+    if not (isinstance(origin, str) and origin in ORIGINS):
+        raise InputError(f"The origin is {origin!r:.40}. Choose from {', '.join(ORIGINS)}.")
 
 
 def check_temperature(kelvin: float, subject: str = "The temperature") -> None:
@@ -105,6 +118,7 @@ class Source:
     """Those of `notes` that the user must not miss."""
     stated_spring_constant: float | None = None
     stated_sensitivity: float | None = None
+    stated_origin: Origin | None = None
     """The file's own values, whatever the user gave."""
     from_deflection: bool = False
     """The force is a deflection times the spring constant, so a new one rescales it."""
@@ -129,6 +143,8 @@ class Trace:
     spring_constant: float
     temperature: float = ROOM_TEMPERATURE
     name: str = "trace"
+    origin: Origin = cast(Origin, None)  # noqa: RUF009
+    """What made the pull. Left out, it is guessed from the time step."""
     baseline: Baseline | None = field(default=None, repr=False)
     free_motion: FreeMotion | None = field(default=None, repr=False)
     """The spectra of this curve's own free parts."""
@@ -146,7 +162,13 @@ class Trace:
         if self.baseline is not None:
             require(self.baseline, Baseline, "Trace(baseline=...)")
         self._check_clock()
+        self._settle_origin()
         self._check_scales()
+
+    def _settle_origin(self) -> None:
+        if self.origin is None:
+            object.__setattr__(self, "origin", guess_origin(self.time_step))
+        check_origin(self.origin)
 
     def _check_scales(self) -> None:
         if not _SPRING_CONSTANTS[0] < self.spring_constant < _SPRING_CONSTANTS[1]:
@@ -155,7 +177,7 @@ class Trace:
                 "Give a positive number, in pN/nm."
             )
         # An engine's own files may well state a very cold run.
-        if not (self.source.format and self.kind == "smd" and self.temperature > 0):
+        if not (self.source.format and self.origin == "simulation" and self.temperature > 0):
             check_temperature(self.temperature, f"{self.name}: the temperature")
         if not _TIME_STEPS[0] < self.time_step < _TIME_STEPS[1]:
             raise InputError(
@@ -230,8 +252,8 @@ class Trace:
 
     @property
     def kind(self) -> Literal["afm", "smd"]:
-        """Experiment or simulation, told apart by the time scale."""
-        return "smd" if self.time_step < SLOWEST_SIMULATION_STEP else "afm"
+        """Whether `origin` is a simulation or any experiment."""
+        return "smd" if self.origin == "simulation" else "afm"
 
     @property
     def time_step(self) -> float:
@@ -273,6 +295,7 @@ class ThermalRecording(Trace):
         if np.size(self.time) or self.free_motion is None:
             super().__post_init__()
         else:
+            self._settle_origin()
             self._check_scales()
 
     def __bool__(self) -> bool:

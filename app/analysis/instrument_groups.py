@@ -17,7 +17,9 @@ def measure_together(motions: Iterable[tuple[str, FreeMotion]]) -> spa.Instrumen
 
 def with_instrument(trace: spa.Trace, instrument: spa.Instrument | None) -> spa.Trace:
     """A curve that cannot be matched to the instrument keeps its own."""
-    found = instrument_for(trace, instrument) if instrument and trace.kind != "smd" else None
+    found = (
+        instrument_for(trace, instrument) if instrument and trace.origin != "simulation" else None
+    )
     # A thermal recording at another rate says nothing of the filter that this curve went through.
     if not (instrument and found) or (found.still and abs(found.tick / trace.time_step - 1) > 0.01):
         return trace

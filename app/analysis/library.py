@@ -139,7 +139,7 @@ def _or_refusal(
 
 def _measured(entry: Entry, measurement: Measurement) -> Entry:
     def served(curve: Curve) -> Curve:
-        if curve.measurement is measurement or curve.trace.kind == "smd":
+        if curve.measurement is measurement or curve.trace.origin == "simulation":
             return curve
         return _remade(curve, curve.edits, measurement)
 
@@ -151,7 +151,9 @@ def _measured(entry: Entry, measurement: Measurement) -> Entry:
 
 
 def _measurements(entries: Iterable[Entry]) -> set[Measurement | None]:
-    return {c.measurement for entry in entries for c in entry.curves if c.trace.kind != "smd"}
+    return {
+        c.measurement for entry in entries for c in entry.curves if c.trace.origin != "simulation"
+    }
 
 
 def _free_parts(entries: Iterable[Entry]) -> set[FreeParts]:

@@ -109,7 +109,7 @@ def make_membership(project: Project, library: Library) -> Membership:
     for entry in library.entries.values():
         folder = entry.upload.name.replace("\\", "/").rpartition("/")[0]
         for curve in entry.curves:
-            batch = batches.setdefault((curve.demo, curve.trace.kind), [])
+            batch = batches.setdefault((curve.demo, curve.trace.origin), [])
             batch += [Member(curve, index, folder) for index in _chosen_teeth(curve, pooling.teeth)]
     sets = []
     for pulls in filter(None, batches.values()):

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from spa_core import NOISE_SCHEMES
+from spa_core import NOISE_SCHEMES, ORIGINS
 
 from ..project.argument_types import positive
 from .worker import EXTRAS
@@ -55,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="NUMBER",
             help=f"in {unit}",
         )
+    add("--origin", choices=ORIGINS, help="what made a table; default: told by its time step")
     add("--columns", type=_mapping, metavar="JSON", help="a column mapping")
 
 

@@ -21,7 +21,7 @@ from .instrument_tables import InstrumentList
 from .journal import Journal
 from .overview import Tally, run_report
 from .passes import Passes
-from .plan import Inputs, find_inputs
+from .plan import Inputs, described, find_inputs
 from .pool import available_cores
 from .pooling import Pooling
 from .progress import warn
@@ -73,7 +73,7 @@ def _run(arguments: argparse.Namespace) -> int:
     jobs = inputs.jobs(recipe, overrides)
     task = Task(settings=recipe.settings, extras=tuple(sorted(set(arguments.also))))
     # What concerns single files is in their own fingerprints.
-    common = {"settings": asdict(recipe.settings), "read": asdict(recipe.read)}
+    common = {"settings": asdict(recipe.settings), "read": described(recipe.read)}
     identity = json_bytes([VERSION, common, task.extras]).decode()
     own_files = _OWN_FILES + [_WORKBOOK] * arguments.xlsx
     if chosen := given(recipe.settings) | given(recipe.read):

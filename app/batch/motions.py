@@ -60,7 +60,7 @@ def pack_motions(traces: list[spa.Trace], options: ReadOptions) -> bytes:
     job = _Job(
         source=json.dumps([source.format, source.files, source.sha256]),
         options=json.dumps(given(options)),
-        curves=[_curve(trace) for trace in traces if trace.kind != "smd"],
+        curves=[_curve(trace) for trace in traces if trace.origin != "simulation"],
     )
     return msgspec.msgpack.encode(job)
 

@@ -21,6 +21,13 @@ from ..project_file import is_project, unpack_project
 from .journal import JOURNAL
 
 
+def described(options: ReadOptions | Answer) -> dict[str, Any]:
+    """Without an unset origin, so that results from before that option are still recognised."""
+    return asdict(
+        options, dict_factory=lambda items: {k: v for k, v in items if v or k != "origin"}
+    )
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Job:
     """Files that are read together."""
@@ -51,8 +58,8 @@ class Job:
         """Changes with anything of the job's own that the numbers depend on; not its folder."""
         contents = [(base_name(f.name), hashlib.sha256(f.data).hexdigest()) for f in self.files]
         edits = {index: asdict(edits) for index, edits in self.edits.items()}
-        everything: list[Any] = [contents, asdict(self.options), edits, self.ranges]
-        everything += [asdict(extra) for extra in (*self.answers, self.edited_under) if extra]
+        everything: list[Any] = [contents, described(self.options), edits, self.ranges]
+        everything += [described(extra) for extra in (*self.answers, self.edited_under) if extra]
         everything += [self.demo, self.fitted] if self.demo else []
         return hashlib.sha256(json_bytes(everything)).hexdigest()
 

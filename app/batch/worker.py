@@ -44,7 +44,7 @@ def survey(job: Job, task: Task) -> Outcome:
         outcome = Outcome(fingerprint=fingerprint, motions=pack_motions(traces, options))
         if not job.fitted:
             return outcome
-        if all(trace.kind == "smd" for trace in traces):
+        if all(trace.origin == "simulation" for trace in traces):
             return _fitted(outcome, replace(job, options=options), task, traces)
         short = sum(map(len, traces)) <= _MOST_SAMPLES_KEPT
         return replace(outcome, prepared=pickle.dumps(read, protocol=5)) if short else outcome

@@ -61,6 +61,6 @@ def _friction_unit(units: Units) -> Unit:
 def _why_not(model: spa.Model) -> str:
     if model.memory:
         return "The friction has memory, but σ² is unresolved, so it has no long-time value."
-    if model.trace.kind == "smd":
+    if model.trace.origin == "simulation":
         return "At this stride the pull shows no memory: one friction suits all its time scales."
     return "Memory in the friction is fitted only to simulations."

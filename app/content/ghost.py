@@ -18,8 +18,8 @@ class Ghost:
     """Just the curves, in the engine's units, so that it keeps no recording in memory."""
 
     description: str
-    kind: str
-    """As `Trace.kind`. An experiment and a simulation share no axis."""
+    origin: str
+    """As `Trace.origin`. An experiment and a simulation share no axis."""
     extension: Floats
     force: Floats
     gradient: Floats
@@ -37,7 +37,7 @@ def pin(analysis: Analysis, result: Result) -> Ghost:
         parts.append(f"stride {model.stride}")
     return Ghost(
         description=", ".join(parts),
-        kind=model.trace.kind,
+        origin=model.trace.origin,
         extension=x,
         force=model.force(x),
         gradient=model.gradient(x),

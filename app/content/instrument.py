@@ -41,7 +41,7 @@ def measured_from(instrument: spa.Instrument) -> str:
 
 def without_instrument(analysis: Analysis) -> tuple[Note, list[Note]]:
     """Why a curve has none, and what its fit does instead."""
-    if analysis.curve.trace.kind == "smd":
+    if analysis.curve.trace.origin == "simulation":
         why = "A simulation has no instrument: its spring is exact, and no detector adds noise."
         advice = "The Stride section of the Check tab shows any memory in the friction."
     else:

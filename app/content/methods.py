@@ -203,7 +203,7 @@ def _recording(results: FitResults) -> list[str]:
 
     stiffness = f"{number(units.stiffness(trace.spring_constant), 4)} {units.stiffness.label}"
     sampling = f"{number(trace.sample_rate / 1e3, 4)} kHz"
-    if trace.kind == "smd":
+    if trace.origin == "simulation":
         sampling = f"one per {units.time.text(trace.time_step)}"
     sentences = [
         f"The spring constant was {marked(stiffness, 'spring_constant')}, the temperature "

@@ -53,7 +53,7 @@ def curve_readouts(trace: spa.Trace, units: Units) -> list[Readout]:
     def assumed(name: str) -> str:
         return " (assumed)" if name in trace.source.assumed else ""
 
-    if trace.kind == "smd":
+    if trace.origin == "simulation":
         sampling = f"every {units.time.text(trace.time_step)}"
     else:
         sampling = f"at {Unit('kHz', 1e3).text(trace.sample_rate)}"

@@ -64,7 +64,7 @@ def _force_limits(curve: Curve, force: np.ndarray) -> Limits:
     """Pressing on the surface takes far more force than any tooth; most of that is cut off."""
     low, high = span([force.min(), force.max()])
     off_surface = curve.trace.stage > 0
-    if curve.trace.kind == "afm" and off_surface.any():
+    if curve.trace.origin != "simulation" and off_surface.any():
         floor = float(force.min(where=off_surface, initial=high))
         low = max(low, floor - 0.1 * (high - floor))
     return span([low, high])
@@ -119,7 +119,7 @@ def zeroing(curve: Curve, units: Units, zoom: Limits | None = None) -> Drawing:
     raw, stage = trace.force + zero, units.length(trace.stage)
     kept = decimate(raw, *visible(stage, zoom))
     tables = {"raw": {"stage": stage[kept], "force": raw[kept], "baseline": zero[kept]}}
-    if trace.kind == "afm":
+    if trace.origin != "simulation":
         tables["contact"] = {"stage": np.zeros(1)}
     limits = {"stage": span([stage.min(), stage.max()]), "raw": _force_limits(curve, raw)}
     return Drawing(tables=tables, limits=limits)

@@ -43,7 +43,7 @@ def _pull(results: FitResults) -> bool:
 
 
 def _experiment(results: FitResults) -> bool:
-    return _pull(results) and results.analysis.curve.trace.kind == "afm"
+    return _pull(results) and results.analysis.curve.trace.origin != "simulation"
 
 
 def _has_instrument(results: FitResults | PopulationResults) -> bool:

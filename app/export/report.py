@@ -60,7 +60,7 @@ def report(results: FitResults) -> bytes:
         ]
     family = curve.measurement.instruments if curve.measurement else ()
     sections += _instrument(results, family)
-    if curve.status != THERMAL and (curve.trace.kind == "afm" or not analysis.result):
+    if curve.status != THERMAL and (curve.trace.origin != "simulation" or not analysis.result):
         header, rows = sawtooth.teeth_table(curve, units)
         pictures = _pictures(results, ["baseline", "chains"] + ["curve"] * (not analysis.result))
         sections.append(

@@ -99,6 +99,7 @@ def read_answering(
         answer = _answer_for(files, error, options, answers)
         if answer is None:
             raise
+    options = _filled(options, answer, ["origin"])
     while True:
         try:
             traces = spa.read(files, **vars(options))

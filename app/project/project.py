@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from spa_core import Source, Trace
+from spa_core import Origin, Source, Trace
 from spa_core.curves import CurveEdits
 from spa_core.fitting.noise import NoiseScheme
 from spa_core.readers import InputFile
@@ -56,6 +56,7 @@ class ReadOptions:
     speed: float | None = None
     sample_rate: float | None = None
     sensitivity: float | None = None
+    origin: Origin | None = None
     columns: Mapping[str, Any] | None = None
 
     @property

@@ -77,7 +77,7 @@ class Units:
 
 def units_for(trace: Trace, *, md_length: str = "nm", energy: str = "auto") -> Units:
     """nm, s and pN·nm for an experiment; `md_length`, ps and kT for a simulation."""
-    simulated = trace.kind == "smd"
+    simulated = trace.origin == "simulation"
     if energy == "auto":
         energy = "kT" if simulated else "pN·nm"
     energies = {

@@ -62,5 +62,5 @@ def _served(curve: Curve, instrument: spa.Instrument) -> bool:
     trace = curve.trace
     if instrument.still:
         alike = alike_in_stiffness(trace.spring_constant, instrument.spring_constant)
-        return alike and trace.kind != "smd"
+        return alike and trace.origin != "simulation"
     return bool(trace.instrument and trace.instrument.keys == instrument.keys)

@@ -270,7 +270,7 @@ class State(param.Parameterized):
     @staticmethod
     def _awaits_instrument(curve: Curve, library: Library, unread: Sequence[Upload]) -> bool:
         coming = any(upload.demo == curve.demo for upload in unread)
-        return curve.trace.kind != "smd" and (coming or curve.demo in library.unpooled)
+        return curve.trace.origin != "simulation" and (coming or curve.demo in library.unpooled)
 
     def _activity(self, unread: int, *, pooling: bool) -> tuple[str, float | None]:
         if unread > 1:

@@ -129,7 +129,7 @@ class ZeroTools(_Tools):
     def show(self, analysis: Analysis | None) -> None:
         self._analysis = analysis
         # A simulation's force and coordinate are exact.
-        fixed = not analysis or analysis.curve.trace.kind == "smd"
+        fixed = not analysis or analysis.curve.trace.origin == "simulation"
         self._showing = True
         for name, widget in self._fields.items():
             widget.put(getattr(self._edits, name))

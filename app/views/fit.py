@@ -181,7 +181,7 @@ class FitView(View[_Content]):
                 result, settings.alpha, units, normal_lines=display.normal_lines
             )
             drawing |= Drawing(remarks=notes.caveats(result))
-            if ghost and ghost.kind == result.model.trace.kind:
+            if ghost and ghost.origin == result.model.trace.origin:
                 drawing = with_ghost(drawing, ghost, units)
                 findings.append((ghost_note(ghost), None))
             if display.chain and analysis.tooth:

@@ -151,7 +151,7 @@ class InstrumentView(View[_Content]):
         state, analysis = self.state, self.state.analysis
         if analysis is None:
             return partial(_Content, verdict=waiting_note(state))
-        if analysis.curve.trace.kind != "smd" and analysis.curve.measurement is None:
+        if analysis.curve.trace.origin != "simulation" and analysis.curve.measurement is None:
             return partial(_Content, verdict=Note(text="The instrument is being measured…"))
         keys, picked = self._picked
         rate = picked if analysis.instrument and analysis.instrument.keys == keys else 0

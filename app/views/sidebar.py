@@ -76,7 +76,7 @@ def _entry_rows(entry: Entry) -> list[list[str]]:
     prefix = f"{folder}/" if folder.name else ""
     rows = []
     for curve in entry.curves:
-        status = "MD pull" if curve.trace.kind == "smd" else curve.status
+        status = "MD pull" if curve.trace.origin == "simulation" else curve.status
         detail = count(len(curve.teeth), "peak") if status == "sawtooth" else status
         rows.append([curve.key, prefix + curve.trace.name, status, origin(curve.demo) or detail])
     return rows

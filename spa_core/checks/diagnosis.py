@@ -54,7 +54,7 @@ def assess(model: Model, test: QTest | None = None, alpha: float = 0.05) -> Asse
     test = q_test(model) if test is None else require(test, QTest, "assess")
     rejected, passed = test.rejected(alpha), test.overall_p_value >= alpha
     transitions = find_transitions(model, alpha)
-    strides = _stride_scan(model.recording) if model.trace.kind == "smd" else None
+    strides = _stride_scan(model.recording) if model.trace.origin == "simulation" else None
     causes = [
         *_scheme(model, rejected, passed, alpha),
         *_stride(strides),
@@ -252,7 +252,7 @@ def _unexplained(model: Model, windows: Bools) -> Finding:
     colour = model.residuals.size * ((products[1:] / products[0]) ** 2).sum()
     if scipy.special.chdtrc(_COLOUR_LAGS - 1, colour) > _EVIDENCE:
         return finding
-    could_fit = model.noise != "filtered" and model.trace.kind == "afm"
+    could_fit = model.noise != "filtered" and model.trace.origin != "simulation"
     return replace(
         finding,
         message="The noise is coloured: a vibration, a resonance or a second slow motion is in "

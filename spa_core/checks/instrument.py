@@ -39,7 +39,7 @@ def instrument_findings(model: Model) -> Iterator[Finding]:
         highest = float(
             f"{engine_parts(model).automatic.choice.reach * model.recording.sample_rate:.2g}"
         )
-        simulated = model.trace.kind == "smd"
+        simulated = model.trace.origin == "simulation"
         faster = f"periods under {1e12 / highest:.2g} ps" if simulated else f"over {highest:,g} Hz"
         yield Finding(
             cause="band",
@@ -78,6 +78,6 @@ def instrument_findings(model: Model) -> Iterator[Finding]:
 
 def _sampling(model: Model, rate: float) -> str:
     rate = float(f"{rate:.2g}")
-    if model.trace.kind == "smd":
+    if model.trace.origin == "simulation":
         return f"a row every {float(f'{1e15 / rate:.2g}'):,g} fs or less, not averaged"
     return f"sampling at {rate / 1e3:,g} kHz or faster, without averaging"

@@ -68,7 +68,7 @@ def compare_schemes(
         model = refit(model, windows, scheme)
         fits[scheme] = SchemeFit(model=model, test=q_test(model, lag))
     automatic = engine_parts(model).automatic.scheme
-    unfiltered = trace.kind == "smd" and automatic != "filtered"
+    unfiltered = trace.origin == "simulation" and automatic != "filtered"
     inapplicable: tuple[NoiseScheme, ...] = ("filtered",) if unfiltered else ()
     better = [s for s in fits if s not in inapplicable and fits[s].beats(fits[automatic])]
     preferred = max(better, key=lambda scheme: fits[scheme].support, default=automatic)

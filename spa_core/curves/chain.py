@@ -55,7 +55,7 @@ def fit_chain(
     The force is fitted against the stage and not against the extension, whose noise is the
     force's own. The cantilever's drag is allowed for as in `fit`, so the two can be overlaid.
     """
-    if len(trace) < _FEWEST_SAMPLES or trace.kind != "afm" or trace.speed <= 0:
+    if len(trace) < _FEWEST_SAMPLES or trace.origin == "simulation" or trace.speed <= 0:
         return None
     blocks = min(len(trace), _BLOCKS)
     force, length, variance, residuals = _fit_blocks(trace, persistence_length, blocks)

@@ -61,7 +61,7 @@ def _gap_friction(retract: Trace | None, approach: Trace | None) -> float:
 
 def motion_of(curve: Trace) -> FreeMotion | None:
     """What a curve's preparation measured, or else what it shows as it stands."""
-    if curve.free_motion or curve.kind == "smd":
+    if curve.free_motion or curve.origin == "simulation":
         return curve.free_motion
     if np.ptp(curve.stage) < np.sqrt(curve.thermal_energy / curve.spring_constant):
         return free_motion(curve, {"still": curve})

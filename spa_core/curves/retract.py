@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..instrument.free_motion import Direction
 from ..instrument.instrument import Instrument
 from ..times import has_time_type
-from ..trace import LARGEST_VALUE, Baseline, Source, Trace
+from ..trace import LARGEST_VALUE, Baseline, Origin, Source, Trace
 from ..units import ROOM_TEMPERATURE
 from .approach import free_approach, parts_from
 from .contact import find_contact
@@ -46,6 +46,7 @@ def prepare_retract(
     spring_constant: float,
     temperature: float = ROOM_TEMPERATURE,
     name: str = "trace",
+    origin: Origin | None = None,
     source: Source = _NO_SOURCE,
     approach: tuple[ArrayLike, ArrayLike] | None = None,
 ) -> Trace:
@@ -70,11 +71,12 @@ def prepare_retract(
         spring_constant=spring_constant,
         temperature=temperature,
         name=name,
+        origin=origin,  # type: ignore[arg-type]
         source=source,
     )
     k, stage, force = given.spring_constant, denoise_stage(given.stage), given.extension
     raw = replace(given, stage=stage, extension=_extension(stage, force, k))
-    if raw.kind == "smd" or raw.speed <= 0:
+    if raw.origin == "simulation" or raw.speed <= 0:
         return raw
     found = survey(stage, force, k)
     before = free_approach(approach, raw, found) if approach else None
@@ -114,6 +116,7 @@ def prepare_retract(
         spring_constant=k,
         temperature=temperature,
         name=name,
+        origin=given.origin,
         source=source,
         zero=zero,
         baseline=baseline,

@@ -69,7 +69,7 @@ def find_teeth(
         )
     if isinstance(trace, ThermalRecording):
         return []
-    if trace.kind == "smd" or trace.speed <= 0:
+    if trace.origin == "simulation" or trace.speed <= 0:
         found = Survey(step=math.inf, noise=math.inf, ruptures=[], free=None)
         spans = [Span(0, len(trace), "unbroken")]
     else:

@@ -60,7 +60,7 @@ def force_balance(solution: Solution, curve: DiffusionCurve, *, rejected: bool) 
     doubt = np.minimum(np.abs(thermal), 2 * limit) / 2
 
     most = float(max(np.abs(force).mean(), 1.0) / np.abs(speed).mean())
-    tethered = scaled.trace.kind == "afm" and not scaled.trace.baseline and mean_speed > 0
+    tethered = scaled.trace.origin != "simulation" and not scaled.trace.baseline and mean_speed > 0
     room = np.minimum(_room_for_drag(solution) / speed, most) if tethered else np.full(2, most)
     # A pull that starts from rest has less drag at first, so the limits do not rely on its start.
     friction, error = _own_friction(curve, room.min(), room[room.size // 4 :].min(), rejected)

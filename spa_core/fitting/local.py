@@ -100,7 +100,7 @@ def fit_windows(solution: Solution, windows: Partition) -> LocalFits:
         return np.repeat([Whitened(part).colour(frequency) for part in parts], each, axis=0)
 
     model = solution.fluctuations
-    if solution.scaled.trace.kind == "smd":
+    if solution.scaled.trace.origin == "simulation":
         model = replace(model, beyond=own_colours)
     starts = np.repeat(windows.edges[:-1], each)
     residuals, log_likelihood = innovations(deviation, pieces.edges, starts, model.covariances(own))

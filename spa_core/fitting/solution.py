@@ -171,7 +171,7 @@ def solve(scaled: ScaledTrace) -> Solution:
     blocks = Blocks(scaled)
     scatter = _first_scatter(blocks)
     steady: list[Vibration] = []
-    if scaled.trace.kind != "smd" and not scaled.instrument:
+    if scaled.trace.origin != "simulation" and not scaled.instrument:
         steady, motion = find_vibrations(scaled, scatter.deviation, scatter.whitened.series)
         if steady:
             trace = replace(scaled.trace, extension=scaled.trace.extension - motion)
@@ -202,7 +202,7 @@ def _choose(scatter: Scatter) -> Choice:
     if scaled.instrument:
         # A pull that is longer than the baseline may show what that could not.
         return choose(evidence, scaled.instrument.repertoire)
-    if scaled.trace.kind == "smd":
+    if scaled.trace.origin == "simulation":
         return choose(evidence, AVERAGED_SIMULATION if scaled.trace.source.averaged else SIMULATION)
     return choose(evidence, LONE_PULL)
 

@@ -74,7 +74,7 @@ def shares_stage(traces: Sequence[Trace]) -> bool:
     """Whether λ means the same in every pull, so that a difference in length is a real one."""
     ends = np.sort([trace.stage[[0, -1]] for trace in traces], axis=1)
     travel = np.median(np.diff(ends))
-    if traces[0].kind == "smd" or np.ptp(ends, axis=0).max() <= _SAME_ENDS * travel:
+    if traces[0].origin == "simulation" or np.ptp(ends, axis=0).max() <= _SAME_ENDS * travel:
         return True
     if any(trace.baseline for trace in traces):
         return False

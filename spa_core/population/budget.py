@@ -232,7 +232,7 @@ def _notes(
             "The pulls differ less than their noise alone should make them. Check that none was "
             "loaded twice; otherwise the noise is overstated, and may hide a conformational share."
         )
-    if models[0].trace.kind == "afm":
+    if models[0].trace.origin != "simulation":
         baselines = [model.recording.baseline for model in models]
         unknown = sum(not (b and np.isfinite(b.zero_error)) for b in baselines)
         if unknown < len(models):

@@ -66,7 +66,7 @@ class ExcessFriction:
 def excess_friction(models: Iterable[Model]) -> ExcessFriction:
     """Of teeth that were fitted with a measured instrument. Those it does not fit are left out."""
     models = require_each(models, Model, "excess_friction")
-    if models and all(model.trace.kind == "smd" for model in models):
+    if models and all(model.trace.origin == "simulation" for model in models):
         raise InputError(
             "The molecule's own friction is measured against a bare probe, and a simulation has "
             "none. Each pull's whole friction is kT over its σ²."

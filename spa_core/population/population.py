@@ -108,7 +108,7 @@ class Population:
     @cached_property
     def alignment(self) -> Alignment:
         """Which pulls' work is compared, over which range, and how."""
-        mixable = self._mix_protocols and len({p.kind for p in self.protocols}) == 1
+        mixable = self._mix_protocols and len({p.origin for p in self.protocols}) == 1
         if len(self.protocols) > 1 and not mixable:
             raise InputError(
                 f"These pulls follow different protocols: {'; '.join(map(str, self.protocols))}. "

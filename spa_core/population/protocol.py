@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..trace import Trace
+from ..trace import Origin, Trace
 
 # The largest ratios of speed, spring constant and temperature that still count as one protocol.
 _STRICT = (1.05, 1.02, 1.01)
@@ -17,14 +17,15 @@ _LABORATORY = (1.25, 1.5, 1.02)
 class Protocol:
     """Pulls with one speed (nm/s), spring (pN/nm) and temperature (K), in either direction."""
 
-    kind: str
+    origin: Origin
     speed: float
     spring_constant: float
     temperature: float
     members: tuple[int, ...]
 
     def __str__(self) -> str:
-        speed = f"{self.speed * 1e-9:.3g} nm/ns" if self.kind == "smd" else f"{self.speed:.4g} nm/s"
+        simulated = self.origin == "simulation"
+        speed = f"{self.speed * 1e-9:.3g} nm/ns" if simulated else f"{self.speed:.4g} nm/s"
         count = f"{len(self.members)} pull{'s' * (len(self.members) != 1)}"
         return f"{count} at {speed}, {self.spring_constant:.4g} pN/nm, {self.temperature:.0f} K"
 
@@ -32,7 +33,7 @@ class Protocol:
 def find_protocols(traces: Sequence[Trace]) -> list[Protocol]:
     """The commonest first. The result does not depend on the order of the traces."""
     settings = np.array([(abs(t.speed), t.spring_constant, t.temperature) for t in traces])
-    kinds = [(trace.kind == "smd", trace.baseline is not None) for trace in traces]
+    kinds = [(trace.origin == "simulation", trace.baseline is not None) for trace in traces]
     # Each distinct setting is compared once, however many pulls have it.
     rows = np.column_stack([kinds, np.round(np.log(np.maximum(settings, 1e-300)), 3)])
     rows, row_of, counts = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
@@ -47,7 +48,7 @@ def find_protocols(traces: Sequence[Trace]) -> list[Protocol]:
         speed, spring_constant, temperature = np.median(settings[members], axis=0).tolist()
         protocols.append(
             Protocol(
-                kind=traces[members[0]].kind,
+                origin=traces[members[0]].origin,
                 speed=speed,
                 spring_constant=spring_constant,
                 temperature=temperature,

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, require_number
-from ..trace import Source, Trace
+from ..trace import Origin, Source, Trace
 from .core.archives import Expansion
 from .core.build import build_trace
 from .core.files import File, InputFile, Location, stem
@@ -32,6 +32,7 @@ def read(
     speed: float | None = None,
     sample_rate: float | None = None,
     sensitivity: float | None = None,
+    origin: Origin | None = None,
     columns: Mapping[str, Any] | Sequence[str | None] | None = None,
 ) -> list[Trace]:
     """One Trace for each pull in a file, folder or zip, or in a list of them.
@@ -39,6 +40,7 @@ def read(
     `spring_constant` (pN/nm), `temperature` (K) and `sensitivity` (nm/V) replace the file's values.
     A new spring constant rescales a force that came from a deflection, but not one given in force
     units. `speed` (nm/s) or `sample_rate` (Hz) times a file that has no clock of its own.
+    `origin` ("afm", "tweezers" or "simulation") says what made a table; other formats know theirs.
     `columns` maps a table's columns, as in `{"force": {"column": 2, "unit": "nN", "sign": -1}}`,
     or lists them in order, as in `["time_s", "stage_nm", "force_pN"]`.
 
@@ -52,6 +54,7 @@ def read(
         speed=speed,
         sample_rate=sample_rate,
         sensitivity=sensitivity,
+        origin=origin,
     )
     options = Options(given=given, columns=spelled_out(columns))
     traces: list[Trace] = []

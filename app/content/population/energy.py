@@ -164,7 +164,7 @@ def _passage(shown: PoolShown) -> tuple[list[Readout], list[str]]:
         notes.append(
             f"The passage time goes as 1/σ², which the stride changes {most / least:.1f}-fold."
         )
-    if model.trace.kind == "afm":
+    if model.trace.origin != "simulation":
         notes.append(
             "The passage time is that of molecule and cantilever, whose friction dominates."
         )

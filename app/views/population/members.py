@@ -107,7 +107,9 @@ class RosterPanel:
             widget.value = getattr(membership.pooling, name)
         self._following = False
         pulls = membership.current.pulls
-        self._choices["teeth"].disabled = bool(pulls) and pulls[0].curve.trace.kind == "smd"
+        self._choices["teeth"].disabled = (
+            bool(pulls) and pulls[0].curve.trace.origin == "simulation"
+        )
 
     def _chosen(self, name: str, event: Any) -> None:
         if not self._following:

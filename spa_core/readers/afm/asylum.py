@@ -34,6 +34,7 @@ class Note:
 
     def constants(self) -> Constants:
         return Constants(
+            origin="afm",
             spring_constant=positive(self.number("SpringConstant"), 1e3),
             temperature=positive(self.number("ThermalTemperature")),
             sensitivity=positive(self.number("InvOLS"), 1e9),

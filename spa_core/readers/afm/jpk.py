@@ -138,6 +138,7 @@ class _Segment:
             stage=1e9 * height.values(height.default_slot),
             volts=-deflection.base,
             stated=Constants(
+                origin="afm",
                 spring_constant=deflection.multiplier("force", 1e3),
                 sensitivity=deflection.multiplier("distance", 1e9),
                 sample_rate=samples / float(self.header["duration"]),

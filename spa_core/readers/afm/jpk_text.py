@@ -80,6 +80,7 @@ def _segment(file: str, before: str, block: str, line: int) -> tuple[Pull, float
         time=columns.get("time", columns.get("seriestime")),
         stage=1e9 * columns[height],
         stated=Constants(
+            origin="afm",
             spring_constant=number("springconstant", 1e3),
             sensitivity=number("sensitivity", 1e9),
             sample_rate=planned / duration if planned and duration else None,

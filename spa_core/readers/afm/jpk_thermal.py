@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -52,7 +53,7 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
         name=stem(file.name),
         frequency=frequency,
         stage=np.zeros(frequency.size),
-        stated=stated,
+        stated=replace(stated, origin="afm"),
         thermal=True,
         notes=rows.notes,
     )

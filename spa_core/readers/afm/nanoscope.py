@@ -81,6 +81,7 @@ class Header:
         if positive(reverse) and forward != reverse:  # the speeds are in volts per second
             ramps_per_second = reverse / self.ramp.number("@4:Ramp size Zsweep")
         return Constants(
+            origin="afm",
             spring_constant=positive(channel["Spring Constant"], 1e3),
             temperature=positive(self.ramp.number("Temperature (Celsius)") + ZERO_CELSIUS),
             sample_rate=positive(samples * ramps_per_second),

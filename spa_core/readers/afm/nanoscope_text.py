@@ -67,7 +67,7 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
     (file,) = files
     table = text_table(stem(file.name), file.name, file.data)
     header = Header(file.name, table.preamble + "\n")
-    stated, promised = table.stated, 0
+    stated, promised = replace(table.stated, origin="afm"), 0
     if channel := header.channel("Deflection"):
         named = header.sensitivity("[Sens. DeflSens]") or header.sensitivity("[Sens. Deflection]")
         stated, promised = header.constants(channel, named), int(channel["Samps/line"].split()[0])

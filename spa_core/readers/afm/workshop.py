@@ -29,6 +29,7 @@ def _constants(preamble: str) -> Constants:
 
     stiffness, gain = number("Force Constant", "nN/nm"), number("Light Lever Gain", "mV/nm")
     return Constants(
+        origin="afm",
         spring_constant=1e3 * stiffness if stiffness and stiffness != _UNSET else None,
         sensitivity=1e3 / gain if gain and gain != _UNSET else None,
         speed=number("Z Rate", "nm/s"),

@@ -7,9 +7,9 @@ import numpy as np
 from ...arrays import Floats
 from ...curves import prepare_retract
 from ...errors import InputError
-from ...trace import LARGEST_VALUE, Source, Trace
+from ...trace import LARGEST_VALUE, Origin, Source, Trace, guess_origin
 from ...units import ROOM_TEMPERATURE
-from .clock import even_time, is_simulation_step
+from .clock import even_time
 from .limits import MAX_SAMPLES, check_limit
 from .pull import Constants, Pull, refuse_blank_stretch
 from .questions import MissingValue
@@ -49,10 +49,16 @@ def calibrate(pull: Pull, given: Constants) -> tuple[Floats, Floats, Constants]:
     return stage, force, known
 
 
+def origin_of(pull: Pull, given: Constants, time_step: float) -> Origin:
+    """A format that knows its origin is believed. Only for a bare table is it chosen or guessed."""
+    return pull.stated.origin or given.origin or guess_origin(time_step)
+
+
 def _doubt(pull: Pull, given: Constants, force: Floats) -> Doubt | None:
-    if not given.spring_constant or pull.simulated or pull.thermal or force.size < _FEWEST_SAMPLES:
+    if not given.spring_constant or pull.thermal or force.size < _FEWEST_SAMPLES:
         return None
-    if pull.time is not None and is_simulation_step(np.ptp(pull.time) / force.size):
+    step = np.inf if pull.time is None else float(np.ptp(pull.time)) / force.size
+    if origin_of(pull, given, step) == "simulation":
         return None
     stated, rescaled = pull.stated.spring_constant, pull.force is None
     return doubt_about(given.spring_constant, pull.stage, force, stated=stated, rescaled=rescaled)
@@ -93,7 +99,8 @@ def build_trace(pull: Pull, given: Constants, source: Source) -> Trace:
     assert known.spring_constant
     _check_signals(pull, stage, force)
     time = _time(pull, stage, given) if pull.frequency is None else np.empty(0)
-    simulated = pull.simulated or (time.size > 0 and is_simulation_step(time[1] - time[0]))
+    origin = origin_of(pull, given, time[1] - time[0] if time.size else np.inf)
+    simulated = origin == "simulation"
     if simulated and pull.thermal:
         raise InputError(f"{pull.name}: the target never moves. Use a steered run.")
     temperature = known.temperature or (SIMULATION_TEMPERATURE if simulated else ROOM_TEMPERATURE)
@@ -105,12 +112,13 @@ def build_trace(pull: Pull, given: Constants, source: Source) -> Trace:
         notes=pull.notes + _unused(pull, given, known),
         stated_spring_constant=pull.stated.spring_constant,
         stated_sensitivity=pull.stated.sensitivity,
+        stated_origin=pull.stated.origin,
         from_deflection=pull.force is None,
     )
     if not simulated and (doubt := _doubt(pull, given, force)):
         source = source.warned(doubt.text[0].upper() + doubt.text[1:])
     if pull.thermal:
-        constants = replace(known, temperature=temperature)
+        constants = replace(known, temperature=temperature, origin=origin)
         return thermal_recording(pull, time, force / known.spring_constant, constants, source)
     if pull.needs_zero and not simulated:
         trace = prepare_retract(
@@ -120,6 +128,7 @@ def build_trace(pull: Pull, given: Constants, source: Source) -> Trace:
             spring_constant=known.spring_constant,
             temperature=temperature,
             name=pull.name,
+            origin=origin,
             source=source,
             approach=_approach(pull, given),
         )
@@ -134,6 +143,7 @@ def build_trace(pull: Pull, given: Constants, source: Source) -> Trace:
         spring_constant=known.spring_constant,
         temperature=temperature,
         name=pull.name,
+        origin=origin,
         source=source,
     )
 
@@ -227,4 +237,6 @@ def _unused(pull: Pull, given: Constants, known: Constants) -> tuple[str, ...]:
         )
     if given.sensitivity and not known.sensitivity:
         notes.append("The file has no sensitivity to correct, so the one given was not used.")
+    if given.origin and pull.stated.origin not in (None, given.origin):
+        notes.append("The file's format shows its origin, so the one given was not used.")
     return tuple(notes)

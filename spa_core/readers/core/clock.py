@@ -6,11 +6,6 @@ import numpy as np
 
 from ...arrays import Bools, Floats
 from ...errors import InputError
-from ...trace import SLOWEST_SIMULATION_STEP
-
-
-def is_simulation_step(step: float) -> bool:
-    return bool(step < SLOWEST_SIMULATION_STEP)
 
 
 def even_time(name: str, time: Floats, place: Callable[[int], str]) -> Floats:

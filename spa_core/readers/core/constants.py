@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from ...units import ZERO_CELSIUS
 from .limits import MAX_HEADER_BYTES
@@ -32,7 +33,8 @@ def stated_constants(text: str, *, decimal: str = ".") -> Constants:
     """
     text = text[-MAX_HEADER_BYTES:].replace("_", " ").replace('"', "")
     found = {name: set(_values(name, text, decimal)) for name in _NAMES}
-    return Constants(**{name: one.pop() for name, one in found.items() if len(one) == 1})
+    single: dict[str, Any] = {name: one.pop() for name, one in found.items() if len(one) == 1}
+    return Constants(**single)
 
 
 def _values(name: str, text: str, decimal: str) -> Iterator[float | None]:

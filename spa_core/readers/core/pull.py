@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Bools, Floats
 from ...errors import InputError, require_number
-from ...trace import check_temperature
+from ...trace import Origin, check_origin, check_temperature
 from .files import Head, InputFile
 
 _LONGEST_REPEAT = 24
@@ -23,6 +23,7 @@ class Constants:
     speed: float | None = None
     sample_rate: float | None = None
     sensitivity: float | None = None
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,13 +35,15 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, value in vars(self.given).items():
-            if value is None:
+            if value is None or name == "origin":
                 continue
             what = f"The {name.replace('_', ' ')}"
             if require_number(value, what) <= 0:
                 raise InputError(f"{what} is {value}. Give a positive number.")
         if self.given.temperature:
             check_temperature(self.given.temperature)
+        if self.given.origin is not None:
+            check_origin(self.given.origin)
 
     def names_any(self, headings: Sequence[str]) -> bool:
         """Whether the mapping is meant for a file with these columns."""

@@ -66,6 +66,7 @@ def thermal_recording(
     """`deflection` is in nm, or for a spectrum in nm/√Hz; `time` is then empty."""
     assert known.spring_constant
     assert known.temperature
+    assert known.origin
     stage = np.zeros(time.size)
     if pull.frequency is not None:
         density = deflection**2
@@ -91,6 +92,7 @@ def thermal_recording(
         spring_constant=known.spring_constant,
         temperature=known.temperature,
         name=pull.name,
+        origin=known.origin,
         source=source,
         free_motion=motion,
         instrument=Instrument.of(motion),

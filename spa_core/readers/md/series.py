@@ -11,6 +11,7 @@ from ...errors import InputError
 from ..core.build import check_length
 from ..core.clock import new_starts, surviving_rows
 from ..core.files import stem
+from ..core.pull import Constants
 from ..tables.cells import Layout
 from ..tables.rows import parse_rows
 from ..tables.table import Table
@@ -95,6 +96,7 @@ def series_table(file: str, series: Series) -> Table:
         file=file,
         headings=series.names,
         columns=list(series.columns),
+        stated=Constants(origin="simulation"),
         notes=series.notes,
         place=series.place,
     )

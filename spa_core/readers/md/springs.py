@@ -98,7 +98,10 @@ def spring_pull(
         time=time,
         stage=spring.stage * length,
         extension=spring.extension * length,
-        stated=Constants(spring_constant=positive(spring.stiffnesses[rows][0], energy / length**2)),
+        stated=Constants(
+            spring_constant=positive(spring.stiffnesses[rows][0], energy / length**2),
+            origin="simulation",
+        ),
         simulated=True,
         notes=series.notes + notes,
         place=series.place,

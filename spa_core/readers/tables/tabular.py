@@ -9,9 +9,9 @@ import numpy as np
 
 from ...arrays import Floats
 from ...errors import InputError
-from ..core.build import calibrate, check_length, refuse_constant
-from ..core.clock import is_simulation_step, new_starts, surviving_rows
-from ..core.pull import Options, Pull, numbered, positive
+from ..core.build import calibrate, check_length, origin_of, refuse_constant
+from ..core.clock import new_starts, surviving_rows
+from ..core.pull import Constants, Options, Pull, numbered, positive
 from ..core.quantities import VOLTS
 from ..core.questions import MappingNeeded
 from ..core.row_order import BadRow, check_order, clean_rows, past_time_jumps, patch_rows, take
@@ -91,7 +91,7 @@ def _retracts(plan: Plan, rows: Pull) -> list[Pull]:
     roles = _roles(plan)
     stage, force, known = calibrate(pull, given)
     assert known.spring_constant
-    if stands_still(stage) and not _is_simulation(pull, stage, known.sample_rate, known.speed):
+    if stands_still(stage) and not _is_simulation(pull, stage, known):
         return [thermal_pull(plan, pull)]
     _check_scales(plan, pull, force, known.spring_constant, roles)
     if roles[0] == "extension" and not all(plan.choices[role].sign for role in roles):
@@ -100,7 +100,7 @@ def _retracts(plan: Plan, rows: Pull) -> list[Pull]:
     bend = force / known.spring_constant
     if pull.time is None:
         check_order(plan.table.file, pull, bend)
-    if _is_simulation(pull, stage, known.sample_rate, known.speed):
+    if _is_simulation(pull, stage, known):
         _check_steered(plan, stage, force, roles)
         return _runs(pull)
     found = orient(plan, stage, force, known.spring_constant, pull.time, roles)
@@ -207,10 +207,14 @@ def _turned(pull: Pull, role: str, sign: int) -> Pull:
     return replace(pull, notes=notes, **{signal: -getattr(pull, signal)})
 
 
-def _is_simulation(pull: Pull, stage: Floats, rate: float | None, speed: float | None) -> bool:
+def _is_simulation(pull: Pull, stage: Floats, known: Constants) -> bool:
     if pull.time is not None:
-        return is_simulation_step(float(np.ptp(pull.time)) / (stage.size - 1))
-    return is_simulation_step(1 / rate if rate else np.ptp(stage) / stage.size / (speed or 1))
+        step = float(np.ptp(pull.time)) / (stage.size - 1)
+    elif known.sample_rate:
+        step = 1 / known.sample_rate
+    else:
+        step = np.ptp(stage) / stage.size / (known.speed or 1)
+    return origin_of(pull, known, float(step)) == "simulation"
 
 
 def _check_steered(plan: Plan, stage: Floats, force: Floats, roles: tuple[str, str]) -> None:
