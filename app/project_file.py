@@ -1,8 +1,8 @@
 """The project file: one line that names its format, then a zip of a description and the raw data.
 
 A field added to `Project` needs a default that gives the old behaviour, and nothing else. To rename
-or remove one, raise `FORMAT`, convert the older description in `unpack_project`, and keep a sample
-of the new format in the tests.
+or remove one, raise `FORMAT`, add a conversion to `_UPGRADES`, and keep a sample of the new format
+in the tests.
 """
 
 import hashlib
@@ -21,12 +21,11 @@ from spa_core.readers.core.archives import Archive
 from spa_core.readers.core.files import DiskFile, File
 from spa_core.readers.core.limits import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES, check_limit
 
-from .analysis.settings_file import check_settings
 from .project.project import Project
 from .project.saved import VERSION, json_bytes, replacing
-from .project.units import ENERGY_UNITS, LENGTH_UNITS
+from .project.settings import within_limits
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".spalab"
 # Without it, the readers would unpack a project like any zip of curves.
 _OPENING = b"SPA Lab project, format "
@@ -77,12 +76,14 @@ def unpack_project(file: InputFile, *, max_unpacked_bytes: int = MAX_UNPACKED_BY
     try:
         saved = json.loads(archive.read(_DESCRIPTION))
         saved_by, description = str(saved["saved_by"]), saved["project"]
+        for older in range(int(opening[1]), FORMAT):
+            _UPGRADES[older](description)
         _check_counts(file.name, description, contents, max_unpacked_bytes)
         project = Project.from_json(description, contents)
         _check_choices(project)
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         if saved_by == VERSION:
             raise _damaged(file, cause) from error
@@ -103,6 +104,20 @@ def open_project(path: str | os.PathLike[str]) -> Project:
     return unpack_project(DiskFile(Path(path).name, Path(path)).load())
 
 
+def _upgrade_format_1(description: dict[str, Any]) -> None:
+    """It had one sentence in place of a provenance, and wider limits on the settings."""
+    earlier = "This is the curve as you had it before a project with other corrections was opened."
+    description["settings"] = within_limits(description.get("settings", {}))
+    for upload in description["uploads"]:
+        if (sentence := upload.pop("demo", "")) == earlier:
+            upload["provenance"] = {"kind": "earlier"}
+        elif sentence:
+            upload["provenance"] = {"kind": "demo", "description": sentence}
+
+
+_UPGRADES = {1: _upgrade_format_1}
+
+
 def _contents(archive: Archive) -> dict[str, bytes]:
     """By their true checksums, so that altered data shows as missing."""
     found = (archive.read(name) for name in archive.members if name != _DESCRIPTION)
@@ -120,9 +135,6 @@ def _check_counts(
 
 
 def _check_choices(project: Project) -> None:
-    check_settings(project.settings)
-    if project.display.energy not in ENERGY_UNITS or project.display.md_length not in LENGTH_UNITS:
-        raise ValueError("a unit is unknown")
     if not 0 < project.pooling.work_share <= 1:
         raise ValueError("the share of the work is impossible")
     keys = {upload.key for upload in project.uploads if upload.files}

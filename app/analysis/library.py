@@ -10,7 +10,7 @@ import spa_core as spa
 from spa_core.curves import CurveEdits, Tooth, curve_status, find_teeth
 from spa_core.readers import MappingNeeded, MissingValue
 
-from ..project.project import Project, Upload, curve_key, upload_key
+from ..project.project import OWN, Project, Provenance, Upload, curve_key, upload_key
 from .instrument_groups import with_instrument
 from .measurement import FreeParts, Measurement, measure
 
@@ -33,7 +33,7 @@ class Curve:
     teeth: tuple[Tooth, ...]
     status: str
     summary: str
-    demo: str = ""
+    provenance: Provenance = OWN
     measurement: Measurement | None = None
     """Where `trace` has its instrument from; None until its set of files has been pooled."""
 
@@ -47,7 +47,7 @@ def make_curve(
     key: str,
     original: spa.Trace,
     edits: CurveEdits = _NO_EDITS,
-    demo: str = "",
+    provenance: Provenance = OWN,
     instrument: spa.Instrument | None = None,
 ) -> Curve:
     trace = edits.apply(with_instrument(original, instrument))
@@ -62,13 +62,13 @@ def make_curve(
         teeth=tuple(teeth),
         status=THERMAL if thermal else status.label,
         summary=_THERMAL_SUMMARY if thermal else status.message,
-        demo=demo,
+        provenance=provenance,
     )
 
 
 def _remade(curve: Curve, edits: CurveEdits, measurement: Measurement | None) -> Curve:
     instrument = measurement.instrument if measurement else None
-    made = make_curve(curve.key, curve.original, edits, curve.demo, instrument)
+    made = make_curve(curve.key, curve.original, edits, curve.provenance, instrument)
     if made.trace is not curve.original:
         # Free what was cached while the original itself was in use.
         for name in ("force", "work"):
@@ -112,7 +112,7 @@ def read_upload(upload: Upload, edits: Mapping[str, CurveEdits], old: Entry | No
         return Entry(
             upload=upload,
             curves=tuple(
-                make_curve(key, trace, edits.get(key, _NO_EDITS), upload.demo)
+                make_curve(key, trace, edits.get(key, _NO_EDITS), upload.provenance)
                 for key, trace in keyed.items()
             ),
             sources=tuple(trace.source for trace in traces),
@@ -227,17 +227,17 @@ class Library:
         return entries
 
     @cached_property
-    def unpooled(self) -> dict[str, list[Entry]]:
-        """The sets whose curves still wait for their instrument, by `Upload.demo`.
+    def unpooled(self) -> dict[Provenance, list[Entry]]:
+        """The sets whose curves still wait for their instrument, by `Upload.provenance`.
 
         The user's files are one set, and each demo is another.
         """
-        sets: dict[str, list[Entry]] = {}
+        sets: dict[Provenance, list[Entry]] = {}
         for entry in self.entries.values():
-            sets.setdefault(entry.upload.demo, []).append(entry)
+            sets.setdefault(entry.upload.provenance, []).append(entry)
         return {
-            demo: entries
-            for demo, entries in sets.items()
+            provenance: entries
+            for provenance, entries in sets.items()
             if _measurements(entries) - {_valid_measurement(entries) or False}
         }
 

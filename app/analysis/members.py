@@ -9,7 +9,7 @@ from spa_core.curves import Tooth, default_tooth
 from spa_core.population import find_protocols
 
 from ..project.pooling import Pooling
-from ..project.project import Project, origin, upload_key
+from ..project.project import OWN, Project, Provenance, upload_key
 from .library import Curve, Library
 
 UNLABELLED = "no label"
@@ -105,11 +105,11 @@ class Membership:
 
 def make_membership(project: Project, library: Library) -> Membership:
     pooling, selected = project.pooling, project.selection.curve
-    batches: dict[tuple[str, str], list[Member]] = {}
+    batches: dict[tuple[Provenance, str], list[Member]] = {}
     for entry in library.entries.values():
         folder = entry.upload.name.replace("\\", "/").rpartition("/")[0]
         for curve in entry.curves:
-            batch = batches.setdefault((curve.demo, curve.trace.origin), [])
+            batch = batches.setdefault((curve.provenance, curve.trace.origin), [])
             batch += [Member(curve, index, folder) for index in _chosen_teeth(curve, pooling.teeth)]
     sets = []
     for pulls in filter(None, batches.values()):
@@ -117,11 +117,12 @@ def make_membership(project: Project, library: Library) -> Membership:
         skipped = len({pull.curve for pull in pulls} - {pull.curve for pull in kept})
         sets += [replace(found, irregular=skipped) for found in _sets_of(_with_short_folders(kept))]
     opened = library.entries.get(upload_key(selected))
-    demo = opened.upload.demo if opened else ""
+    provenance = opened.upload.provenance if opened else OWN
 
     def merit(found: PullSet) -> tuple[bool, ...]:
         holds = any(pull.curve.key == selected for pull in found.pulls)
-        return holds, found.pulls[0].curve.demo == demo, found.mixed == pooling.mix_protocols
+        alike = found.pulls[0].curve.provenance == provenance
+        return holds, alike, found.mixed == pooling.mix_protocols
 
     current = max(sets, key=merit, default=PullSet("No pulls", ()))
     return Membership(sets=tuple(sets), current=current, pooling=pooling)
@@ -162,8 +163,9 @@ def _regular(pulls: list[Member]) -> list[Member]:
 
 
 def _sets_of(pulls: Sequence[Member]) -> list[PullSet]:
-    """`pulls` are of one kind and one origin."""
-    source = f"{word.capitalize()}: " if (word := origin(pulls[0].curve.demo)) else ""
+    """`pulls` are of one kind and one provenance."""
+    kind = pulls[0].curve.provenance.kind
+    source = "" if kind == "own" else f"{kind.capitalize()}: "
     sets = []
     for protocol in find_protocols([pull.tooth.trace for pull in pulls]):
         members = tuple(pulls[index] for index in protocol.members)

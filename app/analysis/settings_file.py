@@ -4,26 +4,17 @@ import json
 from dataclasses import asdict, dataclass, field
 
 from spa_core import InputError
-from spa_core.checks.q_test import MOST_LAG
 from spa_core.readers import InputFile
 from spa_core.readers.core.files import File, decode
-from spa_core.work.simulate import MOST_PATHS
 
 from ..project.corrections import Answer, Correction, answers_of, corrections_of, question_of
 from ..project.project import Project, ReadOptions, Settings
 from ..project.saved import VERSION, json_bytes, typed
+from ..project.settings import within_limits
 from .library import Library
 
-FORMAT = 2
-MOST_SEED = 2**31
+FORMAT = 3
 _MARK = "spa_lab_settings"
-_LIMITS = {
-    "windows": (1, 10**6),
-    "stride": (1, 10**6),
-    "lag": (1, MOST_LAG),
-    "paths": (2, MOST_PATHS),
-    "seed": (0, MOST_SEED),
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,23 +48,14 @@ def unpack_settings(file: InputFile) -> Recipe:
         saved = json.loads(decode(file.data))
         if not (isinstance(saved, dict) and isinstance(saved.get(_MARK), int)):
             raise ValueError(f"it has no “{_MARK}” entry")
-        if saved.pop(_MARK) > FORMAT:
+        if (saved_format := saved.pop(_MARK)) > FORMAT:
             raise ValueError(f"a SPA Lab newer than {VERSION} saved it")
+        if saved_format < 3:
+            saved["settings"] = within_limits(saved.get("settings", {}))
         recipe = typed(Recipe, saved)
-        check_settings(recipe.settings)
-    except (ValueError, RecursionError) as error:
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(
             f"{file.name}: these settings cannot be used ({error}). "
             "Correct the file, or save it again from the Export tab."
         ) from error
     return recipe
-
-
-def check_settings(settings: Settings) -> None:
-    """Raises ValueError for a setting that no curve could be analysed with."""
-    for name, (least, most) in _LIMITS.items():
-        value = getattr(settings, name)
-        if value is not None and not least <= value <= most:
-            raise ValueError(f"{name} must be from {least} to {most:,}")
-    if not 0 < settings.alpha < 1:
-        raise ValueError("alpha must be between 0 and 1")

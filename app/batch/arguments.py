@@ -5,9 +5,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from spa_core import NOISE_SCHEMES, ORIGINS
+from spa_core import ORIGINS
 
 from ..project.argument_types import positive
+from ..project.settings import SETTINGS
 from .worker import EXTRAS
 
 
@@ -33,13 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("settings; an option replaces the file's value").add_argument
     add("--settings", type=Path, metavar="FILE", help="as saved from the Export tab")
-    add("--windows", type=_windows, metavar="M", help="a number, or auto (default)")
-    add("--noise", choices=NOISE_SCHEMES, help="default: auto")
-    add("--stride", type=_count, metavar="N", help="use every so many samples; default: 1")
-    add("--alpha", type=positive, metavar="LEVEL", help="of the tests; default: 0.05")
-    add("--lag", type=_count, metavar="N", help="of the Q-test; default: 1")
-    add("--paths", type=_count, metavar="N", help="of simulated work; default: 2500")
-    add("--seed", type=int, metavar="N", help="of simulated work; default: 0")
+    for name, setting in SETTINGS.items():
+        default = "auto" if setting.default is None else setting.default
+        text = f"{setting.help} Give {setting.allowed}; the default is {default}."
+        add(f"--{name}", metavar="VALUE", help=text)
 
     add = parser.add_argument_group("what the files lack, or have wrong").add_argument
     for name, unit in (
@@ -63,10 +61,6 @@ def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError("give a whole number, 1 or more")
     return int(text)
-
-
-def _windows(text: str) -> int | str:
-    return text if text == "auto" else _count(text)
 
 
 def _extras(text: str) -> list[str]:

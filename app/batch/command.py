@@ -9,11 +9,12 @@ from typing import Any
 from spa_core import InputError
 from spa_core.readers.core.files import DiskFile
 
-from ..analysis.settings_file import Recipe, check_settings, pack_settings, unpack_settings
+from ..analysis.settings_file import Recipe, pack_settings, unpack_settings
 from ..content.fit_results import given
 from ..project.project import ReadOptions, Settings
 from ..project.safe_text import printable
 from ..project.saved import VERSION, json_bytes
+from ..project.settings import SETTINGS
 from ..project.units import count
 from ..render.spreadsheets import Sheet, columns_of, to_xlsx
 from . import summary
@@ -121,15 +122,12 @@ def _recipe(arguments: argparse.Namespace, inputs: Inputs) -> Recipe:
         )
     else:
         recipe = Recipe(settings=next(iter(saved), Settings()))
-    changes = _options_given(arguments, Settings)
-    if changes.get("windows") == "auto":
-        changes["windows"] = None
-    settings = replace(recipe.settings, **changes)
     try:
-        check_settings(settings)
-    except ValueError as error:
+        texts = _options_given(arguments, Settings)
+        changes = {name: SETTINGS[name].parse(text) for name, text in texts.items()}
+    except InputError as error:
         raise _WrongOption(f"--{error}.") from error
-    return replace(recipe, settings=settings)
+    return replace(recipe, settings=replace(recipe.settings, **changes))
 
 
 def _finish(journal: Journal, pooling: Pooling, settings: Settings, *, workbook: bool) -> int:

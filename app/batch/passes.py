@@ -58,7 +58,7 @@ class Passes:
             if outcome.failure:
                 journal.drop_inputs([job.key])
             else:
-                journal.add_input(job.key, job.demo, earlier.origin_of(job), outcome)
+                journal.add_input(job.key, job.provenance.note, earlier.origin_of(job), outcome)
                 self.spool.put(job.key, outcome.prepared)
             if not (outcome.failure or outcome.curves):
                 return []

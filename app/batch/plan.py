@@ -14,7 +14,7 @@ from spa_core.readers.core.files import DiskFile, File, base_name
 from ..analysis.settings_file import Recipe, is_settings
 from ..content.fit_results import given
 from ..project.corrections import Answer, Corrections
-from ..project.project import Project, ReadOptions, Selection, upload_key
+from ..project.project import OWN, Project, Provenance, ReadOptions, Selection, upload_key
 from ..project.safe_text import printable
 from ..project.saved import json_bytes
 from ..project_file import is_project, unpack_project
@@ -42,7 +42,7 @@ class Job:
     """By the index of the curve."""
     ranges: Mapping[int, tuple[float, float]] = field(default_factory=dict)
     """Fitted as well as the teeth."""
-    demo: str = ""
+    provenance: Provenance = OWN
     fitted: bool = True
     """If not, it only helps to measure the instrument."""
     corrected: bool = False
@@ -60,7 +60,7 @@ class Job:
         edits = {index: asdict(edits) for index, edits in self.edits.items()}
         everything: list[Any] = [contents, described(self.options), edits, self.ranges]
         everything += [described(extra) for extra in (*self.answers, self.edited_under) if extra]
-        everything += [self.demo, self.fitted] if self.demo else []
+        everything += [self.provenance.note, self.fitted] if self.provenance != OWN else []
         return hashlib.sha256(json_bytes(everything)).hexdigest()
 
 
@@ -174,15 +174,15 @@ def _project_jobs(
     earlier = {upload.key: upload.options for upload in saved.uploads}
     project = saved.with_options({key: replace(old, **overrides) for key, old in earlier.items()})
     selected = upload_key(project.selection.curve)
-    only_demos = all(upload.demo for upload in project.uploads)
+    only_demos = all(upload.provenance != OWN for upload in project.uploads)
     edits: dict[str, dict[int, CurveEdits]] = {}
     for key, changes in project.edits.items():
         if (index := _curve_index(key)) is not None:
             edits.setdefault(upload_key(key), {})[index] = changes
-    shown = {upload.demo for upload in project.uploads if upload.key == selected}
+    shown = {upload.provenance for upload in project.uploads if upload.key == selected}
     for upload in project.uploads:
-        fitted = only_demos or not upload.demo or upload.key == selected
-        if fitted or upload.demo in shown:
+        fitted = only_demos or upload.provenance == OWN or upload.key == selected
+        if fitted or upload.provenance in shown:
             changed = upload.key in edits and upload.options != earlier[upload.key]
             yield Job(
                 files=upload.files,
@@ -191,7 +191,7 @@ def _project_jobs(
                 options=upload.options,
                 edits=edits.get(upload.key, {}),
                 ranges=_chosen_range(project.selection) if upload.key == selected else {},
-                demo=upload.demo,
+                provenance=upload.provenance,
                 fitted=fitted,
                 edited_under=earlier[upload.key] if changed else None,
             )

@@ -30,7 +30,7 @@ def instrument_id(instrument: spa.Instrument) -> str:
 @dataclass(frozen=True)
 class Pooling:
     measurements: dict[str, Measurement] = field(default_factory=dict)
-    """By `Job.demo`: the user's files are one set, and each demo is another."""
+    """By `Provenance.note`: the user's files are one set, and each demo is another."""
     given: dict[str, list[str]] = field(default_factory=dict)
     """By job, the id of the instrument that matches each recorded curve, or an empty one."""
 

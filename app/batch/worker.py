@@ -104,9 +104,9 @@ def _curve_result(job: Job, task: Task, index: int, trace: spa.Trace) -> CurveRe
     edits = job.edits.get(index, spa.CurveEdits())
     if job.edited_under:
         edits = edits.rescaled(job.options.force_ratio(job.edited_under, trace.source))
-    measurement = task.pooling.measurements.get(job.demo)
+    measurement = task.pooling.measurements.get(job.provenance.note)
     pooled = measurement.instrument if measurement else None
-    curve = make_curve(curve_key("", index), trace, edits, job.demo, pooled)
+    curve = make_curve(curve_key("", index), trace, edits, job.provenance, pooled)
     curve = replace(curve, measurement=measurement)
     result = CurveResult(name=trace.name)
     for analysis in _analyses(curve, task.settings, job.ranges.get(index)):

@@ -74,7 +74,7 @@ def fit_methods(results: FitResults) -> str:
     among_others = analysis.tooth and len(analysis.curve.teeth) > 1
     part = f"Tooth {results.tooth_number}" if among_others else "The part"
     sentences = [
-        analysis.curve.demo,
+        analysis.curve.provenance.note,
         f"The pull was analysed in {_MODEL}",
         *_recording(results),
         instrument_methods(results.instrument) if results.instrument else "",
@@ -168,7 +168,7 @@ def population_methods(pooled: PopulationResults) -> str:
     irregular = pool.membership.current.irregular
     unfitted = len(pool.membership.included) - len(pool.pulls)
     sentences = [
-        pool.pulls[0].curve.demo,
+        pool.pulls[0].curve.provenance.note,
         batch_methods(pool.settings, used),
         f"Of {pool.membership.current.title.rpartition(': ')[2]}, the work of "
         f"{len(population.alignment.members):,} was pooled.",

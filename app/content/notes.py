@@ -85,4 +85,4 @@ def _circumstances(analysis: Analysis) -> list[str]:
         texts.append(curve.summary)
     if assumed := ", ".join(sorted(curve.trace.source.assumed)).replace("_", " "):
         texts.append(f"Assumed, since the file does not say: {assumed}. See Calibration.")
-    return [*texts, *curve.trace.source.notes, curve.demo]
+    return [*texts, *curve.trace.source.notes, curve.provenance.note]

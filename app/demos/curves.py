@@ -11,7 +11,7 @@ from spa_core.readers import InputFile
 from spa_core.synthetic import PICOFORCE, Sawtooth, SawtoothRecording
 
 from ..analysis.library import Entry, read_project
-from ..project.project import Project, Upload
+from ..project.project import Project, Provenance, Upload
 
 TITIN = Sawtooth(speed=50.0, domains=4, free_travel=30.0, detachment_force=300.0, indentation=3.0)
 # For each curve of the day: the domains that unfold (None in a miss), the contour length in nm
@@ -73,15 +73,18 @@ def simulated_day() -> tuple[Upload, ...]:
         file = _as_table(
             f"Titin day, curve {number:02}.csv", curve.simulate(number), time_decimals=9
         )
-        uploads.append(Upload.of((file,), demo=description))
+        uploads.append(Upload.of((file,), provenance=Provenance("demo", description)))
     return tuple(uploads)
 
 
 def simulated_titin() -> Upload:
     return Upload.of(
         (_as_table("Titin (simulated).csv", TITIN.simulate(), time_decimals=5),),
-        demo=f"This curve is simulated: titin with σ² = {TITIN.diffusion:g} nm²/s and "
-        f"{TITIN.noise_sd:g} nm of instrument noise.",
+        provenance=Provenance(
+            "demo",
+            f"This curve is simulated: titin with σ² = {TITIN.diffusion:g} nm²/s and "
+            f"{TITIN.noise_sd:g} nm of instrument noise.",
+        ),
     )
 
 
@@ -106,4 +109,4 @@ def md_pull(folder: str, run: str, description: str) -> Upload:
         InputFile(f"Deca-alanine {folder} {run}{ending}", (source / f"{run}{ending}").read_bytes())
         for ending in ("_pullx.xvg", "_pullf.xvg", ".mdp")
     )
-    return Upload.of(parts, demo=description)
+    return Upload.of(parts, provenance=Provenance("demo", description))

@@ -11,7 +11,7 @@ from spa_core.checks.planner import Setup
 from spa_core.synthetic import CASES, Experiment, NoiseStep
 
 from ..analysis.library import Entry, read_upload
-from ..project.project import ReadOptions, Settings, Upload
+from ..project.project import Provenance, ReadOptions, Settings, Upload
 from .curves import DAY_CURVES, opening_demos
 from .population import two_basins
 
@@ -42,7 +42,11 @@ def simulated_pull(name: str, experiment: Experiment, seed: int = 0) -> tuple[En
     )
     # A lone tooth has neither a contact to show its sign nor a baseline to show its zero.
     options = ReadOptions(columns={"stage": {"sign": 1}, "extension": {"sign": 1}, "zero": False})
-    upload = Upload.of((InputFile(f"{name}.csv", text.encode()),), options=options, demo=truth)
+    upload = Upload.of(
+        (InputFile(f"{name}.csv", text.encode()),),
+        options=options,
+        provenance=Provenance("demo", truth),
+    )
     return (read_upload(upload, {}),)
 
 

@@ -158,7 +158,7 @@ def reading(results: FitResults, *, bundled: bool) -> list[str]:
         f"curve = {_read(source, results.options)}[{curve_index(analysis.curve)}]",
         *["curve = spa.use_instrument(curve, instrument)"] * bool(results.measured_by),
     ]
-    if analysis.curve.demo and not bundled:
+    if analysis.curve.provenance.kind != "own" and not bundled:
         lines.insert(0, "# Only the page has these files: “Everything” in Export includes them.")
     if edits:
         lines += [

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 import spa_core as spa
 from spa_core.readers.core.files import File, base_name
 
-from .project import ReadOptions, Upload
+from .project import OWN, ReadOptions, Upload
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +66,7 @@ def answers_of(uploads: Iterable[Upload], still_open: Container[str]) -> tuple[A
 
 
 def _corrected(uploads: Iterable[Upload]) -> list[Upload]:
-    return [u for u in uploads if u.options != ReadOptions() and not u.demo]
+    return [u for u in uploads if u.options != ReadOptions() and u.provenance == OWN]
 
 
 class Corrections:

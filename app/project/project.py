@@ -4,47 +4,15 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
-from spa_core import Origin, Source, Trace
+from spa_core import Origin, Source
 from spa_core.curves import CurveEdits
-from spa_core.fitting.noise import NoiseScheme
 from spa_core.readers import InputFile
 
 from .pooling import Pooling
 from .saved import typed
-from .units import Units, units_for
-
-# Saved projects hold this sentence, and are told by it.
-SET_ASIDE = "This is the curve as you had it before a project with other corrections was opened."
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """What changes the numbers. `windows` and `stride` stop at the most that a tooth allows."""
-
-    windows: int | None = None
-    noise: NoiseScheme = "auto"
-    stride: int = 1
-    alpha: float = 0.05
-    lag: int = 1
-    paths: int = 2500
-    seed: int = 0
-
-
-@dataclass(frozen=True, kw_only=True)
-class Display:
-    """What changes only how the numbers are shown."""
-
-    md_length: str = "nm"
-    energy: str = "auto"
-    normal_lines: bool = False
-    """Also draw the Q-test's N(0, 1) lines."""
-    chain: bool = True
-    """Overlay the worm-like chain on the force."""
-
-    def units(self, trace: Trace) -> Units:
-        return units_for(trace, md_length=self.md_length, energy=self.energy)
+from .settings import Display, Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +51,27 @@ class ReadOptions:
         return stiffness * sensitivity if source.sensitivity else stiffness
 
 
+@dataclass(frozen=True)
+class Provenance:
+    """Whose data an upload holds. Curves are pooled only with others of the same provenance."""
+
+    kind: Literal["own", "demo", "earlier"] = "own"
+    """An earlier copy keeps the user's corrections when a project brings others for that file."""
+    description: str = ""
+    """What a demo's data are."""
+
+    @property
+    def note(self) -> str:
+        """A sentence for whoever reads the results; empty for the user's own data."""
+        return _EARLIER_NOTE if self.kind == "earlier" else self.description
+
+
+OWN, EARLIER = Provenance(), Provenance("earlier")
+_EARLIER_NOTE = (
+    "This is the curve as you had it before a project with other corrections was opened."
+)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Upload:
     """Files that are read together: one curve, one map, or the parts of one MD run."""
@@ -90,8 +79,7 @@ class Upload:
     files: tuple[InputFile, ...] = field(repr=False)
     checksums: tuple[str, ...]
     options: ReadOptions = ReadOptions()
-    demo: str = ""
-    """A sentence on what built-in data are, or `SET_ASIDE`; empty for the user's own."""
+    provenance: Provenance = OWN
 
     @classmethod
     def of(cls, files: tuple[InputFile, ...], **fields: Any) -> "Upload":
@@ -120,11 +108,6 @@ class Selection:
     time_range: tuple[float, float] | None = None
 
 
-def origin(demo: str) -> str:
-    """One word for an upload's `demo`."""
-    return "earlier" if demo == SET_ASIDE else "demo" if demo else ""
-
-
 def curve_key(upload_key: str, index: int) -> str:
     return f"{upload_key}/{index}"
 
@@ -139,8 +122,8 @@ class Project:
     edits: Mapping[str, CurveEdits] = field(default_factory=dict)
     """By `curve_key`."""
     selection: Selection = Selection()
-    settings: Settings = Settings()
-    display: Display = Display()
+    settings: Settings = field(default_factory=Settings)
+    display: Display = field(default_factory=Display)
     pooling: Pooling = field(default_factory=Pooling)
 
     def without(self, keys: set[str]) -> "Project":
@@ -180,7 +163,7 @@ class Project:
                     "names": [file.name for file in upload.files],
                     "checksums": list(upload.checksums),
                     "options": asdict(upload.options),
-                    "demo": upload.demo,
+                    "provenance": asdict(upload.provenance),
                 }
             )
             contents.update(zip(upload.checksums, (f.data for f in upload.files), strict=True))
@@ -195,7 +178,7 @@ class Project:
                     for name, checksum in zip(upload["names"], upload["checksums"], strict=True)
                 ),
                 options=typed(ReadOptions, upload.get("options", {})),
-                demo=str(upload.get("demo", "")),
+                provenance=typed(Provenance, upload.get("provenance", {})),
             )
             for upload in description["uploads"]
         )

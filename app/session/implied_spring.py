@@ -9,7 +9,7 @@ from spa_core.curves.free_parts import alike_in_stiffness
 
 from ..analysis.library import Curve, Library
 from ..content.notes import Note
-from ..project.project import ReadOptions
+from ..project.project import Provenance, ReadOptions
 from ..project.units import count, number
 
 # A smaller change is lost in the three digits that are shown.
@@ -23,8 +23,8 @@ class Offer:
     """By upload key; empty if there is nothing to apply."""
 
 
-def offer_for(instrument: spa.Instrument, library: Library, demo: str) -> Offer | None:
-    """`demo` names the set of files that measured the instrument."""
+def offer_for(instrument: spa.Instrument, library: Library, provenance: Provenance) -> Offer | None:
+    """`provenance` names the set of files that measured the instrument."""
     value = float(f"{instrument.implied_spring_constant:.4g}")
     ratio = value / instrument.spring_constant
     if not np.isfinite(value) or abs(ratio - 1) < _LEAST_CHANGE:
@@ -32,7 +32,8 @@ def offer_for(instrument: spa.Instrument, library: Library, demo: str) -> Offer 
     entries = [
         entry
         for entry in library.entries.values()
-        if entry.upload.demo == demo and any(_served(c, instrument) for c in entry.curves)
+        if entry.upload.provenance == provenance
+        and any(_served(c, instrument) for c in entry.curves)
     ]
     # With the force fixed, a new constant would change the deflection, and widen the mismatch.
     options = {

@@ -1,50 +1,28 @@
 """A demo with its settings, as the query of a URL and back."""
 
-import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import Any
 
-from spa_core import NOISE_SCHEMES, InputError
+from spa_core import InputError
 from spa_core.checks.planner import Setup
-from spa_core.checks.q_test import MOST_LAG
-from spa_core.fitting.windows import MOST_STRIDE, MOST_WINDOWS
 
 from ..demos.experiment_sliders import KNOBS
 from ..demos.lessons import DEMOS
-from ..project.project import Settings
+from ..project.settings import SETTINGS, Setting, Settings
 
 SECTIONS = ("Windows", "Noise schemes", "Stride")
 """Of the Check tab."""
-_Rule = tuple[Callable[[str], Any], Callable[[Any], bool]]
-
-
-def _whole(least: int, most: int) -> _Rule:
-    return int, lambda value: least <= value <= most
-
-
-def _one_of(choices: Collection[Any], kind: Callable[[str], Any] = str) -> _Rule:
-    return kind, choices.__contains__
-
-
-_SETTINGS: dict[str, _Rule] = {
-    "windows": _whole(1, MOST_WINDOWS),
-    "noise": _one_of(NOISE_SCHEMES),
-    "stride": _whole(1, MOST_STRIDE),
-    "alpha": (float, lambda value: 0 < value < 1),
-    "lag": _whole(1, MOST_LAG),
-    "paths": _whole(100, 50_000),
-    "seed": _whole(0, 2**31),
+_SETUP = {name: Setting(kind=float, choices=tuple(knob.steps)) for name, knob in KNOBS.items()}
+_SETUP["run"] = SETTINGS["seed"]
+_PLACE = {
+    "section": Setting(choices=SECTIONS),
+    "curve": Setting(kind=int, limits=(0, 999)),
+    **dict.fromkeys(("tooth_at", "start", "end"), Setting(kind=float, limits=(-inf, inf))),
+    "present": Setting(kind=int, limits=(0, 1)),
 }
-_SETUP = {name: _one_of(knob.steps, float) for name, knob in KNOBS.items()}
-_SETUP["run"] = _whole(0, 2**31)
-_PLACE: dict[str, _Rule] = {
-    "section": _one_of(SECTIONS),
-    "curve": _whole(0, 999),
-    **dict.fromkeys(("tooth_at", "start", "end"), (float, math.isfinite)),
-    "present": _whole(0, 1),
-}
-NAMES = ("demo", "tab", *_PLACE, *_SETTINGS, *_SETUP)
+NAMES = ("demo", "tab", *_PLACE, *SETTINGS, *_SETUP)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,19 +55,19 @@ class Link:
         link = cls.to_demo(query["demo"])
         return replace(
             link,
-            settings=replace(link.settings, **_read(query, _SETTINGS)),
+            settings=replace(link.settings, **_read(query, SETTINGS)),
             setup=Setup(**_read(query, _SETUP)),
-            **_read(query, {"tab": _one_of(tabs), **_PLACE}),
+            **_read(query, {"tab": Setting(choices=tuple(tabs)), **_PLACE}),
         )
 
     def to_query(self) -> dict[str, str]:
         """Only what differs from the demo as it opens."""
         usual = Link.to_demo(self.demo)
         return {"demo": self.demo} | {
-            name: str(value).removesuffix(".0")
+            name: "auto" if value is None else str(value).removesuffix(".0")
             for ours, theirs, names in (
                 (self, usual, ("tab", *_PLACE)),
-                (self.settings, usual.settings, _SETTINGS),
+                (self.settings, usual.settings, SETTINGS),
                 (self.setup, usual.setup, _SETUP),
             )
             for name in names
@@ -97,17 +75,14 @@ class Link:
         }
 
 
-def _read(query: Mapping[str, str], rules: Mapping[str, _Rule]) -> dict[str, Any]:
+def _read(query: Mapping[str, str], rules: Mapping[str, Setting]) -> dict[str, Any]:
     values = {}
     for name in rules.keys() & query.keys():
-        parse, allowed = rules[name]
         try:
-            values[name] = parse(query[name])
-        except ValueError:
-            values[name] = None
-        if values[name] is None or not allowed(values[name]):
+            values[name] = rules[name].parse(query[name])
+        except InputError as error:
             raise InputError(
-                f"This link cannot be opened: “{name}” has an impossible value. "
+                f"This link cannot be opened: “{name}” must be {rules[name].allowed}. "
                 "Copy the link again, or open the demo from the Demos tab."
-            )
+            ) from error
     return values

@@ -9,7 +9,7 @@ from spa_core.readers.core.limits import MAX_UNPACKED_BYTES
 
 from ..analysis.intake import Intake, take_in
 from ..analysis.settings_file import is_settings, unpack_settings
-from ..project.project import SET_ASIDE, Project, ReadOptions, Settings, Upload, upload_key
+from ..project.project import EARLIER, Project, ReadOptions, Settings, Upload, upload_key
 from ..project_file import is_project, unpack_project
 
 
@@ -112,5 +112,5 @@ def _copy(upload: Upload, taken: set[str]) -> Upload:
         parts = (file.name.rpartition("/") for file in upload.files)
         names = (f"{folder}{slash}earlier {base}" for folder, slash, base in parts)
         files = tuple(map(InputFile, names, (file.data for file in upload.files)))
-        upload = replace(upload, files=files, demo=SET_ASIDE)
+        upload = replace(upload, files=files, provenance=EARLIER)
     return upload

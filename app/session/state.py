@@ -269,8 +269,10 @@ class State(param.Parameterized):
 
     @staticmethod
     def _awaits_instrument(curve: Curve, library: Library, unread: Sequence[Upload]) -> bool:
-        coming = any(upload.demo == curve.demo for upload in unread)
-        return curve.trace.origin != "simulation" and (coming or curve.demo in library.unpooled)
+        coming = any(upload.provenance == curve.provenance for upload in unread)
+        return curve.trace.origin != "simulation" and (
+            coming or curve.provenance in library.unpooled
+        )
 
     def _activity(self, unread: int, *, pooling: bool) -> tuple[str, float | None]:
         if unread > 1:

@@ -79,7 +79,11 @@ class Calibration:
             return [entry] if entry else []
 
         def signature(of: Entry) -> object:
-            return of.curves and (of.curves[0].trace.source.format, _constants(of), of.upload.demo)
+            return of.curves and (
+                of.curves[0].trace.source.format,
+                _constants(of),
+                of.upload.provenance,
+            )
 
         wanted = signature(entry)
         return [e for e in self._state.library.entries.values() if signature(e) == wanted]

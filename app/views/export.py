@@ -161,7 +161,9 @@ class ExportView(View[_Content]):
 
 
 def _project_name(project: Project) -> str:
-    own = next((upload.name for upload in project.uploads if not upload.demo), "project")
+    own = next(
+        (upload.name for upload in project.uploads if upload.provenance.kind == "own"), "project"
+    )
     return safe_stem(own.partition("/")[0]) + SUFFIX
 
 

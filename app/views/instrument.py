@@ -169,7 +169,7 @@ class InstrumentView(View[_Content]):
             instrument=instrument,
             rate=rate,
             drawing=plots.spectrum_drawing(instrument.spectra[rate]),
-            offer=offer_for(instrument, library, curve.demo),
+            offer=offer_for(instrument, library, curve.provenance),
             **self._numbers(instrument, family),
             **common,  # type: ignore[arg-type]
         )

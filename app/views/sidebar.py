@@ -8,7 +8,7 @@ from spa_core.readers import InputFile
 from spa_core.readers.core import limits
 
 from ..analysis.library import Entry, Library
-from ..project.project import origin
+from ..project.project import OWN
 from ..project.units import count
 from ..session.state import State
 from ..ui.drop_zone import DropZone
@@ -78,5 +78,6 @@ def _entry_rows(entry: Entry) -> list[list[str]]:
     for curve in entry.curves:
         status = "MD pull" if curve.trace.origin == "simulation" else curve.status
         detail = count(len(curve.teeth), "peak") if status == "sawtooth" else status
-        rows.append([curve.key, prefix + curve.trace.name, status, origin(curve.demo) or detail])
+        detail = detail if curve.provenance == OWN else curve.provenance.kind
+        rows.append([curve.key, prefix + curve.trace.name, status, detail])
     return rows

@@ -37,9 +37,14 @@ def test_figures_are_marked_stale_until_the_last_result_is_drawn():
 
 def test_sliders_follow_the_state_without_changing_it():
     state, pool = new_state(sawtooth_file())
-    windows, noise, *_ = Controls(state).sliders
+    windows, noise, stride, *_ = Controls(state).widgets.values()
     assert noise.label == "Noise scheme: auto (joint)"
-    state.set_settings(windows=5000, alpha=0.03)
+    state.set_settings(windows=200, stride=100, alpha=0.03)
     pool.finish()
-    assert windows.label == f"Windows M: {state.analysis.max_windows}, the most here"
-    assert (state.settings.windows, state.settings.alpha) == (5000, 0.03)
+    model = state.analysis.result.model
+    assert windows.label == f"Windows M: {model.window_count}, the most here"
+    assert stride.label == f"Stride: {model.stride}, the most here"
+    assert (windows.show_value, stride.show_value) == (False, False)
+    assert (state.settings.windows, state.settings.alpha) == (200, 0.03)
+    state.tab = "Simulate"
+    assert (windows.label, stride.label) == ("Windows M: up to 200", "Stride: up to 100")

@@ -17,7 +17,7 @@ from spa_lab.batch import command
 from spa_lab.batch.motions import MotionReader, pack_motions
 from spa_lab.cli import main
 from spa_lab.demos.curves import _as_table
-from spa_lab.project.project import Project, ReadOptions, Selection, Upload, curve_key
+from spa_lab.project.project import Project, Provenance, ReadOptions, Selection, Upload, curve_key
 from spa_lab.project_file import save_project
 from tests.export.support import read_csv
 
@@ -172,7 +172,9 @@ def test_an_interrupted_refit_is_made_good_even_after_more_files_came(stop, monk
 
 
 def test_a_projects_demos_and_its_data_measure_apart_as_on_the_page():
-    demos = [Upload.of((curve(number),), demo="A demo.") for number in range(3)]
+    demos = [
+        Upload.of((curve(number),), provenance=Provenance("demo", "A demo.")) for number in range(3)
+    ]
     own = [Upload.of((curve(number),)) for number in (3, 4)]
     selection = Selection(curve=curve_key(demos[0].key, 0))
     project = Project(uploads=(*demos, *own), selection=selection)

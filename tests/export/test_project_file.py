@@ -18,7 +18,7 @@ from spa_lab.analysis.members import make_membership
 from spa_lab.analysis.settings_file import Recipe, pack_settings, unpack_settings
 from spa_lab.content.population.results import PopulationResults
 from spa_lab.export.catalogue import FIT, POPULATION
-from spa_lab.project.project import Project, ReadOptions, Settings, Upload
+from spa_lab.project.project import EARLIER, OWN, Project, Provenance, ReadOptions, Settings, Upload
 from spa_lab.project_file import open_project, pack_project, save_project, unpack_project
 from spa_lab.views.sidebar import list_rows
 from tests.app.support import new_state, sawtooth_file
@@ -32,14 +32,14 @@ def reopened(data, **limits):
     return unpack_project(InputFile("work.spalab", data), **limits)
 
 
-def rewritten(change, project=SMALL):
+def rewritten(change, project=SMALL, version=project_file.FORMAT):
     """A sound zip in which `change` has altered the description or the members."""
     with zipfile.ZipFile(io.BytesIO(pack_project(project))) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     saved = json.loads(members.pop("project.json"))
     change(saved, members)
     stream = io.BytesIO()
-    stream.write(b"SPA Lab project, format 1\n")
+    stream.write(b"SPA Lab project, format %d\n" % version)
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in ({"project.json": json.dumps(saved)} | members).items():
             archive.writestr(name, data)
@@ -103,11 +103,28 @@ def test_a_sample_of_every_format_opens(version):
     assert analysis.result.model.window_count == 5
 
 
+def test_format_1_is_converted_whole():
+    """Version 0.2.0 wrote the sample, with settings beyond what its fit used."""
+    project = open_project(SAMPLES / "format1_provenance.spalab")
+    found = [upload.provenance for upload in project.uploads]
+    assert found == [OWN, Provenance("demo", "A demo."), EARLIER]
+    assert project.settings == Settings(windows=200, stride=100, paths=2, seed=2**31)
+    assert reopened(pack_project(project)) == project
+
+
+def test_a_demo_is_not_taken_for_an_earlier_copy_whatever_it_says():
+    upload = replace(SMALL.uploads[0], provenance=Provenance("demo", EARLIER.note))
+    assert reopened(pack_project(Project(uploads=(upload,)))).uploads == (upload,)
+
+
 def test_fields_missing_from_an_older_file_take_their_defaults():
     def strip(saved, members):
         description = saved["project"]
         del description["pooling"], description["display"], description["settings"]["seed"]
-        del description["uploads"][0]["options"]["sensitivity"], description["uploads"][0]["demo"]
+        del (
+            description["uploads"][0]["options"]["sensitivity"],
+            description["uploads"][0]["provenance"],
+        )
 
     assert reopened(rewritten(strip)) == SMALL
 
@@ -131,7 +148,7 @@ def test_damage_gives_a_message_or_the_same_project(data):
         (lambda s, m: m.update(dict.fromkeys(m, b"other data")), "damaged.*missing"),
         (lambda s, m: s["project"]["settings"].update(alpha="5%"), "damaged.*alpha"),
         (lambda s, m: s["project"]["settings"].update(paths=10**9), "damaged.*paths"),
-        (lambda s, m: s["project"]["display"].update(energy="eV"), "damaged.*unit"),
+        (lambda s, m: s["project"]["display"].update(energy="eV"), "damaged.*energy"),
         (lambda s, m: s["project"]["uploads"][0].update(names=[], checksums=[]), "damaged"),
         (lambda s, m: s.update(project=[]), "damaged"),
         (lambda s, m: (s.update(saved_by="9.0"), s["project"].update(tilt=1)), "9.0.*tilt.*Update"),
@@ -205,7 +222,7 @@ def test_settings_round_trip_and_can_be_dropped():
     for old, new, cause in (
         ('"windows"', '"window"', "“window” is not known"),
         ('"joint"', '"Joint"', "Joint"),
-        ('settings": 2', 'settings": 3', "newer"),
+        ('settings": 3', 'settings": 4', "newer"),
         ("}", "", "s.json"),
     ):
         with pytest.raises(InputError, match=cause):

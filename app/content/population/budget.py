@@ -38,7 +38,7 @@ def budget_sheet(shown: PoolShown) -> Sheet:
             *_decider_notes(budget, shown),
             *outlier_notes(shown.pool),
             *plain(modes_sentence(shown), shown.counting, *budget.notes),
-            *plain(irregular_sentence(shown.pool), shown.pool.pulls[0].curve.demo),
+            *plain(irregular_sentence(shown.pool), shown.pool.pulls[0].curve.provenance.note),
         ],
     )
 
