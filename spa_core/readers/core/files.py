@@ -13,7 +13,9 @@ from .questions import UnknownFormat
 
 HEAD_BYTES = 32_768
 # Left to choose among all code pages, the detector turns a lone µ or Å into another letter.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+_ENCODINGS = ["utf_8", "cp1252", "latin_1"]
+# These write a zero byte with every digit. The detector also sees them in a few bytes of ASCII.
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 # Every run of an engine writes these, so only the folder tells them apart.
 _DEFAULT_NAMES = {"colvar", "dist_vs_t", "smd"}
 
@@ -107,7 +109,8 @@ class Head:
 
 def decode(data: bytes) -> str:
     """The text of a file, with every line ending in LF or CR LF."""
-    text = str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best() or "")
+    encodings = _ENCODINGS + _WIDE_ENCODINGS * (b"\0" in data[:HEAD_BYTES])
+    text = str(from_bytes(data, cp_isolation=encodings, threshold=1.0).best() or "")
     text = text.replace("\u00a0", " ")
     start = text[:HEAD_BYTES]
     if "\r\r\n" in start:

@@ -1,4 +1,4 @@
-"""The general parser for lines of a table: labels, comments, blanks and flawed cells."""
+"""The lines of a table as numbers, despite labels, comments, blanks and flawed cells."""
 
 import io
 import re
@@ -75,7 +75,7 @@ def _without_remarks(block: str, layout: Layout) -> str:
         # Between separators, a label such as "curve #1" is a cell like any other.
         before = "" if layout.separator == " " else r"(?m)(?:^[ \t]*|(?<=\d) *)"
         block = re.sub(before + _COMMENT, "", block)
-    if layout.separator != " " and re.search(rf"{mark}{mark}", block):
+    if layout.separator != " " and 2 * layout.separator in block:
         cell = rf'[^{mark}"\n]*+{mark}'
         block = re.sub(rf"(?m)^((?:{cell}){{{layout.width}}}){mark}.*", r"\1", block)
     return block

@@ -15,11 +15,10 @@ from ...errors import InputError
 from ..core.files import decode
 from ..core.limits import check_shape
 from .cells import Layout, parse_cells
-from .plain_numbers import parse_plain
 
 _Result = TypeVar("_Result")
 
-# Small enough that a stray word sends little of a large file to the general parser.
+# Blocks are parsed side by side, and a stray word slows only its own.
 _BLOCK_BYTES = 1_000_000
 
 
@@ -57,19 +56,18 @@ def parse_rows(
     empty = np.zeros(edges[-1], bool)
 
     def parse(index: int) -> None:
-        block, rows = blocks[index], slice(*edges[index : index + 2])
-        if not parse_plain(block, layout.separator, layout.decimal, columns, rows.start):
-            line, raw = lines_before + rows.start, bytes(block)
-            refuse_zero_bytes(name, raw, line)
-            # Only a line feed ends a line, so that both parsers count the same rows.
-            text = decode(raw.replace(b"\r", b"").removesuffix(b"\n") + b"\n")
-            values, blank = parse_cells(name, text, layout, line)
-            if blank.size != rows.stop - rows.start:
-                raise InputError(
-                    f"{name}: a quoted cell after line {line} runs over several lines. "
-                    "Remove the line break or the stray quote."
-                )
-            columns[:, rows], empty[rows] = values, blank
+        block, rows = bytes(blocks[index]), slice(*edges[index : index + 2])
+        line = lines_before + rows.start
+        refuse_zero_bytes(name, block, line)
+        # Only a line feed ends a line, so that pandas finds the rows that were counted.
+        text = decode(block.replace(b"\r", b"").removesuffix(b"\n") + b"\n")
+        values, blank = parse_cells(name, text, layout, line)
+        if blank.size != rows.stop - rows.start:
+            raise InputError(
+                f"{name}: a quoted cell after line {line} runs over several lines. "
+                "Remove the line break or the stray quote."
+            )
+        columns[:, rows], empty[rows] = values, blank
 
     _in_parallel(parse, len(blocks))
     gaps = np.flatnonzero(empty)
