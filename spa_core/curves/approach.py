@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, floats
 from ..trace import Trace
+from .landmarks import Landmarks
 from .levels import level_run
 from .series import block_means, scatter
 from .stage import denoise_stage
-from .survey import Survey
 
 _FEWEST_SAMPLES = 32
 # Even where its force looks level, the approach feels the sample within this distance, nm.
@@ -20,7 +20,7 @@ _DRIFT = 20.0
 
 
 def free_approach(
-    approach: tuple[ArrayLike, ArrayLike], retract: Trace, found: Survey
+    approach: tuple[ArrayLike, ArrayLike], retract: Trace, found: Landmarks
 ) -> Trace | None:
     """Running away from the surface, on the retract's clock; None if it has no level part."""
     stage, force = map(floats, approach)

@@ -10,7 +10,7 @@ from ..instrument.changes import sort_into_instruments
 from ..instrument.free_motion import FEWEST_SAMPLES, Direction, FreeMotion, measure_stretch
 from ..instrument.instrument import Instrument
 from ..trace import Trace
-from .survey import survey
+from .landmarks import find_landmarks
 from .zero import Zero
 
 # Spring constants closer than this are one value, rounded differently.
@@ -67,7 +67,7 @@ def motion_of(curve: Trace) -> FreeMotion | None:
         return free_motion(curve, {"still": curve})
     if curve.speed < 0:
         return None
-    free = survey(curve.stage, curve.force, curve.spring_constant).free
+    free = find_landmarks(curve.stage, curve.force, curve.spring_constant).free
     return free_motion(curve, {"retract": curve[free] if free else None})
 
 

@@ -16,9 +16,9 @@ from ..units import ROOM_TEMPERATURE
 from .approach import free_approach, parts_from
 from .contact import find_contact
 from .free_parts import free_motion, motion_of
+from .landmarks import SLIVER, Landmarks, find_landmarks
 from .stage import denoise_stage
-from .survey import SLIVER, Survey, survey
-from .zero import Blocks, Zero, below_troughs, fit_zero, in_blocks
+from .zero import FreeBlocks, Zero, below_troughs, fit_zero, in_blocks
 
 # A zero within this many standard errors of where it already is stays there.
 _SAME_ZERO = 2.5
@@ -78,7 +78,7 @@ def prepare_retract(
     raw = replace(given, stage=stage, extension=_extension(stage, force, k))
     if raw.origin == "simulation" or raw.speed <= 0:
         return raw
-    found = survey(stage, force, k)
+    found = find_landmarks(stage, force, k)
     before = free_approach(approach, raw, found) if approach else None
     if (
         before
@@ -164,7 +164,7 @@ def removed_zero(trace: Trace) -> Floats:
     return trace.zero.at(trace.stage) if isinstance(trace, Retract) else np.zeros(len(trace))
 
 
-def with_baseline_as_it_stands(trace: Trace, found: Survey) -> Trace:
+def with_baseline_as_it_stands(trace: Trace, found: Landmarks) -> Trace:
     """Measure the free part of a trace that its owner zeroed, and leave the force alone."""
     if found.free is None:
         return trace
@@ -194,7 +194,7 @@ def _baseline(free: Trace, zero_error: float, instrument: Instrument | None) -> 
     )
 
 
-def _zero_from_retract(raw: Trace, found: Survey, approach: Trace | None) -> Zero | None:
+def _zero_from_retract(raw: Trace, found: Landmarks, approach: Trace | None) -> Zero | None:
     if found.free is None:
         return None
     stage, force, k = raw.stage, raw.force, raw.spring_constant
@@ -209,7 +209,7 @@ def _zero_from_retract(raw: Trace, found: Survey, approach: Trace | None) -> Zer
     surface = float(np.clip(contact.stage, stage[0], free.stage[0])) if contact else stage[0]
     zero = fit_zero(free, before, start=surface, stop=stage[-1])
     earlier = found.ruptures[:-1]
-    troughs = Blocks(
+    troughs = FreeBlocks(
         stage[[rupture.middle for rupture in earlier]],
         np.array([rupture.force - rupture.drop - _TROUGH_FORCE for rupture in earlier]),
         np.full(len(earlier), _TROUGH_FORCE**2 + found.noise**2 / 4),

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, kernel
-from .falls import find_falls
 from .noise import Noise, reach_of
+from .rupture_candidates import find_candidates
 from .series import crossing, line
 
 # Smaller falls are left inside their tooth, for the search for transitions.
@@ -39,7 +39,7 @@ class Rupture(NamedTuple):
 def find_ruptures(force: Floats, probe: Noise) -> list[Rupture]:
     """Ruptures in time order."""
     reach, noise = probe.reach, probe.sd
-    middles, widths = find_falls(force, probe)
+    middles, widths = find_candidates(force, probe)
     while True:
         table = _measure(force, 0, middles, widths, reach, noise, 1.0)
         margins = table[:, _MARGIN]

@@ -9,12 +9,12 @@ import numpy as np
 from ..errors import InputError, require, require_each, require_number
 from ..trace import ThermalRecording, Trace
 from .chain import PROTEIN_PERSISTENCE, WormLikeChain, fit_chain
-from .edited_spans import edit_spans
+from .edited_segments import edit_segments
 from .edits import CurveEdits, TimeRange
+from .landmarks import Landmarks, find_landmarks
 from .retract import Retract, with_baseline_as_it_stands
+from .segmentation import Segment, ToothKind, contact_of, find_segments
 from .series import block_means, line
-from .spans import Span, ToothKind, contact_of, find_spans
-from .survey import Survey, survey
 
 _NO_EDITS = CurveEdits()
 
@@ -70,23 +70,23 @@ def find_teeth(
     if isinstance(trace, ThermalRecording):
         return []
     if trace.origin == "simulation" or trace.speed <= 0:
-        found = Survey(step=math.inf, noise=math.inf, ruptures=[], free=None)
-        spans = [Span(0, len(trace), "unbroken")]
+        found = Landmarks(step=math.inf, noise=math.inf, ruptures=[], free=None)
+        segments = [Segment(0, len(trace), "unbroken")]
     else:
-        found = survey(trace.stage, trace.force, trace.spring_constant)
+        found = find_landmarks(trace.stage, trace.force, trace.spring_constant)
         free_from = _free_from(trace, found)
-        spans = find_spans(trace, found, free_from=free_from)
+        segments = find_segments(trace, found, free_from=free_from)
         if trace.baseline is None and free_from is not None:
             trace = with_baseline_as_it_stands(trace, found)
-    automatic = spans
+    automatic = segments
     if edits.added or edits.removed:
-        spans = edit_spans(trace, spans, edits, found)
-    teeth = [_tooth(trace, span, persistence_length) for span in spans]
-    for index, (span, following) in enumerate(pairwise(spans)):
-        if span.kind == "unfolding" and _is_next(span, following, automatic):
+        segments = edit_segments(trace, segments, edits, found)
+    teeth = [_tooth(trace, segment, persistence_length) for segment in segments]
+    for index, (segment, following) in enumerate(pairwise(segments)):
+        if segment.kind == "unfolding" and _is_next(segment, following, automatic):
             gain = teeth[index + 1].contour_length - teeth[index].contour_length
             teeth[index] = replace(teeth[index], contour_increment=gain)
-    return [tooth for tooth, span in zip(teeth, spans, strict=True) if not span.removed]
+    return [tooth for tooth, segment in zip(teeth, segments, strict=True) if not segment.removed]
 
 
 def default_tooth(teeth: list[Tooth]) -> int:
@@ -104,7 +104,7 @@ def default_tooth(teeth: list[Tooth]) -> int:
     return max(range(len(teeth)), key=merit)
 
 
-def _free_from(trace: Trace, found: Survey) -> int | None:
+def _free_from(trace: Trace, found: Landmarks) -> int | None:
     """Where the molecule has let go, if it does."""
     if trace.baseline and trace.time[0] <= trace.baseline.start_time <= trace.time[-1]:
         return int(np.searchsorted(trace.time, trace.baseline.start_time))
@@ -114,36 +114,36 @@ def _free_from(trace: Trace, found: Survey) -> int | None:
     return found.free.start if found.lets_go or contact_of(trace, found) else None
 
 
-def _is_next(span: Span, following: Span, automatic: list[Span]) -> bool:
+def _is_next(segment: Segment, following: Segment, automatic: list[Segment]) -> bool:
     """Whether exactly one rupture parts two teeth, and neither holds another."""
-    if not (span.edited or following.edited):
+    if not (segment.edited or following.edited):
         return True
     return not any(
-        span.start < other.stop < following.stop
+        segment.start < other.stop < following.stop
         for other in automatic
-        if other.rupture and other.rupture not in (span.rupture, following.rupture)
+        if other.rupture and other.rupture not in (segment.rupture, following.rupture)
     )
 
 
-def _tooth(curve: Trace, span: Span, persistence_length: float) -> Tooth:
-    trace = curve[span.start : span.stop]
+def _tooth(curve: Trace, segment: Segment, persistence_length: float) -> Tooth:
+    trace = curve[segment.start : segment.stop]
     chain = None
-    if span.kind != "adhesion":
+    if segment.kind != "adhesion":
         chain = fit_chain(trace, persistence_length=persistence_length)
-    rupture = span.rupture
-    if rupture is None or span.kind == "adhesion":
+    rupture = segment.rupture
+    if rupture is None or segment.kind == "adhesion":
         peak = float(block_means(trace.force, min(max(len(trace) // 4, 1), 50)).max())
         peak = max(peak, rupture.force) if rupture else peak
     else:
         peak = rupture.force
     tooth = Tooth(
         trace=trace,
-        start=span.start,
-        stop=span.stop,
-        kind=span.kind,
+        start=segment.start,
+        stop=segment.stop,
+        kind=segment.kind,
         peak_force=peak,
         chain=chain,
-        edited=span.edited,
+        edited=segment.edited,
     )
     if rupture is None:
         return tooth

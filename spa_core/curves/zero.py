@@ -60,7 +60,7 @@ class Zero:
         return float(np.sqrt(np.mean(errors**2)))
 
 
-class Blocks(NamedTuple):
+class FreeBlocks(NamedTuple):
     """A free stretch, averaged in blocks that are long against the cantilever's memory."""
 
     stage: Floats
@@ -68,7 +68,7 @@ class Blocks(NamedTuple):
     variance: Floats
 
 
-def in_blocks(stage: Floats, force: Floats, *, noise: float | None = None) -> Blocks:
+def in_blocks(stage: Floats, force: Floats, *, noise: float | None = None) -> FreeBlocks:
     if noise is None:
         noise = scatter(force, 1) + 1e-6
     travel = abs(float(stage[-1] - stage[0]))
@@ -78,10 +78,12 @@ def in_blocks(stage: Floats, force: Floats, *, noise: float | None = None) -> Bl
     variance = scatter(block_means(force, count * split), min(split, 2)) ** 2 / split
     # Neighbouring blocks share a little of their noise, and none is quieter than white noise.
     variance = max(1.2 * variance, noise**2 * count / stage.size)
-    return Blocks(block_means(stage, count), block_means(force, count), np.full(count, variance))
+    return FreeBlocks(
+        block_means(stage, count), block_means(force, count), np.full(count, variance)
+    )
 
 
-def fit_zero(free: Blocks, approach: Blocks | None, *, start: float, stop: float) -> Zero:
+def fit_zero(free: FreeBlocks, approach: FreeBlocks | None, *, start: float, stop: float) -> Zero:
     """The zero from `start` to `stop`. An approach shows the same wander, at another offset."""
     parts = [free] if approach is None else [free, approach]
     start, stop = min(start, stop), max(start, stop)
@@ -98,7 +100,7 @@ def fit_zero(free: Blocks, approach: Blocks | None, *, start: float, stop: float
     return Zero(stage=knots, force=force + level, error=np.sqrt(variance))
 
 
-def below_troughs(free: Blocks, zero: Zero, troughs: Blocks) -> Blocks | None:
+def below_troughs(free: FreeBlocks, zero: Zero, troughs: FreeBlocks) -> FreeBlocks | None:
     """A molecule cannot push, so the zero is no higher than the force after any rupture.
 
     Gives the blocks with the troughs that say so added, or None if `zero` already obeys.
@@ -109,7 +111,7 @@ def below_troughs(free: Blocks, zero: Zero, troughs: Blocks) -> Blocks | None:
     telling = (excess > np.sqrt(troughs.variance)) & (excess < 4 * error)
     if not telling.any():
         return None
-    return Blocks(*(np.append(a, b[telling]) for a, b in zip(free, troughs, strict=True)))
+    return FreeBlocks(*(np.append(a, b[telling]) for a, b in zip(free, troughs, strict=True)))
 
 
 @kernel

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from .core.files import File, Head, base_name
-from .core.pull import Format
+from .core.raw_pull import Format
 from .md import amber, colvars, gromacs, namd, plumed
 from .md.by_products import is_backup, is_by_product
 from .md.inputs.kinds import SOURCED, called_for

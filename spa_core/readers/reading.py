@@ -17,8 +17,8 @@ from .core.archives import Expansion
 from .core.build import build_trace
 from .core.files import File, InputFile, Location, stem
 from .core.limits import MAX_UNPACKED_BYTES
-from .core.pull import Constants, Format, Options, Pull, Settings
 from .core.questions import UnknownFormat
+from .core.raw_pull import Constants, Format, Options, RawPull, Settings
 from .core.salvage import sound_traces
 from .grouping import Run, find_runs
 from .tables.choices import spelled_out
@@ -123,7 +123,7 @@ def _read_run(run: Run, options: Options) -> list[Trace]:
 
 def _pulls(
     kind: Format, files: Sequence[InputFile], settings: Settings, options: Options
-) -> list[Pull]:
+) -> list[RawPull]:
     try:
         with np.errstate(all="ignore"):
             return kind.read(files, settings, options)

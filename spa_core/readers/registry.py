@@ -8,7 +8,7 @@ from .afm import igor, jpk, jpk_text, jpk_thermal, nanoscope, nanoscope_text
 from .core.archives import ZIP_MAGIC, Archive, Expansion
 from .core.files import File, Head, InputFile
 from .core.limits import MAX_UNPACKED_BYTES
-from .core.pull import Format, Options, Pull, Settings
+from .core.raw_pull import Format, Options, RawPull, Settings
 from .md import amber, colvars, gromacs, namd, plumed
 from .md.by_products import is_engine_file
 from .md.inputs.kinds import settings_kind
@@ -17,7 +17,7 @@ from .tables import delimited, hdf5, numpy_files, tdms, workbook
 
 def _explain_archive(
     files: Sequence[InputFile], settings: Settings, options: Options
-) -> list[Pull]:
+) -> list[RawPull]:
     """A plain zip is still whole only if unpacking it failed; doing so again raises the reason."""
     Expansion(MAX_UNPACKED_BYTES).unpack(files[0])
     raise InputError(f"{files[0].name}: the archive cannot be unpacked here. Unpack it first.")

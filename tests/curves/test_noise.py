@@ -6,8 +6,8 @@ import pytest
 import spa_core as spa
 from benchmarks.teeth import any_unbroken_pull, is_split
 from spa_core.checks.planner import Setup
+from spa_core.curves.landmarks import probe_noise
 from spa_core.curves.noise import GAPS, WIDTHS
-from spa_core.curves.survey import probe_noise
 from spa_core.synthetic import Experiment, LowPass, Sawtooth
 
 

@@ -135,7 +135,7 @@ def test_a_pull_without_rupture_is_one_whole_tooth(experiment):
 
 @pytest.mark.parametrize("direction", [1, -1])
 def test_a_simulated_pull_is_whole_and_has_no_chain(titin, direction):
-    trace = replace(titin.trace, time=titin.time * 1e-9, stage=direction * titin.stage)
+    trace = replace(titin.trace, origin="simulation", stage=direction * titin.stage)
     [tooth] = spa.find_teeth(trace)
     assert (len(tooth.trace), tooth.chain, tooth.trace.baseline) == (len(trace), None, None)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...errors import InputError
-from ..core.pull import Constants, Pull, numbered, positive
+from ..core.raw_pull import Constants, RawPull, numbered, positive
 from ..core.row_order import clean_rows, take
 from ..core.salvage import attempt
 from ..tables.table import Table
@@ -18,7 +18,7 @@ _SENSORS = ("ZSnsr", "LVDT", "Raw")
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|inf)\b)"
 
 
-class Note:
+class WaveNote:
     """`Key: value` entries in SI units, one to a line or else separated by commas."""
 
     def __init__(self, text: str) -> None:
@@ -41,9 +41,9 @@ class Note:
         )
 
 
-def force_curve_pulls(table: Table) -> list[Pull]:
+def force_curve_pulls(table: Table) -> list[RawPull]:
     """The retracts of a force curve as the instrument saves it; none if this is another wave."""
-    note, columns = Note(table.preamble), dict(zip(table.headings, table.columns, strict=True))
+    note, columns = WaveNote(table.preamble), dict(zip(table.headings, table.columns, strict=True))
     edges, directions = note.numbers("Indexes"), note.numbers("Direction")
     sensor = next((columns[name] for name in _SENSORS if name in columns), None)
     bend = columns.get("Defl", columns.get("DeflV"))
@@ -52,7 +52,7 @@ def force_curve_pulls(table: Table) -> list[Pull]:
     spans = [slice(int(start), int(end) + 1) for start, end in pairwise(edges)]
     if -1 not in directions[1 : len(edges)] or spans[-1].stop > bend.size + 1:
         raise InputError(f"{table.file}: it has no complete retract. Choose a whole force curve.")
-    whole = Pull(
+    whole = RawPull(
         name=table.name,
         stage=-1e9 * sensor,
         deflection=-1e9 * bend if "Defl" in columns else None,
@@ -60,7 +60,7 @@ def force_curve_pulls(table: Table) -> list[Pull]:
         stated=replace(note.constants(), sample_rate=table.stated.sample_rate),
     )
 
-    def retract(span: slice, approach: Pull | None) -> list[Pull]:
+    def retract(span: slice, approach: RawPull | None) -> list[RawPull]:
         rows = clean_rows(table.file, take(whole, span), reverse=False)
         return [replace(rows, approach=approach)]
 
@@ -73,9 +73,9 @@ def force_curve_pulls(table: Table) -> list[Pull]:
     return numbered(pulls)
 
 
-def separation_pulls(table: Table) -> list[Pull]:
+def separation_pulls(table: Table) -> list[RawPull]:
     """Time, separation and force in SI units, under a note that says when the retract begins."""
-    note = Note(table.preamble)
+    note = WaveNote(table.preamble)
     start = note.number("TriggerTime") + note.number("DwellTime")
     order = [0, 1, 2] if not any(table.headings) else _named(table.headings)
     if len(table.columns) != 3 or len(order) != 3 or np.isnan(start):
@@ -83,7 +83,7 @@ def separation_pulls(table: Table) -> list[Pull]:
     time, separation, force = (table.columns[index] for index in order)
     if not (_largest(separation) < 1e-3 and _largest(force) < 1e-5):
         return []
-    whole = Pull(
+    whole = RawPull(
         name=table.name,
         time=time,
         extension=1e9 * separation,

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ...errors import InputError
 from ..core.files import Head, InputFile
-from ..core.pull import Format, Options, Pull, Settings
+from ..core.raw_pull import Format, Options, RawPull, Settings
 from ..core.salvage import attempt
 from ..tables.channels import Channel, as_text, channel_tables
 from ..tables.joining import read_channels
@@ -93,11 +93,11 @@ def _experiment_channels(file: InputFile) -> Iterator[Channel | None]:
             folders = folders[:-1]
 
 
-def _asylum_pulls(table: Table) -> list[Pull]:
+def _asylum_pulls(table: Table) -> list[RawPull]:
     return force_curve_pulls(table) or separation_pulls(table)
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     (file,) = files
     found = [_channel(file.name, file.data)] if _is_wave(file.data) else _experiment_channels(file)
     channels = [c for c in found if c and not c.group.endswith(("_Ext", "_Towd", "_Away"))]

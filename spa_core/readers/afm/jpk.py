@@ -12,11 +12,11 @@ from ...arrays import Floats
 from ...errors import InputError
 from ..core.archives import Archive
 from ..core.files import InputFile, stem
-from ..core.pull import (
+from ..core.raw_pull import (
     Constants,
     Format,
     Options,
-    Pull,
+    RawPull,
     Settings,
     facing_out,
     numbered,
@@ -117,7 +117,7 @@ class _Segment:
         keys = _with_shared(_under(self.own, f"channel.{label}."), self.shared)
         return _Channel(self.archive, self.folder, keys)
 
-    def pull(self) -> Pull:
+    def pull(self) -> RawPull:
         file, channels = self.archive.name, self.own["channels.list"].split()
         height_name = next((label for label in HEIGHTS if label in channels), None)
         if height_name is None or "vDeflection" not in channels:
@@ -133,7 +133,7 @@ class _Segment:
         samples = int(self.header["num-points"])
         if not height.base.size == deflection.base.size == samples:
             raise InputError(f"{file}: a channel is cut short. Copy the file again.")
-        return Pull(
+        return RawPull(
             name=stem(file),
             stage=1e9 * height.values(height.default_slot),
             volts=-deflection.base,
@@ -147,10 +147,10 @@ class _Segment:
         )
 
 
-def _retracts(archive: Archive, folders: list[str], shared: Properties) -> list[Pull]:
+def _retracts(archive: Archive, folders: list[str], shared: Properties) -> list[RawPull]:
     """Those of one curve, or of one pixel of a map."""
 
-    def read(retract: _Segment, before: _Segment | None) -> list[Pull]:
+    def read(retract: _Segment, before: _Segment | None) -> list[RawPull]:
         return [facing_out(retract.pull(), before.pull() if before else None)]
 
     pulls, approach = [], None
@@ -165,7 +165,7 @@ def _retracts(archive: Archive, folders: list[str], shared: Properties) -> list[
     return pulls
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     (file,) = files
     archive = Archive(file)
     shared_header = "shared-data/header.properties"

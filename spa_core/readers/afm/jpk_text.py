@@ -6,11 +6,11 @@ from itertools import accumulate, pairwise
 
 from ...errors import InputError
 from ..core.files import InputFile, decode, stem
-from ..core.pull import (
+from ..core.raw_pull import (
     Constants,
     Format,
     Options,
-    Pull,
+    RawPull,
     Settings,
     facing_out,
     numbered,
@@ -27,13 +27,13 @@ _SEGMENT = r"(?im)^#\s*segment:\s*(\w+)"
 _DEFLECTION_UNITS = {"n": (1e12, "pN"), "m": (1e9, "nm"), "v": (1.0, "V")}
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     (file,) = files
     text = decode(file.data)
     segments = list(re.finditer(_SEGMENT, text))
     edges = [0, *(segment.start() for segment in segments), len(text)]
 
-    def retract(index: int) -> list[Pull]:
+    def retract(index: int) -> list[RawPull]:
         pull, missing = _segment(file.name, *parts[index])
         if missing > 1 and index == len(parts) - 1:
             raise InputError(f"{file.name}: the retract is cut short. Export it again.")
@@ -43,7 +43,7 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
     texts = [text[start:end] for start, end in pairwise(edges)]
     lines = accumulate(part.count("\n") for part in texts)
     parts = list(zip(texts, texts[1:], lines, strict=False))
-    pulls: list[Pull] = []
+    pulls: list[RawPull] = []
     before = None
     for index, segment in enumerate(segments):
         if segment[1].lower() == "extend":
@@ -56,7 +56,7 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
     return numbered(pulls)
 
 
-def _segment(file: str, before: str, block: str, line: int) -> tuple[Pull, float]:
+def _segment(file: str, before: str, block: str, line: int) -> tuple[RawPull, float]:
     """The segment, and how many rows it has fewer than a retract was set to have."""
     data = block.encode()
     shape = outline(file, data)
@@ -75,7 +75,7 @@ def _segment(file: str, before: str, block: str, line: int) -> tuple[Pull, float
 
     planned = number("force-settings.retract-k-length") or 0
     duration = number("force-settings.retract-scan-time")
-    pull = Pull(
+    pull = RawPull(
         name=stem(file),
         time=columns.get("time", columns.get("seriestime")),
         stage=1e9 * columns[height],

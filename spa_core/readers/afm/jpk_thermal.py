@@ -11,8 +11,8 @@ from ...errors import InputError
 from ...instrument.free_motion import FEWEST_SAMPLES
 from ..core.constants import stated_constants
 from ..core.files import InputFile, as_lines, decode, stem
-from ..core.pull import Format, Options, Pull, Settings, with_deflection
 from ..core.quantities import CONSTANT_UNITS, UNITS, VOLTS, standard_unit
+from ..core.raw_pull import Format, Options, RawPull, Settings, with_deflection
 from ..tables.layout import outline
 from ..tables.rows import parse_rows
 
@@ -20,7 +20,7 @@ _AMPLITUDES = {"V": VOLTS | {"µV": 1e-6}, "nm": UNITS["stage"], "pN": UNITS["fo
 _CONSTANTS = r"(?im)^#[ \t]*(?:settings\.)?((?:sensitivity|spring constant|temperature):.*)"
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     (file,) = files
     data = as_lines(file.data)
     shape = outline(file.name, data)
@@ -49,7 +49,7 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
     stated = stated_constants(
         "\n".join(re.findall(_CONSTANTS, header)), decimal=shape.layout.decimal
     )
-    pull = Pull(
+    pull = RawPull(
         name=stem(file.name),
         frequency=frequency,
         stage=np.zeros(frequency.size),

@@ -9,11 +9,11 @@ from ...arrays import Floats
 from ...errors import InputError
 from ...units import ZERO_CELSIUS
 from ..core.files import InputFile, stem
-from ..core.pull import (
+from ..core.raw_pull import (
     Constants,
     Format,
     Options,
-    Pull,
+    RawPull,
     Settings,
     outward,
     positive,
@@ -25,7 +25,7 @@ _LONGEST_HEADER = 1_000_000
 _NANOMETRES = {"nm": 1.0, "~m": 1e3, "um": 1e3, "µm": 1e3, "pm": 1e-3}
 
 
-class Section:
+class HeaderSection:
     """Lines of `\\key: value`, searched on demand, since few of the thousand keys matter."""
 
     def __init__(self, text: str) -> None:
@@ -44,18 +44,20 @@ class Section:
         return float(found[1]) if found else np.nan
 
 
-class Header:
+class NanoscopeHeader:
     """The header that binary files and text exports share."""
 
     def __init__(self, name: str, text: str) -> None:
         self.name = name
-        self.whole = Section(text)
+        self.whole = HeaderSection(text)
         parts = text.split("\\*")
         ramps = [part for part in parts if part.startswith("Ciao force list")]
-        self.ramp = Section(ramps[0] if ramps else "")
-        self.channels = [Section(part) for part in parts if part.startswith("Ciao force image")]
+        self.ramp = HeaderSection(ramps[0] if ramps else "")
+        self.channels = [
+            HeaderSection(part) for part in parts if part.startswith("Ciao force image")
+        ]
 
-    def channel(self, pattern: str) -> Section | None:
+    def channel(self, pattern: str) -> HeaderSection | None:
         found = (c for c in self.channels if re.search(pattern, c["@4:Image Data"], re.IGNORECASE))
         return next(found, None)
 
@@ -68,13 +70,13 @@ class Header:
         unit = self.whole[key].rpartition(" ")[2].removesuffix("/V")
         return positive(self.whole.number(key), _NANOMETRES.get(unit, 1.0))
 
-    def length(self, section: Section, key: str) -> float | None:
+    def length(self, section: HeaderSection, key: str) -> float | None:
         """nm, from a line in volts or in a unit of length."""
         line = section[key]
         unit = _NANOMETRES.get(line.rpartition(" ")[2]) or self.sensitivity(line)
         return positive(section.number(key), unit) if unit else None
 
-    def constants(self, channel: Section, sensitivity: float | None) -> Constants:
+    def constants(self, channel: HeaderSection, sensitivity: float | None) -> Constants:
         samples = positive(channel["Samps/line"].partition(" ")[0]) or np.nan
         forward, reverse = (self.ramp.number(f"{way} vel.") for way in ("Forward", "Reverse"))
         ramps_per_second = 2 * self.ramp.number("Scan rate")
@@ -89,12 +91,12 @@ class Header:
         )
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     (file,) = files
     end = file.data.find(b"\\*File list end", 0, _LONGEST_HEADER)
     if end < 0:
         raise InputError(f"{file.name}: the Nanoscope header is cut short. Copy the file again.")
-    header = Header(file.name, file.data[:end].decode("latin-1"))
+    header = NanoscopeHeader(file.name, file.data[:end].decode("latin-1"))
     if not header.channels:
         raise InputError(f"{file.name}: this Nanoscope file is an image. Choose a force curve.")
     channel = header.channel(r"\[Deflection(Error)?\]")
@@ -106,18 +108,20 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
     stages, notes = _stages(file, header, channel, end, [sweep.size for sweep in volts])
     name = stem(file.name)
     return [
-        Pull(
+        RawPull(
             name=name,
             stage=stages[0],
             volts=-volts[0],
-            approach=Pull(name=name, stage=stages[1], volts=-volts[1]),
+            approach=RawPull(name=name, stage=stages[1], volts=-volts[1]),
             stated=header.constants(channel, header.sensitivity(channel["@4:Z scale"])),
             notes=notes,
         )
     ]
 
 
-def _sweeps(file: InputFile, header: Header, channel: Section, header_end: int) -> list[Floats]:
+def _sweeps(
+    file: InputFile, header: NanoscopeHeader, channel: HeaderSection, header_end: int
+) -> list[Floats]:
     """The retract and the approach in volts. Both are stored surface first, the approach first."""
     offset, length = int(channel["Data offset"]), int(channel["Data length"])
     counts = [int(count) for count in channel["Samps/line"].split()]
@@ -142,7 +146,11 @@ def _sweeps(file: InputFile, header: Header, channel: Section, header_end: int) 
 
 
 def _stages(
-    file: InputFile, header: Header, channel: Section, header_end: int, counts: list[int]
+    file: InputFile,
+    header: NanoscopeHeader,
+    channel: HeaderSection,
+    header_end: int,
+    counts: list[int],
 ) -> tuple[list[Floats], tuple[str, ...]]:
     ramp = header.length(channel, "@4:Ramp size") or header.length(channel, "@Z scan size")
     sensor = header.channel(r"\[(Z|Height) ?Sensor\]")

@@ -9,22 +9,22 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import InputError
 from ..core.files import Head, InputFile, stem
-from ..core.pull import (
+from ..core.quantities import UNITS, VOLTS, standard_unit
+from ..core.raw_pull import (
     Constants,
     Format,
     Options,
-    Pull,
+    RawPull,
     Settings,
     facing_out,
     outward,
     with_deflection,
 )
-from ..core.quantities import UNITS, VOLTS, standard_unit
 from ..core.row_order import clean_rows, take
 from ..core.sweeps import surface_end
 from ..tables.table import Table, text_table
 from ..tables.tabular import read_tables
-from .nanoscope import Header
+from .nanoscope import NanoscopeHeader
 
 _STAGES = (r"(\w+_)?(z|height)_?sensor", r"(calc_)?ramp")
 _DEFLECTION = r"defl(ection)?(_error)?"
@@ -45,14 +45,14 @@ def _column(table: Table, name: str, role: str, way: str) -> tuple[Floats, str] 
     return None
 
 
-def _sweep(table: Table, stated: Constants, way: str) -> Pull | None:
+def _sweep(table: Table, stated: Constants, way: str) -> RawPull | None:
     stages = (_column(table, name, "stage", way) for name in _STAGES)
     signals = (_column(table, _DEFLECTION, role, way) for role in ("deflection", "force"))
     stage, signal = next(filter(None, stages), None), next(filter(None, signals), None)
     if not stage or not signal:
         return None
     time = _column(table, "time", "time", way)
-    pull = Pull(
+    pull = RawPull(
         name=table.name,
         time=time[0] if time else None,
         stage=stage[0],
@@ -63,10 +63,10 @@ def _sweep(table: Table, stated: Constants, way: str) -> Pull | None:
     return with_deflection(pull, *signal)
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     (file,) = files
     table = text_table(stem(file.name), file.name, file.data)
-    header = Header(file.name, table.preamble + "\n")
+    header = NanoscopeHeader(file.name, table.preamble + "\n")
     stated, promised = replace(table.stated, origin="afm"), 0
     if channel := header.channel("Deflection"):
         named = header.sensitivity("[Sens. DeflSens]") or header.sensitivity("[Sens. Deflection]")

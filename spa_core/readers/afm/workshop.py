@@ -2,8 +2,8 @@
 
 import re
 
-from ..core.pull import Constants, Pull, facing_out, positive, with_deflection
 from ..core.quantities import UNITS, VOLTS, standard_unit
+from ..core.raw_pull import Constants, RawPull, facing_out, positive, with_deflection
 from ..core.row_order import clean_rows
 from ..tables.table import Table
 
@@ -13,7 +13,7 @@ _NUMBER = r"\d+(?:[.,]\d+)?(?:e[-+]?\d+)?"
 _UNSET = 1.0
 
 
-def workshop_pulls(table: Table) -> list[Pull]:
+def workshop_pulls(table: Table) -> list[RawPull]:
     """The retract, with its approach; none if this is another table."""
     stated = _constants(table.preamble)
     retract, approach = (_sweep(table, stated, way) for way in ("retract", "extend"))
@@ -36,11 +36,11 @@ def _constants(preamble: str) -> Constants:
     )
 
 
-def _sweep(table: Table, stated: Constants, way: str) -> Pull | None:
+def _sweep(table: Table, stated: Constants, way: str) -> RawPull | None:
     stage, signal = _column(table, f"{way} {_STAGE}"), _column(table, f"{way} {_SIGNAL}")
     if not (stage and signal and stage[1] in UNITS["stage"]):
         return None
-    pull = Pull(
+    pull = RawPull(
         name=table.name,
         stage=table.columns[stage[0]] * UNITS["stage"][stage[1]],
         stated=stated,

@@ -11,8 +11,8 @@ from ...trace import LARGEST_VALUE, Origin, Source, Trace, guess_origin
 from ...units import ROOM_TEMPERATURE
 from .clock import even_time
 from .limits import MAX_SAMPLES, check_limit
-from .pull import Constants, Pull, refuse_blank_stretch
 from .questions import MissingValue
+from .raw_pull import Constants, RawPull, refuse_blank_stretch
 from .stiffness import Doubt, doubt_about
 from .thermal import thermal_recording
 
@@ -25,7 +25,7 @@ _WORDS = {
 }
 
 
-def missing_constants(pull: Pull, given: Constants) -> tuple[str, ...]:
+def missing_constants(pull: RawPull, given: Constants) -> tuple[str, ...]:
     known = _merged(pull.stated, given)
     lacks = {
         "spring_constant": not known.spring_constant,
@@ -35,7 +35,7 @@ def missing_constants(pull: Pull, given: Constants) -> tuple[str, ...]:
     return tuple(name for name, lacking in lacks.items() if lacking)
 
 
-def calibrate(pull: Pull, given: Constants) -> tuple[Floats, Floats, Constants]:
+def calibrate(pull: RawPull, given: Constants) -> tuple[Floats, Floats, Constants]:
     """The stage in nm, the force in pN and the constants, with the user's values applied."""
     if names := missing_constants(pull, given):
         words = ", nor ".join(_WORDS[name] for name in names)
@@ -49,12 +49,12 @@ def calibrate(pull: Pull, given: Constants) -> tuple[Floats, Floats, Constants]:
     return stage, force, known
 
 
-def origin_of(pull: Pull, given: Constants, time_step: float) -> Origin:
+def origin_of(pull: RawPull, given: Constants, time_step: float) -> Origin:
     """A format that knows its origin is believed. Only for a bare table is it chosen or guessed."""
     return pull.stated.origin or given.origin or guess_origin(time_step)
 
 
-def _doubt(pull: Pull, given: Constants, force: Floats) -> Doubt | None:
+def _doubt(pull: RawPull, given: Constants, force: Floats) -> Doubt | None:
     if not given.spring_constant or pull.thermal or force.size < _FEWEST_SAMPLES:
         return None
     step = np.inf if pull.time is None else float(np.ptp(pull.time)) / force.size
@@ -64,7 +64,7 @@ def _doubt(pull: Pull, given: Constants, force: Floats) -> Doubt | None:
     return doubt_about(given.spring_constant, pull.stage, force, stated=stated, rescaled=rescaled)
 
 
-def _forces(pull: Pull, given: Constants) -> tuple[Floats, Floats, Constants]:
+def _forces(pull: RawPull, given: Constants) -> tuple[Floats, Floats, Constants]:
     known = _merged(pull.stated, given)
     stiffness, stated = known.spring_constant, pull.stated
     assert stiffness
@@ -94,7 +94,7 @@ def _forces(pull: Pull, given: Constants) -> tuple[Floats, Floats, Constants]:
     return pull.extension + force / stiffness, force, known
 
 
-def build_trace(pull: Pull, given: Constants, source: Source) -> Trace:
+def build_trace(pull: RawPull, given: Constants, source: Source) -> Trace:
     stage, force, known = calibrate(pull, given)
     assert known.spring_constant
     _check_signals(pull, stage, force)
@@ -148,7 +148,7 @@ def build_trace(pull: Pull, given: Constants, source: Source) -> Trace:
     )
 
 
-def _approach(pull: Pull, given: Constants) -> tuple[Floats, Floats] | None:
+def _approach(pull: RawPull, given: Constants) -> tuple[Floats, Floats] | None:
     if pull.approach is None:
         return None
     stage, force, _ = _forces(replace(pull.approach, stated=pull.stated), given)
@@ -177,7 +177,7 @@ def refuse_constant(name: str, what: str, values: Floats) -> None:
         )
 
 
-def _check_signals(pull: Pull, stage: Floats, force: Floats) -> None:
+def _check_signals(pull: RawPull, stage: Floats, force: Floats) -> None:
     check_length(pull.name, stage.size)
     for what, values in (("position", stage), ("force", force)):
         low, high = values.min(), values.max()
@@ -193,7 +193,7 @@ def _check_signals(pull: Pull, stage: Floats, force: Floats) -> None:
         refuse_blank_stretch(pull.name, force)
 
 
-def _time(pull: Pull, stage: Floats, given: Constants) -> Floats:
+def _time(pull: RawPull, stage: Floats, given: Constants) -> Floats:
     """The file's own clock comes first: a speed or a rate from the user only fills a blank."""
     if pull.time is not None:
         return even_time(pull.name, pull.time, pull.place)
@@ -211,7 +211,7 @@ def _time(pull: Pull, stage: Floats, given: Constants) -> Floats:
     return np.arange(stage.size) / rate
 
 
-def _distance_per_sample(pull: Pull, stage: Floats) -> float:
+def _distance_per_sample(pull: RawPull, stage: Floats) -> float:
     if pull.simulated:  # the target is exact, but may stop before the run does
         moves = np.flatnonzero(np.diff(stage))
         return float(abs(stage[moves[-1] + 1] - stage[moves[0]]) / (moves[-1] + 1 - moves[0]))
@@ -226,7 +226,7 @@ def _distance_per_sample(pull: Pull, stage: Floats) -> float:
     return float(abs(slope))
 
 
-def _unused(pull: Pull, given: Constants, known: Constants) -> tuple[str, ...]:
+def _unused(pull: RawPull, given: Constants, known: Constants) -> tuple[str, ...]:
     notes = []
     if (given.speed or given.sample_rate) and (pull.time is not None or pull.stated.sample_rate):
         notes.append("The file has its own timing, so the speed or rate given was not used.")

@@ -6,8 +6,8 @@ from typing import Any
 
 from ...units import ZERO_CELSIUS
 from .limits import MAX_HEADER_BYTES
-from .pull import Constants, positive
 from .quantities import CONSTANT_UNITS, is_unit, standard_unit
+from .raw_pull import Constants, positive
 
 _NAMES = {
     "spring_constant": r"k|k ?c|spring ?(?:const(?:ant)?(?: k)?|k)|stiffness|force constant",

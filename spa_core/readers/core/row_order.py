@@ -7,17 +7,17 @@ import numpy as np
 
 from ...arrays import Bools, Floats, Ints
 from ...errors import InputError
-from .pull import Pull
+from .raw_pull import RawPull
 from .sweeps import noise_of
 
 _SIGNALS = ("time", "stage", "extension", "force", "deflection", "volts", "patched")
 
 
-def _signals(pull: Pull) -> dict[str, Floats]:
+def _signals(pull: RawPull) -> dict[str, Floats]:
     return {name: values for name in _SIGNALS if (values := getattr(pull, name)) is not None}
 
 
-def take(pull: Pull, rows: slice | Ints | Bools) -> Pull:
+def take(pull: RawPull, rows: slice | Ints | Bools) -> RawPull:
     """Some rows of a pull, which still know their place in the file."""
     signals = _signals(pull)
     size = next(iter(signals.values())).size
@@ -32,7 +32,7 @@ class BadRow(InputError):
     """A row without a value, between rows that have one."""
 
 
-def patch_rows(pull: Pull) -> Pull:
+def patch_rows(pull: RawPull) -> RawPull:
     """Fill in bad cells, and mark their rows. This serves only to find where the cycles lie."""
     signals = _signals(pull)
     bad = ~np.logical_and.reduce([np.isfinite(values) for values in signals.values()])
@@ -44,7 +44,7 @@ def patch_rows(pull: Pull) -> Pull:
     return replace(pull, patched=bad, **filled)
 
 
-def clean_rows(file: str, pull: Pull, *, reverse: bool) -> Pull:
+def clean_rows(file: str, pull: RawPull, *, reverse: bool) -> RawPull:
     """Drop incomplete rows at the ends, refuse any in between, and restore the order in time."""
     finite = {name: np.isfinite(values) for name, values in _signals(pull).items()}
     whole = np.logical_and.reduce(list(finite.values()))
@@ -70,7 +70,7 @@ def clean_rows(file: str, pull: Pull, *, reverse: bool) -> Pull:
     return replace(take(pull, order), notes=(*pull.notes, "The rows were put in time order."))
 
 
-def check_order(file: str, pull: Pull, bend: Floats) -> None:
+def check_order(file: str, pull: RawPull, bend: Floats) -> None:
     """Without a time column, only the position can show that rows were sorted or removed."""
     position = pull.extension if pull.stage is None else pull.stage
     assert position is not None
@@ -103,7 +103,7 @@ def check_order(file: str, pull: Pull, bend: Floats) -> None:
         )
 
 
-def past_time_jumps(pull: Pull) -> Pull:
+def past_time_jumps(pull: RawPull) -> RawPull:
     """A pause at a turning point often goes unrecorded; rows beyond it are not the retract's."""
     time = pull.time
     if time is None or time.size < 200:

@@ -6,26 +6,26 @@ from typing import Any
 
 from ...errors import InputError
 from ...trace import Trace
-from .pull import Pull
 from .questions import MappingNeeded, MissingValue
+from .raw_pull import RawPull
 
 _MOST_NAMED = 3
 
 
-def attempt(name: str, make: Callable[..., list[Pull]], *arguments: Any) -> list[Pull]:
+def attempt(name: str, make: Callable[..., list[RawPull]], *arguments: Any) -> list[RawPull]:
     """The pulls of one part of a file, or one that holds the refusal. Questions are still asked."""
     try:
         return make(*arguments)
     except (MissingValue, MappingNeeded):
         raise
     except InputError as refusal:
-        return [Pull(name=name, refusal=refusal)]
+        return [RawPull(name=name, refusal=refusal)]
     except (LookupError, ValueError, ArithmeticError):
         cause = f"{name}: its data is damaged or cut short. Copy or export it again."
-        return [Pull(name=name, refusal=InputError(cause))]
+        return [RawPull(name=name, refusal=InputError(cause))]
 
 
-def sound_traces(pulls: Sequence[Pull], build: Callable[[Pull], Trace]) -> list[Trace]:
+def sound_traces(pulls: Sequence[RawPull], build: Callable[[RawPull], Trace]) -> list[Trace]:
     """The traces that can be built, each of which says what was left out."""
     traces, refused = [], []
     for pull in pulls:

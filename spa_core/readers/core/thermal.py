@@ -12,7 +12,7 @@ from ...instrument.free_motion import (
 )
 from ...instrument.instrument import Instrument
 from ...trace import Source, ThermalRecording
-from .pull import Constants, Pull
+from .raw_pull import Constants, RawPull
 from .sweeps import block_means
 
 # A change of level counts once it holds this share of the variance.
@@ -61,7 +61,7 @@ def _has_states(values: Floats) -> bool:
 
 
 def thermal_recording(
-    pull: Pull, time: Floats, deflection: Floats, known: Constants, source: Source
+    pull: RawPull, time: Floats, deflection: Floats, known: Constants, source: Source
 ) -> ThermalRecording:
     """`deflection` is in nm, or for a spectrum in nm/√Hz; `time` is then empty."""
     assert known.spring_constant

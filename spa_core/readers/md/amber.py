@@ -10,19 +10,19 @@ import numpy as np
 from ...errors import InputError
 from ...units import ANGSTROM, KCAL_PER_MOL, PICOSECOND
 from ..core.files import Head, InputFile, decode, stem
-from ..core.pull import Format, Options, Pull, Settings
-from .inputs.mdin import Coordinate, Mdin, collective_variables, steered_restraint
+from ..core.raw_pull import Format, Options, RawPull, Settings
+from .inputs.mdin import Mdin, SteeredVariable, collective_variables, steered_restraint
 from .inputs.texts import Text, or_none, preferred, same_name, texts
 from .readings import Reading, mismatch, settle
 from .records import check_work
-from .series import Series, join_parts, parse_series
+from .series import OutputSeries, join_parts, parse_series
 from .springs import TAKEN_AS_DISTANCE, Spring, exact_ratio, moving, not_a_distance, spring_pull
 
 _SETTINGS = ("amber", "restraint")
 _pull = partial(spring_pull, length=ANGSTROM, energy=KCAL_PER_MOL)
 
 
-def _series(file: InputFile) -> Series:
+def _series(file: InputFile) -> OutputSeries:
     return parse_series(file.name, decode(file.data))
 
 
@@ -51,12 +51,12 @@ def _setups(
         yield from ((mdin, file) for file in or_none(own or definitions))
 
 
-def _reading(pulls: list[Pull], mdin: Mdin | None, definition: Text | None) -> Reading:
+def _reading(pulls: list[RawPull], mdin: Mdin | None, definition: Text | None) -> Reading:
     inputs = (definition.name,) if definition else ()
     return Reading(pulls=pulls, hosts=[mdin.host] if mdin else [], inputs=inputs)
 
 
-def _read_jar(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read_jar(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     (file,) = files
     series = _without_repeats(_series(file))
     target, actual, force, work = series.columns
@@ -82,7 +82,7 @@ def _read_jar(files: Sequence[InputFile], settings: Settings, options: Options) 
     return settle(file.name, attempts, options.given)
 
 
-def _without_repeats(series: Series) -> Series:
+def _without_repeats(series: OutputSeries) -> OutputSeries:
     """A fresh start writes its first row twice. A continued run repeats the last target."""
     target, actual, _, work = series.columns
     begins = (work[1:] == 0) & (work[:-1] != 0)
@@ -95,7 +95,7 @@ def _without_repeats(series: Series) -> Series:
 
 
 def _jar_reading(
-    file: str, series: Series, spring: Spring, mdin: Mdin | None, definition: Text | None
+    file: str, series: OutputSeries, spring: Spring, mdin: Mdin | None, definition: Text | None
 ) -> Reading:
     restraint = steered_restraint(definition) if definition else None
     host, every = (mdin.host, mdin.dump_every) if mdin else (None, None)
@@ -119,7 +119,7 @@ def _jar_reading(
     return _reading([pull], mdin, definition)
 
 
-def _check_path(file: str, definition: Text, stated: Coordinate, spring: Spring) -> None:
+def _check_path(file: str, definition: Text, stated: SteeredVariable, spring: Spring) -> None:
     """A run may be a later part of its path, so the first row need only lie on it."""
     for what, values, first in (
         ("target", stated.path, spring.stage[0]),
@@ -130,7 +130,7 @@ def _check_path(file: str, definition: Text, stated: Coordinate, spring: Spring)
             raise mismatch(file, f"its first {what}, {first:g}, is not one of {definition.name}")
 
 
-def _read_smd(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read_smd(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     file = files[0].name
     series = join_parts(file, [_series(part) for part in files])
     if (len(series.columns) - 2) % 3 or len(series.columns) < 5:
@@ -151,7 +151,11 @@ def _read_smd(files: Sequence[InputFile], settings: Settings, options: Options) 
 
 
 def _smd_reading(
-    file: str, series: Series, springs: list[Spring], mdin: Mdin | None, definition: Text | None
+    file: str,
+    series: OutputSeries,
+    springs: list[Spring],
+    mdin: Mdin | None,
+    definition: Text | None,
 ) -> Reading:
     stated = collective_variables(definition) if definition else mdin.own_variables if mdin else []
     if stated and len(stated) != len(springs):

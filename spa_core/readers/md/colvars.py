@@ -9,7 +9,7 @@ import numpy as np
 
 from ...errors import InputError
 from ..core.files import Head, InputFile, base_name, decode, stem
-from ..core.pull import Format, Options, Pull, Settings
+from ..core.raw_pull import Format, Options, RawPull, Settings
 from ..tables.tabular import read_tables
 from .colvars_springs import Trajectory, check_printed, configured_springs, printed_springs
 from .inputs.colvars_config import Configuration
@@ -17,7 +17,7 @@ from .inputs.host import Host
 from .inputs.hosts import colvars_hosts
 from .inputs.texts import Text, named, or_none, preferred, texts
 from .readings import Reading, settle
-from .series import Series, join_parts, named_series, series_table
+from .series import OutputSeries, join_parts, named_series, series_table
 from .springs import OTHER_BIASES, TAKEN_AS_DISTANCE, Spring, moving, spring_pull
 from .unit_systems import COLVARS_SYSTEMS, units_from_stiffness
 
@@ -31,11 +31,11 @@ def _recognise(head: Head) -> bool:
     return bool(re.search(r"(?i)\s(x0|fa)_", header[1]) or ".colvars." in head.name)
 
 
-def _series(file: InputFile) -> Series:
+def _series(file: InputFile) -> OutputSeries:
     return named_series(file.name, decode(file.data), _HEADER)
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     file = files[0].name
     run = Trajectory(file=file, series=join_parts(file, [_series(part) for part in files]))
     own = base_name(file).partition(".")[0] + "."
@@ -118,7 +118,7 @@ def _notes(configuration: Configuration | None, springs: dict[str, Spring]) -> t
     return tuple(notes)
 
 
-def _by_mapping(run: Trajectory, spring: Spring, options: Options) -> list[Pull]:
+def _by_mapping(run: Trajectory, spring: Spring, options: Options) -> list[RawPull]:
     """The roles are known; the units and the time step are asked for."""
     series = run.series
     if not run.starting("x0_"):

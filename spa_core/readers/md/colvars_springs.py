@@ -13,7 +13,7 @@ from .inputs.colvars_config import Bias, Configuration, first_steps
 from .inputs.texts import Text
 from .readings import mismatch, possible
 from .records import check_energy, check_force, check_values, check_work
-from .series import Series
+from .series import OutputSeries
 from .springs import Spring, exact_ratio, moves_in_stages, not_a_distance, stiffness_changes
 
 # Names are cut to the width of their column.
@@ -23,7 +23,7 @@ _WIDTH = 21
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Trajectory:
     file: str
-    series: Series
+    series: OutputSeries
 
     def column(self, name: str) -> Floats | None:
         """Two restraints on one variable each write an x0_ column; this is the one that moves."""

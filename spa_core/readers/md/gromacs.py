@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...units import KJ_PER_MOL, PICOSECOND
 from ..core.build import check_length
 from ..core.files import InputFile, base_name
-from ..core.pull import Constants, Format, Options, Pull, Settings
+from ..core.raw_pull import Constants, Format, Options, RawPull, Settings
 from .gromacs_springs import Pulled, fitted_spring, from_both, from_one, from_unlike
 from .inputs.mdp import Mdp
 from .inputs.texts import is_on, or_none, texts
@@ -26,7 +26,7 @@ from .springs import (
 from .xvg import Output, output_kind, read_output, run_name
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     file = files[0].name
     name = run_name(file) or base_name(str(files[0].folder)).strip(".") or "pull"
     outputs = read_output(files, "x"), read_output(files, "f")

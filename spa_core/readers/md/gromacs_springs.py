@@ -7,9 +7,9 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import InputError
 from ...units import KJ_PER_MOL, PICOSECOND
-from ..core.pull import Constants
 from ..core.questions import MissingValue
-from .inputs.mdp import Coordinate, Mdp
+from ..core.raw_pull import Constants
+from .inputs.mdp import Mdp, PullCoordinate
 from .readings import Mismatch, mismatch
 from .records import check_values, check_work
 from .springs import Spring, fit_spring
@@ -27,7 +27,7 @@ class Pulled:
     mdp: Mdp | None
 
     @property
-    def stated(self) -> Coordinate | None:
+    def stated(self) -> PullCoordinate | None:
         return self.mdp.coordinate(self.label) if self.mdp else None
 
     @property

@@ -10,12 +10,12 @@ from ...arrays import Floats
 from ...errors import InputError
 from ...units import ANGSTROM, KCAL_PER_MOL
 from ..core.files import File, InputFile, base_name, decode, stem
-from ..core.pull import Format, Options, Pull, Settings, positive
+from ..core.raw_pull import Format, Options, RawPull, Settings, positive
 from ..tables.rows import refuse_zero_bytes
 from .inputs.namd_setup import log_host
 from .inputs.texts import Text
 from .readings import Reading, settle
-from .series import Series, join_parts, parse_series
+from .series import OutputSeries, join_parts, parse_series
 from .springs import Spring, fit_spring, moving, spring_pull
 
 _SMD_LINE = r"SMDTITLE:|SMD[ \t]+\d+([ \t]+\S+){6}"
@@ -35,7 +35,7 @@ def _info(text: str, key: str) -> list[float]:
     return [float(word) for word in found[1].split()] if found else []
 
 
-def _series(name: str, text: str) -> Series:
+def _series(name: str, text: str) -> OutputSeries:
     # Other lines are emptied, not removed, so that line numbers stay true.
     refuse_zero_bytes(name, text.encode())
     rows, minimising = [], False
@@ -64,7 +64,7 @@ def _direction(steps: Floats, position: Floats, force: Floats) -> Floats:
     return np.linalg.lstsq(design - design.mean(axis=0), force.T, rcond=1e-5)[0][0]
 
 
-def _spring(file: str, text: str, series: Series) -> Spring:
+def _spring(file: str, text: str, series: OutputSeries) -> Spring:
     steps, position, force = series.columns[0], ANGSTROM * series.columns[1:4], series.columns[4:]
     direction = np.array(_info(text, "SMD DIRECTION"))
     if direction.size != 3:
@@ -85,7 +85,7 @@ def _spring(file: str, text: str, series: Series) -> Spring:
     return replace(spring, stiffness=stated) if stated else spring
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     file, texts = files[0].name, [decode(part.data) for part in files]
     series = join_parts(file, [_series(f.name, text) for f, text in zip(files, texts, strict=True)])
     steps, spring = series.columns[0], _spring(file, texts[0], series)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ..core.files import Head, InputFile, decode, stem
-from ..core.pull import Format, Options, Pull, Settings
+from ..core.raw_pull import Format, Options, RawPull, Settings
 from ..tables.tabular import read_tables
 from .inputs.host import Host
 from .inputs.hosts import plumed_hosts
@@ -16,7 +16,7 @@ from .inputs.plumed_input import DEFAULT_UNITS, PlumedInput
 from .inputs.texts import or_none, preferred, same_name, texts
 from .plumed_springs import Colvar, column_key, find_springs, row_steps
 from .readings import Reading, settle, untimed
-from .series import Series, join_parts, named_series, series_table
+from .series import OutputSeries, join_parts, named_series, series_table
 from .springs import moving, spring_pull
 from .unit_systems import plumed_units
 
@@ -30,11 +30,11 @@ def shows_steering(head: Head) -> bool:
     return bool(re.search(r"(?i)(_cntr|_kappa|[._]work|\.bias|\.force2)\b", fields))
 
 
-def _series(file: InputFile) -> Series:
+def _series(file: InputFile) -> OutputSeries:
     return named_series(file.name, decode(file.data), _FIELDS)
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     file = files[0].name
     series = join_parts(file, [_series(part) for part in files])
     hosts = plumed_hosts(settings)

@@ -14,7 +14,7 @@ from .inputs.host import Host
 from .inputs.plumed_input import Action, PlumedInput
 from .readings import mismatch
 from .records import check_energy, check_force, check_values, check_work
-from .series import Series
+from .series import OutputSeries
 from .springs import (
     OTHER_BIASES,
     TAKEN_AS_DISTANCE,
@@ -32,7 +32,7 @@ def column_key(name: str) -> str:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Colvar:
     file: str
-    series: Series
+    series: OutputSeries
     periodic: set[str]
 
     def column(self, name: str) -> Floats | None:

@@ -9,8 +9,8 @@ import numpy as np
 
 from ...errors import InputError
 from ..core.clock import even_time
-from ..core.pull import Constants, Pull
 from ..core.questions import MissingValue
+from ..core.raw_pull import Constants, RawPull
 from .inputs.host import Host
 
 _Result = TypeVar("_Result")
@@ -31,7 +31,7 @@ def mismatch(file: str, cause: str) -> Mismatch:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Reading:
-    pulls: list[Pull]
+    pulls: list[RawPull]
     hosts: Sequence[Host] = ()
     inputs: tuple[str, ...] = ()
     """The names of the files that it rests on, besides the hosts."""
@@ -55,7 +55,7 @@ def possible(attempts: Iterable[Callable[[], _Result]]) -> list[_Result | InputE
     return left
 
 
-def settle(file: str, attempts: Iterable[Callable[[], Reading]], given: Constants) -> list[Pull]:
+def settle(file: str, attempts: Iterable[Callable[[], Reading]], given: Constants) -> list[RawPull]:
     outcomes = possible(attempts)
     readings = [outcome for outcome in outcomes if isinstance(outcome, Reading)]
     if refusal := next((one for one in outcomes if isinstance(one, InputError)), None):
@@ -130,7 +130,7 @@ def _same_pulls(one: Reading, other: Reading) -> bool:
     return len(one.pulls) == len(other.pulls) and all(map(_same_spring, one.pulls, other.pulls))
 
 
-def _same_spring(one: Pull, other: Pull) -> bool:
+def _same_spring(one: RawPull, other: RawPull) -> bool:
     a, b = (np.zeros(1) if pull.stage is None else pull.stage for pull in (one, other))
     return (
         _agree([one.stated.spring_constant, other.stated.spring_constant])
@@ -139,20 +139,20 @@ def _same_spring(one: Pull, other: Pull) -> bool:
     )
 
 
-def _rate(pull: Pull) -> float | None:
+def _rate(pull: RawPull) -> float | None:
     if pull.time is None:
         return pull.stated.sample_rate
     return (pull.time.size - 1) / float(np.ptp(pull.time))
 
 
-def untimed(pull: Pull) -> Pull:
+def untimed(pull: RawPull) -> RawPull:
     """The pull, to be timed by the user's speed or rate."""
     if pull.time is not None:
         even_time(pull.name, pull.time, pull.place)
     return replace(pull, time=None, stated=replace(pull.stated, sample_rate=None))
 
 
-def _timed(file: str, readings: list[Reading], given: Constants) -> list[Pull]:
+def _timed(file: str, readings: list[Reading], given: Constants) -> list[RawPull]:
     rates = [_rate(reading.pulls[0]) for reading in readings]
     if _agree(rates):
         return readings[0].pulls

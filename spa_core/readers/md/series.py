@@ -11,14 +11,14 @@ from ...errors import InputError
 from ..core.build import check_length
 from ..core.clock import new_starts, surviving_rows
 from ..core.files import stem
-from ..core.pull import Constants
+from ..core.raw_pull import Constants
 from ..tables.cells import Layout
 from ..tables.rows import parse_rows
 from ..tables.table import Table
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Series:
+class OutputSeries:
     columns: Floats
     """Columns × rows; the first is the time or the step."""
     place: Callable[[int], str]
@@ -26,7 +26,7 @@ class Series:
     notes: tuple[str, ...] = ()
 
 
-def parse_series(name: str, text: str) -> Series:
+def parse_series(name: str, text: str) -> OutputSeries:
     first = re.search(r"(?m)^[ \t]*[-+]?\d[^#\n]*", text)
     if not first:
         raise InputError(f"{name}: it has no rows of numbers. Check that the run wrote output.")
@@ -44,12 +44,12 @@ def parse_series(name: str, text: str) -> Series:
     kept = np.flatnonzero(whole)
     if not kept.size:
         check_length(name, 0)
-    return Series(
+    return OutputSeries(
         columns=rows.columns[:, kept], place=lambda row: rows.place(kept[row]), notes=rows.notes
     )
 
 
-def named_series(name: str, text: str, header: str) -> Series:
+def named_series(name: str, text: str, header: str) -> OutputSeries:
     """Rows under a header line, which a restart repeats. The pattern captures the names."""
     headers = {tuple(names.split()) for names in re.findall(header, text)}
     # A vector has one name; it cannot be a pulled distance, so a zero keeps its place.
@@ -62,7 +62,7 @@ def named_series(name: str, text: str, header: str) -> Series:
     return replace(series, names=names)
 
 
-def join_parts(name: str, parts: Sequence[Series]) -> Series:
+def join_parts(name: str, parts: Sequence[OutputSeries]) -> OutputSeries:
     """One run from its parts, without the rows that a restart repeated."""
     parts = sorted(parts, key=lambda part: part.columns[0, 0])
     if len({(len(part.columns), part.names) for part in parts}) > 1:
@@ -86,10 +86,10 @@ def join_parts(name: str, parts: Sequence[Series]) -> Series:
         return f"{where} of part {part + 1}" if len(parts) > 1 else where
 
     check_length(name, kept.size)
-    return Series(columns=columns[:, kept], place=place, names=parts[0].names, notes=notes)
+    return OutputSeries(columns=columns[:, kept], place=place, names=parts[0].names, notes=notes)
 
 
-def series_table(file: str, series: Series) -> Table:
+def series_table(file: str, series: OutputSeries) -> Table:
     """For output whose columns or units the user has to name."""
     return Table(
         name=stem(file),

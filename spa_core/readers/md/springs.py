@@ -6,10 +6,10 @@ import numpy as np
 
 from ...arrays import Bools, Floats
 from ...errors import InputError
-from ..core.pull import Constants, Pull, positive
 from ..core.questions import UnknownFormat
+from ..core.raw_pull import Constants, RawPull, positive
 from ..core.row_order import take
-from .series import Series
+from .series import OutputSeries
 
 TAKEN_AS_DISTANCE = "No input file defines the steered coordinate; it is taken to be a distance."
 OTHER_BIASES = "Another bias acts on the steered coordinate, and counts as part of the molecule."
@@ -83,17 +83,17 @@ def last_digit(values: Floats) -> float:
 def spring_pull(
     name: str,
     spring: Spring,
-    series: Series,
+    series: OutputSeries,
     *,
     length: float,
     energy: float,
     time: Floats | None,
     notes: tuple[str, ...] = (),
-) -> Pull:
+) -> RawPull:
     """`length` and `energy` are the engine's units, in nm and pN·nm; `time` is in s."""
     _refuse_jumps(name, spring.stage)
     rows = _steady_rows(name, spring)
-    pull = Pull(
+    pull = RawPull(
         name=name,
         time=time,
         stage=spring.stage * length,

@@ -10,7 +10,7 @@ from ...arrays import Floats
 from ...errors import InputError
 from ..core.files import Head, InputFile, base_name, decode, stem
 from .by_products import is_engine_file
-from .series import Series, join_parts, parse_series
+from .series import OutputSeries, join_parts, parse_series
 
 _TITLE = r'(?im)^@\s*title\s+"Pull (Average )?(COM|force)'
 _NAME = r"(?i)pull[-_]?([xf])(?![a-z])"
@@ -18,7 +18,7 @@ _NAME = r"(?i)pull[-_]?([xf])(?![a-z])"
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Output:
-    series: Series
+    series: OutputSeries
     legends: list[str]
     """Empty for a lone coordinate, and with `-xvg none`."""
     has_header: bool

@@ -12,7 +12,7 @@ from ...times import seconds
 from ..core.constants import stated_constants
 from ..core.files import stem
 from ..core.limits import check_shape
-from ..core.pull import positive
+from ..core.raw_pull import positive
 from .headings import parse_heading
 from .table import Table
 

@@ -17,7 +17,7 @@ _NOT_THE_TENSION = "lat|set|err|sd|std|fit|smooth|filt|peak|max|rupt|adhes|frict
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choice:
+class ColumnChoice:
     column: int
     unit: str | None = None
     sign: int | None = None
@@ -56,26 +56,26 @@ def is_enough(roles: Mapping[str, Any]) -> bool:
     return positions + bool({"force", "deflection"} & roles.keys()) >= 2
 
 
-def from_headings(table: Table) -> dict[str, Choice]:
+def from_headings(table: Table) -> dict[str, ColumnChoice]:
     headings = [parse_heading(heading) for heading in table.headings]
     choices = {}
     for role in ROLES:
         columns = [index for index, heading in enumerate(headings) if heading.role == role]
         if len(columns) == 1:
-            choices[role] = Choice(column=columns[0], unit=headings[columns[0]].unit)
+            choices[role] = ColumnChoice(column=columns[0], unit=headings[columns[0]].unit)
     clocks = [index for index, heading in enumerate(headings) if heading.unit in UNITS["time"]]
     if len(clocks) == 1 and not any(heading.role == "time" for heading in headings):
-        choices["time"] = Choice(column=clocks[0], unit=headings[clocks[0]].unit)
+        choices["time"] = ColumnChoice(column=clocks[0], unit=headings[clocks[0]].unit)
     forces = [index for index, heading in enumerate(headings) if heading.unit in UNITS["force"]]
     if len(forces) == 1 and not is_enough(choices) and "deflection" not in choices:
         heading = headings[forces[0]]  # "N" alone may be a count
         if heading.unit != "N" and not re.search(_NOT_THE_TENSION, heading.words):
-            choices.setdefault("force", Choice(column=forces[0], unit=heading.unit))
+            choices.setdefault("force", ColumnChoice(column=forces[0], unit=heading.unit))
     vague = [index for index, heading in enumerate(headings) if heading.words in _VAGUE_LENGTHS]
     if choices.keys() - {"time"} == {"stage"} and len(vague) == 1:
         unit = headings[vague[0]].unit
         if unit in UNITS["extension"]:
-            choices["extension"] = Choice(column=vague[0], unit=unit)
+            choices["extension"] = ColumnChoice(column=vague[0], unit=unit)
     for role in ("deflection", "extension"):  # a spare column is no reason to ask for its unit
         spare = role in choices and (not choices[role].unit or role == "deflection")
         if spare and is_enough(rest := {r: c for r, c in choices.items() if r != role and c.unit}):
@@ -96,7 +96,7 @@ def find_column(table: Table, wanted: Any) -> int | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def guesses(table: Table, choices: dict[str, Choice]) -> dict[str, Choice]:
+def guesses(table: Table, choices: dict[str, ColumnChoice]) -> dict[str, ColumnChoice]:
     """Likely columns for the roles still open. These are only ever offered, never used unasked."""
     choices = dict(choices)
     sample = table.preview().values
@@ -115,6 +115,6 @@ def guesses(table: Table, choices: dict[str, Choice]) -> dict[str, Choice]:
         }
         for role in fitting:
             if wanted.get(role) and role not in choices and heading.role in (None, role):
-                choices[role] = Choice(column=column, unit=heading.unit)
+                choices[role] = ColumnChoice(column=column, unit=heading.unit)
                 break
     return choices

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from ..afm.asylum import separation_pulls
 from ..afm.workshop import workshop_pulls
 from ..core.files import InputFile, stem
-from ..core.pull import Format, Options, Pull, Settings
+from ..core.raw_pull import Format, Options, RawPull, Settings
 from .table import text_table
 from .tabular import read_tables
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     (file,) = files
     table = text_table(stem(file.name), file.name, file.data)
     exported = [] if options.columns else workshop_pulls(table)

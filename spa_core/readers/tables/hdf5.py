@@ -15,8 +15,8 @@ from ...errors import InputError
 from ..core.constants import stated_constants
 from ..core.files import InputFile, stem
 from ..core.limits import MAX_UNPACKED_BYTES
-from ..core.pull import Format, Options, Pull, Settings
 from ..core.questions import UnknownFormat
+from ..core.raw_pull import Format, Options, RawPull, Settings
 from .channels import Channel, describe
 from .joining import read_channels
 
@@ -57,7 +57,7 @@ def _clock(values: np.ndarray, attributes: Attributes, group_note: str) -> dict[
     return {"time_step": rate and 1 / rate, "start_time": float(start[0]) / 1e9 if start else None}
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     (file,) = files
     if not find_spec("h5py"):
         raise InputError(f"{file.name}: HDF5 files need h5py. Install it with `pip install h5py`.")
@@ -85,7 +85,7 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
         for group, name, values, attributes in datasets
     ]
     refused = [
-        Pull(
+        RawPull(
             name=f"{stem(file.name)}{group.replace('/', ' ')}".strip(),
             refusal=InputError(f"{file.name}: {cause}"),
         )

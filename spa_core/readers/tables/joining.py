@@ -9,11 +9,11 @@ from ...arrays import Floats, floats
 from ..core.constants import stated_constants
 from ..core.files import stem
 from ..core.limits import MAX_COLUMNS, check_shape
-from ..core.pull import Options, Pull
 from ..core.questions import MappingNeeded, Preview, UnknownFormat
+from ..core.raw_pull import Options, RawPull
 from .channels import Channel, channel_groups, channel_tables
 from .choices import find_column, from_headings, is_enough
-from .mapping import Plan, plan_columns
+from .mapping import ColumnPlan, plan_columns
 from .table import PREVIEW_ROWS, Table
 from .tabular import read_tables
 
@@ -38,7 +38,7 @@ class _Joined(Table):
         )
 
 
-def read_channels(file: str, channels: Sequence[Channel], options: Options) -> list[Pull]:
+def read_channels(file: str, channels: Sequence[Channel], options: Options) -> list[RawPull]:
     tables = channel_tables(file, channels)
     joined = _all_channels(file, channels)
     if joined and _needs_joining(joined, tables, options):
@@ -95,7 +95,7 @@ def _fits(table: Table, options: Options) -> bool:
     return True
 
 
-def _on_one_clock(plan: Plan, joined: _Joined) -> _Joined:
+def _on_one_clock(plan: ColumnPlan, joined: _Joined) -> _Joined:
     chosen = {role: joined.channels[choice.column] for role, choice in plan.choices.items()}
     stated = stated_constants("\n".join(dict.fromkeys(c.note for c in chosen.values())))
     steps = {c.time_step for c in chosen.values() if c.time_step}
@@ -117,7 +117,7 @@ def _on_one_clock(plan: Plan, joined: _Joined) -> _Joined:
     return replace(joined, columns=columns, stated=stated, notes=notes)
 
 
-def _resampled(plan: Plan, chosen: dict[str, Channel]) -> tuple[dict[str, Floats], Channel]:
+def _resampled(plan: ColumnPlan, chosen: dict[str, Channel]) -> tuple[dict[str, Floats], Channel]:
     """The stage is smooth, so it may be interpolated. That would falsify the noise of any other
     signal, so the slowest of those sets the pace, and the rest give their nearest sample."""
     times = _sample_times(plan, chosen)
@@ -137,7 +137,7 @@ def _resampled(plan: Plan, chosen: dict[str, Channel]) -> tuple[dict[str, Floats
     return values, chosen[pace]
 
 
-def _sample_times(plan: Plan, chosen: dict[str, Channel]) -> dict[str, Floats]:
+def _sample_times(plan: ColumnPlan, chosen: dict[str, Channel]) -> dict[str, Floats]:
     steps = [channel.time_step or 0.0 for channel in chosen.values()]
     if not all(steps):
         raise plan.question(

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...arrays import Floats
 from ...errors import InputError
-from ..core.pull import Options
 from ..core.quantities import ROLES, UNITS, standard_unit
 from ..core.questions import MappingNeeded
-from .choices import Choice, find_column, from_headings, guesses, is_enough
+from ..core.raw_pull import Options
+from .choices import ColumnChoice, find_column, from_headings, guesses, is_enough
 from .headings import parse_heading
 from .table import Table
 
@@ -20,12 +20,12 @@ _ROLE_KEYS = {"column", "unit", "sign", "scale"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class ColumnPlan:
     """A checked mapping for one table."""
 
     table: Table
     options: Options
-    choices: dict[str, Choice]
+    choices: dict[str, ColumnChoice]
     switches: dict[str, bool] = field(default_factory=dict)
 
     def switch(self, name: str) -> bool:
@@ -78,8 +78,10 @@ class Plan:
         )
 
 
-def plan_columns(table: Table, options: Options) -> Plan:
-    plan = Plan(table=table, options=options, choices={} if table.known else from_headings(table))
+def plan_columns(table: Table, options: Options) -> ColumnPlan:
+    plan = ColumnPlan(
+        table=table, options=options, choices={} if table.known else from_headings(table)
+    )
     for mapping in (table.known, options.columns):
         if mapping:
             plan = _apply(plan, mapping)
@@ -102,7 +104,7 @@ def plan_columns(table: Table, options: Options) -> Plan:
     return plan
 
 
-def _is_spare_clock(plan: Plan) -> bool:
+def _is_spare_clock(plan: ColumnPlan) -> bool:
     """Even times without a unit add nothing to a speed or a rate that the user gave."""
     clock, given = plan.choices.get("time"), plan.options.given
     if not clock or clock.unit or not (given.speed or given.sample_rate):
@@ -111,7 +113,7 @@ def _is_spare_clock(plan: Plan) -> bool:
     return bool(steps.size and np.ptp(steps) < 0.5 * steps.min())
 
 
-def _apply(plan: Plan, mapping: Mapping[str, Any]) -> Plan:
+def _apply(plan: ColumnPlan, mapping: Mapping[str, Any]) -> ColumnPlan:
     """A mapping that names enough columns replaces the headings; a smaller one amends them."""
     if mapping.keys() - {*ROLES, *_SWITCHES}:
         raise InputError(
@@ -137,7 +139,7 @@ def _apply(plan: Plan, mapping: Mapping[str, Any]) -> Plan:
     return replace(plan, choices=kept | named, switches=plan.switches | switches)
 
 
-def _choice(plan: Plan, role: str, entry: Any) -> Choice:
+def _choice(plan: ColumnPlan, role: str, entry: Any) -> ColumnChoice:
     table, earlier = plan.table, plan.choices.get(role)
     entry = entry if isinstance(entry, Mapping) else {"column": entry}
     sign, scale = entry.get("sign"), entry.get("scale", 1.0)
@@ -162,4 +164,6 @@ def _choice(plan: Plan, role: str, entry: Any) -> Choice:
         unit = earlier.unit
     else:
         unit = parse_heading(table.headings[column]).unit
-    return Choice(column=column, unit=unit if unit in UNITS[role] else None, sign=sign, scale=scale)
+    return ColumnChoice(
+        column=column, unit=unit if unit in UNITS[role] else None, sign=sign, scale=scale
+    )

@@ -10,7 +10,7 @@ from ...errors import InputError
 from ..core.archives import Archive
 from ..core.files import InputFile
 from ..core.limits import MAX_VALUES, check_limit
-from ..core.pull import Format, Options, Pull, Settings
+from ..core.raw_pull import Format, Options, RawPull, Settings
 from .channels import Channel, describe
 from .joining import read_channels
 
@@ -31,7 +31,7 @@ def _array(file: str, data: bytes) -> np.ndarray:
     return np.load(io.BytesIO(data), allow_pickle=False)
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     (file,) = files
     if file.data.startswith(_MAGIC):
         arrays = {"": _array(file.name, file.data)}

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ..core.sweeps import find_sweeps, starts_in_contact, surface_end, without_pauses
-from .mapping import Plan
+from .mapping import ColumnPlan
 from .tension import tension_sign
 
 
@@ -21,7 +21,12 @@ class Orientation:
 
 
 def orient(
-    plan: Plan, stage: Floats, force: Floats, k: float, time: Floats | None, roles: tuple[str, str]
+    plan: ColumnPlan,
+    stage: Floats,
+    force: Floats,
+    k: float,
+    time: Floats | None,
+    roles: tuple[str, str],
 ) -> Orientation:
     """`k` is the spring constant. `roles` name the columns that gave the stage and the force."""
     position, signal = roles

@@ -8,14 +8,14 @@ from ...arrays import Floats
 from ...errors import InputError
 from ..core.build import refuse_constant
 from ..core.files import base_name
-from ..core.pull import Pull
+from ..core.raw_pull import RawPull
 from ..core.thermal import sign_of_tether
-from .mapping import Plan
+from .mapping import ColumnPlan
 
 _TAKEN = "The stage stands still, so this is taken as a thermal recording with nothing attached."
 
 
-def thermal_pull(plan: Plan, pull: Pull) -> Pull:
+def thermal_pull(plan: ColumnPlan, pull: RawPull) -> RawPull:
     """A tether that only holds looks like a free probe with an offset, so the name decides that."""
     file, force = plan.table.file, _signal(pull)
     refuse_constant(file, "force", force)
@@ -35,11 +35,11 @@ def thermal_pull(plan: Plan, pull: Pull) -> Pull:
     )
 
 
-def with_still_stage(pull: Pull) -> Pull:
+def with_still_stage(pull: RawPull) -> RawPull:
     """For a table that has no position at all."""
     return replace(pull, stage=np.zeros(_signal(pull).size))
 
 
-def _signal(pull: Pull) -> Floats:
+def _signal(pull: RawPull) -> Floats:
     signals = pull.force, pull.deflection, pull.volts, pull.extension
     return next(signal for signal in signals if signal is not None)

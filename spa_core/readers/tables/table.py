@@ -12,8 +12,8 @@ import numpy as np
 from ...arrays import Floats
 from ..core.constants import stated_constants
 from ..core.files import as_lines
-from ..core.pull import Constants
 from ..core.questions import Preview
+from ..core.raw_pull import Constants
 from .layout import outline
 from .rows import parse_rows
 

@@ -11,22 +11,22 @@ from ...arrays import Floats
 from ...errors import InputError
 from ..core.build import calibrate, check_length, origin_of, refuse_constant
 from ..core.clock import new_starts, surviving_rows
-from ..core.pull import Constants, Options, Pull, numbered, positive
 from ..core.quantities import VOLTS
 from ..core.questions import MappingNeeded
+from ..core.raw_pull import Constants, Options, RawPull, numbered, positive
 from ..core.row_order import BadRow, check_order, clean_rows, past_time_jumps, patch_rows, take
 from ..core.salvage import attempt
 from ..core.sweeps import noise_of, turns_with_force
 from ..core.thermal import stands_still
-from .mapping import Plan, plan_columns
+from .mapping import ColumnPlan, plan_columns
 from .orientation import orient
 from .still import thermal_pull, with_still_stage
 from .table import Table
 
 
-def read_tables(tables: Sequence[Table], options: Options) -> list[Pull]:
+def read_tables(tables: Sequence[Table], options: Options) -> list[RawPull]:
     """The pulls of every sheet or group. One that holds something else is passed over."""
-    pulls: list[Pull] = []
+    pulls: list[RawPull] = []
     unclear: list[Table] = []
     for table in tables:
         try:
@@ -49,14 +49,14 @@ def _rows(table: Table) -> int:
     return table.columns[0].size
 
 
-def _one_of_many(plan: Plan) -> list[Pull]:
+def _one_of_many(plan: ColumnPlan) -> list[RawPull]:
     """No answer would mend a dead channel, so it must not hold up the others with a question."""
     for role in _roles(plan):
         refuse_constant(plan.table.name, role, plan.values(role))
     return _pulls(plan)
 
 
-def _pulls(plan: Plan) -> list[Pull]:
+def _pulls(plan: ColumnPlan) -> list[RawPull]:
     rows = _all_rows(plan)
     if plan.has_no_position:
         return [thermal_pull(plan, _whole_rows(plan, with_still_stage(rows)))]
@@ -72,20 +72,20 @@ def _pulls(plan: Plan) -> list[Pull]:
     return [_without_patches(replace(cycle, notes=(*cycle.notes, note))) for cycle in cycles]
 
 
-def _first_patched(pull: Pull | None) -> str | None:
+def _first_patched(pull: RawPull | None) -> str | None:
     if pull is None or pull.patched is None or not pull.patched.any():
         return None
     return pull.place(int(np.argmax(pull.patched)))
 
 
-def _without_patches(cycle: Pull) -> Pull:
+def _without_patches(cycle: RawPull) -> RawPull:
     if place := _first_patched(cycle):
         cause = f"{cycle.name}: at {place} a value is missing or not a number. Mend that row."
-        return Pull(name=cycle.name, refusal=InputError(cause))
+        return RawPull(name=cycle.name, refusal=InputError(cause))
     return replace(cycle, approach=None) if _first_patched(cycle.approach) else cycle
 
 
-def _retracts(plan: Plan, rows: Pull) -> list[Pull]:
+def _retracts(plan: ColumnPlan, rows: RawPull) -> list[RawPull]:
     given = plan.options.given
     pull = _whole_table(plan, rows)
     roles = _roles(plan)
@@ -120,7 +120,7 @@ def _retracts(plan: Plan, rows: Pull) -> list[Pull]:
 
 
 def _check_scales(
-    plan: Plan, pull: Pull, force: Floats, stiffness: float, roles: tuple[str, str]
+    plan: ColumnPlan, pull: RawPull, force: Floats, stiffness: float, roles: tuple[str, str]
 ) -> None:
     """Headings and spring constants do come in the wrong unit. Units from the user are final."""
     mapping = plan.options.columns or {}
@@ -135,13 +135,13 @@ def _check_scales(
         )
 
 
-def _length(pull: Pull) -> int:
+def _length(pull: RawPull) -> int:
     position = pull.extension if pull.stage is None else pull.stage
     assert position is not None
     return position.size
 
 
-def _roles(plan: Plan) -> tuple[str, str]:
+def _roles(plan: ColumnPlan) -> tuple[str, str]:
     """The two columns that are used; a third would only repeat them."""
     first, second, *_ = (
         r for r in ("stage", "force", "deflection", "extension") if r in plan.choices
@@ -149,12 +149,12 @@ def _roles(plan: Plan) -> tuple[str, str]:
     return (first, second) if first == "stage" else ("extension", first)
 
 
-def _all_rows(plan: Plan) -> Pull:
+def _all_rows(plan: ColumnPlan) -> RawPull:
     table = plan.table
     signals = {role: plan.values(role) for role in plan.choices}
     if "deflection" in signals and plan.choices["deflection"].unit in VOLTS:
         signals["volts"] = signals.pop("deflection")
-    return Pull(
+    return RawPull(
         name=table.name,
         stated=table.stated,
         notes=table.notes,
@@ -164,13 +164,13 @@ def _all_rows(plan: Plan) -> Pull:
     )
 
 
-def _whole_rows(plan: Plan, rows: Pull) -> Pull:
+def _whole_rows(plan: ColumnPlan, rows: RawPull) -> RawPull:
     pull = clean_rows(plan.table.file, rows, reverse=plan.switch("reverse"))
     check_length(plan.table.file, _length(pull))
     return pull
 
 
-def _whole_table(plan: Plan, rows: Pull) -> Pull:
+def _whole_table(plan: ColumnPlan, rows: RawPull) -> RawPull:
     pull = _whole_rows(plan, rows)
     if pull.stage is not None and pull.extension is not None and pull.force is not None:
         slope = _exact_slope(pull.stage - pull.extension, pull.force)
@@ -190,7 +190,9 @@ def _exact_slope(stretch: Floats, force: Floats) -> float | None:
     return product / float(stretch @ stretch) if positive(abs(product)) else None
 
 
-def _with_smooth_stage(plan: Plan, pull: Pull, bend: Floats, roles: tuple[str, str]) -> Pull:
+def _with_smooth_stage(
+    plan: ColumnPlan, pull: RawPull, bend: Floats, roles: tuple[str, str]
+) -> RawPull:
     assert pull.extension is not None
     sign = turns_with_force(pull.extension, bend)
     if not sign:
@@ -198,7 +200,7 @@ def _with_smooth_stage(plan: Plan, pull: Pull, bend: Floats, roles: tuple[str, s
     return _turned(pull, "extension" if plan.choices[roles[1]].sign else roles[1], sign)
 
 
-def _turned(pull: Pull, role: str, sign: int) -> Pull:
+def _turned(pull: RawPull, role: str, sign: int) -> RawPull:
     if sign > 0:
         return pull
     signal = "volts" if role == "deflection" and pull.volts is not None else role
@@ -207,7 +209,7 @@ def _turned(pull: Pull, role: str, sign: int) -> Pull:
     return replace(pull, notes=notes, **{signal: -getattr(pull, signal)})
 
 
-def _is_simulation(pull: Pull, stage: Floats, known: Constants) -> bool:
+def _is_simulation(pull: RawPull, stage: Floats, known: Constants) -> bool:
     if pull.time is not None:
         step = float(np.ptp(pull.time)) / (stage.size - 1)
     elif known.sample_rate:
@@ -217,7 +219,7 @@ def _is_simulation(pull: Pull, stage: Floats, known: Constants) -> bool:
     return origin_of(pull, known, float(step)) == "simulation"
 
 
-def _check_steered(plan: Plan, stage: Floats, force: Floats, roles: tuple[str, str]) -> None:
+def _check_steered(plan: ColumnPlan, stage: Floats, force: Floats, roles: tuple[str, str]) -> None:
     if not np.ptp(stage):
         raise InputError(f"{plan.table.file}: the target never moves. Use a steered run.")
     if (
@@ -233,7 +235,7 @@ def _check_steered(plan: Plan, stage: Floats, force: Floats, roles: tuple[str, s
         raise plan.question("it is not clear whether tension is positive (sign 1).", force=-1)
 
 
-def _runs(pull: Pull) -> list[Pull]:
+def _runs(pull: RawPull) -> list[RawPull]:
     """Each steered run whole and as it is, in either direction, with its restarts joined."""
     if (time := pull.time) is None:
         return [pull]

@@ -10,8 +10,8 @@ import numpy as np
 
 from ...errors import InputError
 from ..core.files import InputFile
-from ..core.pull import Format, Options, Pull, Settings, positive
 from ..core.questions import UnknownFormat
+from ..core.raw_pull import Format, Options, RawPull, Settings, positive
 from .channels import Channel, describe
 from .joining import read_channels
 
@@ -56,7 +56,7 @@ def _channels(recording: Any) -> list[Channel]:
     return channels
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     from nptdms import TdmsFile
     from nptdms.log import log_manager
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
+from ...curves.landmarks import SLIVER, probe_noise
 from ...curves.levels import steepest_baseline
 from ...curves.noise import Noise
 from ...curves.ruptures import find_ruptures
-from ...curves.survey import SLIVER, probe_noise
 from ...curves.swings import Swing, find_swings
 from ...curves.zero import FRINGE
 from ...units import BOLTZMANN, ROOM_TEMPERATURE

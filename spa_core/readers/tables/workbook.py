@@ -12,8 +12,8 @@ from ...errors import InputError
 from ..core.archives import Archive
 from ..core.files import InputFile, stem
 from ..core.limits import MAX_COLUMNS, check_limit
-from ..core.pull import Format, Options, Pull, Settings
 from ..core.questions import UnknownFormat
+from ..core.raw_pull import Format, Options, RawPull, Settings
 from .table import Table, text_table
 from .tabular import read_tables
 
@@ -60,7 +60,7 @@ def _text(file: str, sheet: Any) -> bytes:
     return "\n".join([*lines, ""]).encode(errors="replace")
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[Pull]:
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
     import openpyxl
 
     (file,) = files
@@ -69,7 +69,7 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
         io.BytesIO(file.data), read_only=True, data_only=True, keep_links=False
     )
     tables: list[Table] = []
-    refused: list[Pull] = []
+    refused: list[RawPull] = []
     for sheet in book.worksheets:
         name = f"{stem(file.name)} {sheet.title}"
         try:
@@ -77,7 +77,7 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
         except UnknownFormat:
             continue
         except InputError as refusal:
-            refused.append(Pull(name=name, refusal=refusal))
+            refused.append(RawPull(name=name, refusal=refusal))
     if refused:
         return [*(read_tables(tables, options) if tables else []), *refused]
     if not tables:

@@ -1,6 +1,6 @@
 """The engines that PLUMED or Colvars may have run in."""
 
-from ...core.pull import Settings
+from ...core.raw_pull import Settings
 from .host import Host
 from .kinds import SOURCED
 from .mdin import Mdin

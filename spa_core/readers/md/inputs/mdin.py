@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ....units import PICOSECOND
-from ...core.pull import positive
+from ...core.raw_pull import positive
 from .host import UNKNOWN, Host
 from .namelists import Namelist, namelists
 from .texts import Text
@@ -13,7 +13,7 @@ _LENGTHS = ("DISTANCE", "COM_DISTANCE", "DF_COM_DISTANCE", "LCOD", "R_OF_GYRATIO
 
 
 @dataclass(frozen=True, kw_only=True)
-class Coordinate:
+class SteeredVariable:
     is_length: bool
     path: list[float | None]
     """Where its target is sent, from first to last."""
@@ -52,13 +52,15 @@ class Mdin:
         return line[1] if line else ""
 
     @property
-    def own_variables(self) -> list[Coordinate]:
+    def own_variables(self) -> list[SteeredVariable]:
         """Before AMBER 16, they were written in the input itself, in a block `ncsu_smd`."""
         block = re.search(r"(?ims)^\s*ncsu_smd\b(.*?)^\s*end\s+ncsu_smd", self._text)
         kinds = re.findall(
             r"(?i)\btype\s*=\s*(\w+)", re.sub("[#!].*", "", block[1] if block else "")
         )
-        return [Coordinate(is_length=k.upper() in _LENGTHS, path=[], stiffnesses=[]) for k in kinds]
+        return [
+            SteeredVariable(is_length=k.upper() in _LENGTHS, path=[], stiffnesses=[]) for k in kinds
+        ]
 
     def _temperatures(self) -> tuple[float, ...]:
         control = self.control
@@ -89,7 +91,7 @@ class Mdin:
         )
 
 
-def steered_restraint(file: Text) -> Coordinate | None:
+def steered_restraint(file: Text) -> SteeredVariable | None:
     """With `jar=1`, the first restraint of the file is the one that moves."""
     first = next((found for found in namelists(file.text) if found.name == "rst"), None)
     if not first or "r2a" not in first.values:
@@ -98,16 +100,16 @@ def steered_restraint(file: Text) -> Coordinate | None:
     worded = first.word("restraint").lower()
     # With weights, the atoms are the pairs of a sum of distances.
     on_distances = atoms <= 2 or any(first.numbers("rstwt"))
-    return Coordinate(
+    return SteeredVariable(
         is_length=not re.search("angle|torsion", worded) if worded else on_distances,
         path=[first.number("r2"), first.number("r2a")],
         stiffnesses=[],
     )
 
 
-def collective_variables(file: Text) -> list[Coordinate]:
+def collective_variables(file: Text) -> list[SteeredVariable]:
     return [
-        Coordinate(
+        SteeredVariable(
             is_length=found.word("cv_type").upper() in _LENGTHS,
             path=found.numbers("path"),
             stiffnesses=found.numbers("harm"),

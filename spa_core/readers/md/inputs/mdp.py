@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ....units import PICOSECOND
-from ...core.pull import positive
+from ...core.raw_pull import positive
 from .host import UNKNOWN, Host
 from .texts import Text, is_on, to_number
 
@@ -19,7 +19,7 @@ def _plain(word: str) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Coordinate:
+class PullCoordinate:
     """A number is None where the file has something else, as a template does."""
 
     kind: str
@@ -78,7 +78,7 @@ class Mdp:
         """Before version 5, each pulled group was a coordinate."""
         return int(self.number("pull-ncoords", "pull-ngroups") or 1)
 
-    def coordinate(self, label: str) -> Coordinate:
+    def coordinate(self, label: str) -> PullCoordinate:
         def own(key: str, default: str = "") -> str:
             """Up to version 5.0, some keys were numbered at the end and others not at all."""
             keys = (f"pull-coord{label}-{key}", f"pull-{key}{label}", f"pull-{key}")
@@ -93,7 +93,7 @@ class Mdp:
                 None if other is None or share is None else stiffness + share * (other - stiffness)
             )
         moving_lambda = self.number("delta-lambda") or self.word("free-energy") == "expanded"
-        return Coordinate(
+        return PullCoordinate(
             kind=own("type", old_type if old_type in _OLD_TYPES else "umbrella"),
             geometry=own("geometry", "distance"),
             stiffness=stiffness,

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....units import FEMTOSECOND
-from ...core.pull import positive
+from ...core.raw_pull import positive
 from .host import UNKNOWN, Host
 from .tcl import MISSING_FILE, Interpreter
 from .texts import Text, is_on, to_number

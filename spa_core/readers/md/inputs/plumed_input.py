@@ -10,7 +10,7 @@ import numpy as np
 from ....arrays import Floats
 from ....errors import InputError
 from ....units import ANGSTROM, BOHR, ELECTRONVOLT, HARTREE, KCAL_PER_MOL, KJ_PER_MOL, PICOSECOND
-from ...core.pull import positive
+from ...core.raw_pull import positive
 from .arithmetic import evaluate
 from .texts import Text, named, past_closing, same_name
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ...core.files import base_name, decode
-from ...core.pull import Settings
+from ...core.raw_pull import Settings
 
 _Item = TypeVar("_Item")
 

@@ -4,33 +4,37 @@ import numpy as np
 
 from ..trace import Trace
 from .edits import CurveEdits, TimeRange, mostly_shared, overlap, what_remains
+from .landmarks import Landmarks
 from .ruptures import rupture_near
-from .spans import FEWEST_SAMPLES, Span
-from .survey import Survey
+from .segmentation import FEWEST_SAMPLES, Segment
 
 
-def edit_spans(trace: Trace, spans: list[Span], edits: CurveEdits, found: Survey) -> list[Span]:
-    """The spans with the user's own among them, in time order."""
-    added = [span for ends in edits.added if (span := _added(trace, ends, spans, edits, found))]
+def edit_segments(
+    trace: Trace, segments: list[Segment], edits: CurveEdits, found: Landmarks
+) -> list[Segment]:
+    """The segments with the user's own among them, in time order."""
+    added = [
+        segment for ends in edits.added if (segment := _added(trace, ends, segments, edits, found))
+    ]
     kept = []
-    for span in spans:
-        whole = _ends(trace, span)
+    for segment in segments:
+        whole = _ends(trace, segment)
         ends = _without(whole, edits.added + edits.removed)
         if ends is None:
             if not any(mostly_shared(whole, new) for new in edits.added):
-                ends, span = _without(whole, edits.added), span._replace(removed=True)
+                ends, segment = _without(whole, edits.added), segment._replace(removed=True)
             if ends is None:
                 continue
         start, stop = _samples(trace, ends)
-        if stop < span.stop and any(new.rupture == span.rupture for new in added):
-            span = span._replace(kind="unbroken", rupture=None)
+        if stop < segment.stop and any(new.rupture == segment.rupture for new in added):
+            segment = segment._replace(kind="unbroken", rupture=None)
         if stop - start >= FEWEST_SAMPLES:
-            kept.append(span._replace(start=start, stop=stop))
-    return _without_shared_ruptures(sorted(kept + added, key=lambda span: span.start))
+            kept.append(segment._replace(start=start, stop=stop))
+    return _without_shared_ruptures(sorted(kept + added, key=lambda segment: segment.start))
 
 
-def _ends(trace: Trace, span: Span) -> TimeRange:
-    return trace.time[span.start], trace.time[span.stop - 1]
+def _ends(trace: Trace, segment: Segment) -> TimeRange:
+    return trace.time[segment.start], trace.time[segment.stop - 1]
 
 
 def _without(ends: TimeRange, cuts: tuple[TimeRange, ...]) -> TimeRange | None:
@@ -47,13 +51,13 @@ def _samples(trace: Trace, ends: TimeRange) -> tuple[int, int]:
 
 
 def _added(
-    trace: Trace, ends: TimeRange, spans: list[Span], edits: CurveEdits, found: Survey
-) -> Span | None:
+    trace: Trace, ends: TimeRange, segments: list[Segment], edits: CurveEdits, found: Landmarks
+) -> Segment | None:
     """A new range ends in the fall seen at its end; failing that, or if trimmed, in its tooth's."""
     start, stop = _samples(trace, ends)
     if stop - start < FEWEST_SAMPLES:
         return None
-    shared = [span for span in spans if overlap((start, stop), span[:2]) > 0]
+    shared = [segment for segment in segments if overlap((start, stop), segment[:2]) > 0]
     # A range that only strays past a rupture into the next tooth belongs to the one before.
     while len(shared) > 1 and not mostly_shared((start, stop), shared[-1][:2]):
         shared.pop()
@@ -64,14 +68,15 @@ def _added(
         known = seen and any(r.stop <= seen.middle <= r.settled for r in found.ruptures)
         if seen and not known:
             kind, rupture = "unfolding" if shared else "detachment", seen
-    return Span(start, stop, kind, rupture, edited=True)
+    return Segment(start, stop, kind, rupture, edited=True)
 
 
-def _without_shared_ruptures(spans: list[Span]) -> list[Span]:
+def _without_shared_ruptures(segments: list[Segment]) -> list[Segment]:
     """Of the pieces of one tooth, only the last ends in its rupture."""
     return [
-        span._replace(kind="unbroken", rupture=None)
-        if span.rupture and any(later.rupture == span.rupture for later in spans[index + 1 :])
-        else span
-        for index, span in enumerate(spans)
+        segment._replace(kind="unbroken", rupture=None)
+        if segment.rupture
+        and any(later.rupture == segment.rupture for later in segments[index + 1 :])
+        else segment
+        for index, segment in enumerate(segments)
     ]

@@ -9,9 +9,9 @@ from ..arrays import Floats
 from ..trace import Trace
 from .chain import fit_chain, protein_length
 from .contact import Contact, find_contact
+from .landmarks import Landmarks
 from .ruptures import Rupture
 from .series import block_means
-from .survey import Survey
 
 ToothKind = Literal["adhesion", "unfolding", "detachment", "unbroken"]
 
@@ -30,7 +30,9 @@ _LOWEST_PEAK = 2.5  # noise sd
 FEWEST_SAMPLES = 3
 
 
-class Span(NamedTuple):
+class Segment(NamedTuple):
+    """The samples of one tooth, and how it ends."""
+
     start: int
     stop: int
     kind: ToothKind
@@ -40,8 +42,8 @@ class Span(NamedTuple):
     """A removed tooth still tells its neighbour's increment of contour length."""
 
 
-def find_spans(trace: Trace, found: Survey, *, free_from: int | None) -> list[Span]:
-    """One span up to each rupture, and one after the last if the molecule still pulls there."""
+def find_segments(trace: Trace, found: Landmarks, *, free_from: int | None) -> list[Segment]:
+    """One segment up to each rupture, and one after the last if the molecule still pulls there."""
     contact = contact_of(trace, found)
     start = contact.sample if contact else 0
     ruptures = [
@@ -50,35 +52,37 @@ def find_spans(trace: Trace, found: Survey, *, free_from: int | None) -> list[Sp
         if rupture.stop > start and rupture.force > _LOWEST_PEAK * found.noise
     ]
     minor = _minor(trace, ruptures, found.noise)
-    spans: list[Span] = []
+    segments: list[Segment] = []
     for index, rupture in enumerate(ruptures):
         if rupture in minor:
             end = next((later.stop for later in ruptures[index:] if later not in minor), len(trace))
             # Early in a tooth it is cut off; later it stays in, for the checks to point at.
-            if spans and rupture.settled - spans[-1].stop < (end - spans[-1].stop) / 3:
+            if segments and rupture.settled - segments[-1].stop < (end - segments[-1].stop) / 3:
                 start = rupture.settled
             continue
-        if all(span.kind == "adhesion" for span in spans) and _sticks(
-            trace, rupture, spans, touched=contact is not None
+        if all(segment.kind == "adhesion" for segment in segments) and _sticks(
+            trace, rupture, segments, touched=contact is not None
         ):
-            spans = [Span(spans[0].start if spans else start, rupture.stop, "adhesion", rupture)]
+            segments = [
+                Segment(segments[0].start if segments else start, rupture.stop, "adhesion", rupture)
+            ]
         elif rupture.stop - start >= FEWEST_SAMPLES:
-            spans.append(Span(start, rupture.stop, "unfolding", rupture))
+            segments.append(Segment(start, rupture.stop, "unfolding", rupture))
         start = rupture.settled
     if free_from is not None:
-        if spans and spans[-1].kind == "unfolding":
-            spans[-1] = spans[-1]._replace(kind="detachment")
-    elif len(trace) - start >= (16 if spans else 2) and _pulls(
+        if segments and segments[-1].kind == "unfolding":
+            segments[-1] = segments[-1]._replace(kind="detachment")
+    elif len(trace) - start >= (16 if segments else 2) and _pulls(
         trace.force[start:], found.noise, alone=start == 0
     ):
-        spans.append(Span(start, len(trace), "unbroken"))
-    spans = [span for span in spans if span.stop - span.start >= 2]
-    if contact is None or free_from is None or not spans:
-        return spans
-    return _beyond_the_surface(trace, spans, ruptures, found.noise)
+        segments.append(Segment(start, len(trace), "unbroken"))
+    segments = [segment for segment in segments if segment.stop - segment.start >= 2]
+    if contact is None or free_from is None or not segments:
+        return segments
+    return _beyond_the_surface(trace, segments, ruptures, found.noise)
 
 
-def contact_of(trace: Trace, found: Survey) -> Contact | None:
+def contact_of(trace: Trace, found: Landmarks) -> Contact | None:
     return find_contact(
         trace.stage,
         trace.force,
@@ -93,7 +97,7 @@ def _reach(trace: Trace, rupture: Rupture) -> float:
     return float(trace.stage[rupture.onset - 1] - rupture.force / trace.spring_constant)
 
 
-def _sticks(trace: Trace, rupture: Rupture, adhesion: list[Span], *, touched: bool) -> bool:
+def _sticks(trace: Trace, rupture: Rupture, adhesion: list[Segment], *, touched: bool) -> bool:
     reach = _reach(trace, rupture)
     if not touched:  # the origin of extension is anyone's, so only a tip that stays put is telling
         return abs(reach - trace.extension[0]) < 1
@@ -105,30 +109,34 @@ def _sticks(trace: Trace, rupture: Rupture, adhesion: list[Span], *, touched: bo
 
 
 def _beyond_the_surface(
-    trace: Trace, spans: list[Span], ruptures: list[Rupture], noise: float
-) -> list[Span]:
-    """No spans if all is sticking: close to the surface, with no sign of a stretched molecule."""
-    last = spans[-1]
+    trace: Trace, segments: list[Segment], ruptures: list[Rupture], noise: float
+) -> list[Segment]:
+    """Nothing if all is sticking: close to the surface, with no sign of a stretched molecule."""
+    last = segments[-1]
     assert last.rupture
     reach = _reach(trace, last.rupture)
     if last.kind == "adhesion":
         # A short tether on a soft cantilever breaks within the range of adhesion.
         start = ruptures[-2].settled if len(ruptures) > 1 else last.start
-        tether = Span(start, last.stop, "detachment", last.rupture)
+        tether = Segment(start, last.stop, "detachment", last.rupture)
         if reach < _ADHESION_STEP / 2 or not _is_stretched(trace, tether, noise, chain_only=True):
             return []
         if len(ruptures) == 1:
             return [tether]
-        return [Span(last.start, ruptures[-2].stop, "adhesion", ruptures[-2]), tether]
-    teeth = (span for span in spans if span.kind != "adhesion")
-    caught = reach > _SURFACE_RANGE or any(_is_stretched(trace, span, noise) for span in teeth)
-    return spans if caught else []
+        return [Segment(last.start, ruptures[-2].stop, "adhesion", ruptures[-2]), tether]
+    teeth = (segment for segment in segments if segment.kind != "adhesion")
+    caught = reach > _SURFACE_RANGE or any(
+        _is_stretched(trace, segment, noise) for segment in teeth
+    )
+    return segments if caught else []
 
 
-def _is_stretched(trace: Trace, span: Span, noise: float, *, chain_only: bool = False) -> bool:
-    if span.stop - span.start < FEWEST_SAMPLES:
+def _is_stretched(
+    trace: Trace, segment: Segment, noise: float, *, chain_only: bool = False
+) -> bool:
+    if segment.stop - segment.start < FEWEST_SAMPLES:
         return False
-    part = trace[span.start : span.stop]
+    part = trace[segment.start : segment.stop]
     means = block_means(part.force, min(len(part), 8))
     rise = means[-1] - means.min()
     if rise > _CLEAR_RISE * noise and not chain_only:

@@ -52,7 +52,7 @@ class Options:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Pull:
+class RawPull:
     """One pull as the file has it, in s, nm and pN, before any override or zeroing.
 
     It has a stage or an extension, and one further signal. All signals grow with tension and
@@ -67,7 +67,7 @@ class Pull:
     deflection: Floats | None = None
     volts: Floats | None = None
     """A deflection that still needs its sensitivity."""
-    approach: "Pull | None" = None
+    approach: "RawPull | None" = None
     """The sweep before it, with the same signs and offsets; it shows the baseline's wander."""
     stated: Constants = Constants()
     simulated: bool = False
@@ -93,7 +93,7 @@ class Format:
 
     name: str
     recognise: Callable[[Head], bool]
-    read: Callable[[Sequence[InputFile], "Settings", Options], list[Pull]]
+    read: Callable[[Sequence[InputFile], "Settings", Options], list[RawPull]]
     settings_kinds: tuple[str, ...] = ()
     """The kinds of settings file that it can use."""
     doubles_as: str | None = None
@@ -121,10 +121,10 @@ def outward(position: Floats) -> int:
     return -1 if finite.size and finite[-1] < finite[0] else 1
 
 
-def facing_out(retract: Pull, approach: Pull | None) -> Pull:
+def facing_out(retract: RawPull, approach: RawPull | None) -> RawPull:
     """A retract with its approach, both turned if need be so that the stage grows outwards."""
 
-    def turned(pull: Pull) -> Pull:
+    def turned(pull: RawPull) -> RawPull:
         assert retract.stage is not None
         assert pull.stage is not None
         return replace(pull, stage=outward(retract.stage) * pull.stage)
@@ -132,13 +132,13 @@ def facing_out(retract: Pull, approach: Pull | None) -> Pull:
     return replace(turned(retract), approach=turned(approach) if approach else None)
 
 
-def numbered(pulls: list[Pull]) -> list[Pull]:
+def numbered(pulls: list[RawPull]) -> list[RawPull]:
     if len(pulls) == 1:
         return pulls
     return [replace(pull, name=f"{pull.name} #{index + 1}") for index, pull in enumerate(pulls)]
 
 
-def with_deflection(pull: Pull, values: Floats, unit: str) -> Pull:
+def with_deflection(pull: RawPull, values: Floats, unit: str) -> RawPull:
     """Add an export's deflection, in "V", "nm" or "pN", which is negative under tension."""
     if unit == "V":
         return replace(pull, volts=-values)

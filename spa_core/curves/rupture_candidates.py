@@ -16,7 +16,7 @@ _STRICT, _LENIENT = 0.001, 0.1
 _VIBRATION_SHARE = 0.8
 
 
-def find_falls(force: Floats, noise: Noise) -> tuple[Ints, Ints]:
+def find_candidates(force: Floats, noise: Noise) -> tuple[Ints, Ints]:
     """The middle of each significant fall, and the width at which it is largest."""
     grain, blocks = noise.grain, force.size // noise.grain
     used = int(np.count_nonzero((WIDTHS * grain <= noise.reach) & (blocks > 6 * WIDTHS)))

@@ -32,7 +32,7 @@ _SLACK_FORCE = 100.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Survey:
+class Landmarks:
     step: float
     """Stage travel per sample, nm."""
     noise: float
@@ -44,10 +44,10 @@ class Survey:
     """Whether the force falls to that stretch, in a rupture or slowly as a cell's adhesion does."""
 
 
-def survey(stage: Floats, force: Floats, spring_constant: float) -> Survey:
+def find_landmarks(stage: Floats, force: Floats, spring_constant: float) -> Landmarks:
     step = max(float(stage[-1] - stage[0]) / (stage.size - 1), 1e-12)
     if (probe := probe_noise(force, step, spring_constant)) is None:
-        return Survey(step=step, noise=float(force.std()) + 1e-6, ruptures=[], free=None)
+        return Landmarks(step=step, noise=float(force.std()) + 1e-6, ruptures=[], free=None)
     noise = probe.sd
     ruptures = after_ringing(force, find_ruptures(force, probe), noise)
     start = max(ruptures[-1].settled if ruptures else 0, _lifted(force))
@@ -62,7 +62,7 @@ def survey(stage: Floats, force: Floats, spring_constant: float) -> Survey:
         free = None
     fall = force[: free.start + 1].max() - force[free].max() if free else 0.0
     lets_go = bool(ruptures or fall > _SLACK_FORCE + 5 * noise)
-    return Survey(step=step, noise=noise, ruptures=ruptures, free=free, lets_go=lets_go)
+    return Landmarks(step=step, noise=noise, ruptures=ruptures, free=free, lets_go=lets_go)
 
 
 def probe_noise(force: Floats, step: float, spring_constant: float) -> Noise | None:
