@@ -16,10 +16,16 @@ from pathlib import Path
 from typing import Any
 
 from spa_core import InputError
-from spa_core.readers import InputFile
-from spa_core.readers.core.archives import Archive
-from spa_core.readers.core.files import DiskFile, File
-from spa_core.readers.core.limits import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES, check_limit
+from spa_core.readers import (
+    MAX_FILE_BYTES,
+    MAX_FILES,
+    MAX_UNPACKED_BYTES,
+    Archive,
+    DiskFile,
+    File,
+    InputFile,
+    check_limit,
+)
 
 from .project.project import Project
 from .project.saved import VERSION, json_bytes, replacing

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import spa_core as spa
 from spa_core.curves import Tooth, default_tooth
-from spa_core.fitting.model import refit
+from spa_core.fitting import refit
 
 from ..project.project import Selection, Settings
 from .library import THERMAL, Curve

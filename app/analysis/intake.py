@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from spa_core import InputError
-from spa_core.readers import InputFile, group_files
-from spa_core.readers.core import limits
+from spa_core.readers import MAX_UNPACKED_BYTES, InputFile, group_files
 
 from ..project.project import Project, Selection, Upload
 from .file_order import counting_order
@@ -35,7 +34,7 @@ def take_in(
     files: Sequence[InputFile],
     unfinished: Sequence[Upload] = (),
     *,
-    max_unpacked_bytes: int = limits.MAX_UNPACKED_BYTES,
+    max_unpacked_bytes: int = MAX_UNPACKED_BYTES,
 ) -> Intake:
     """Unpack and group one drop. It may complete `unfinished` uploads, as a pullf does a pullx."""
     names = {file.name for file in files}

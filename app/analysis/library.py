@@ -7,11 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import spa_core as spa
-from spa_core.curves import CurveEdits, Tooth, curve_status, find_teeth
+from spa_core.curves import CurveEdits, Tooth, curve_status, find_teeth, with_instrument
 from spa_core.readers import MappingNeeded, MissingValue
 
 from ..project.project import OWN, Project, Provenance, Upload, curve_key, upload_key
-from .instrument_groups import with_instrument
 from .measurement import FreeParts, Measurement, measure
 
 _NO_EDITS = CurveEdits()

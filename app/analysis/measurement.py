@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import spa_core as spa
-from spa_core.curves.free_parts import alike_in_stiffness, motion_of
-from spa_core.instrument.free_motion import FreeMotion
+from spa_core.curves import alike_in_stiffness, motion_of
+from spa_core.instrument import FreeMotion
 
 from ..project.project import ReadOptions
 from .file_order import counting_order

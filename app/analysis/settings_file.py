@@ -4,8 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 
 from spa_core import InputError
-from spa_core.readers import InputFile
-from spa_core.readers.core.files import File, decode
+from spa_core.readers import File, InputFile, decode
 
 from ..project.corrections import Answer, Correction, answers_of, corrections_of, question_of
 from ..project.project import Project, ReadOptions, Settings

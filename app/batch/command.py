@@ -7,7 +7,7 @@ from dataclasses import asdict, fields, replace
 from typing import Any
 
 from spa_core import InputError
-from spa_core.readers.core.files import DiskFile
+from spa_core.readers import DiskFile
 
 from ..analysis.settings_file import Recipe, pack_settings, unpack_settings
 from ..content.fit_results import given

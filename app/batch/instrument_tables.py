@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import spa_core as spa
-from spa_core.instrument.free_motion import FreeMotion
+from spa_core.instrument import FreeMotion
 
 from ..export.instrument import INSTRUMENT_COLUMNS, instrument_row
 from ..project.units import Unit, count, number

@@ -8,9 +8,8 @@ import msgspec
 import numpy as np
 
 import spa_core as spa
-from spa_core.curves.free_parts import motion_of
-from spa_core.instrument.free_motion import Direction, FreeMotion, Stretch
-from spa_core.recording.bands import Bands
+from spa_core.curves import motion_of
+from spa_core.instrument import Bands, Direction, FreeMotion, Stretch
 
 from ..analysis.measurement import FreeParts
 from ..content.fit_results import given

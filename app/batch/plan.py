@@ -8,8 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from spa_core import CurveEdits, InputError, group_files
-from spa_core.readers.core.archives import is_clutter
-from spa_core.readers.core.files import DiskFile, File, base_name
+from spa_core.readers import DiskFile, File, base_name, is_clutter
 
 from ..analysis.settings_file import Recipe, is_settings
 from ..content.fit_results import given

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import spa_core as spa
-from spa_core.curves.free_parts import matching_instrument
+from spa_core.curves import matching_instrument
 
 from ..analysis.measurement import Measurement, measure
 from ..project.saved import json_bytes

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 import spa_core as spa
-from spa_core.instrument.instrument import PooledSpectrum
+from spa_core.instrument import PooledSpectrum
 
 from ..analysis.analysis import Analysis
 from ..analysis.file_order import counting_order

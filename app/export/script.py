@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import spa_core as spa
-from spa_core.readers.core.files import base_name
+from spa_core.readers import base_name
 
 from ..analysis.measurement import FreeParts
 from ..content.fit_results import FitResults, curve_index, given

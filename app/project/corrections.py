@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 import spa_core as spa
-from spa_core.readers.core.files import File, base_name
+from spa_core.readers import File, base_name
 
 from .project import OWN, ReadOptions, Upload
 

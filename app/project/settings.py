@@ -7,9 +7,8 @@ from typing import Annotated, Any, get_args
 
 from spa_core import NOISE_SCHEMES, InputError, Trace
 from spa_core.checks.q_test import MOST_LAG
-from spa_core.fitting.noise import NoiseScheme
-from spa_core.fitting.windows import MOST_STRIDE, MOST_WINDOWS
-from spa_core.work.simulate import MOST_PATHS
+from spa_core.fitting import MOST_STRIDE, MOST_WINDOWS, NoiseScheme
+from spa_core.work import MOST_PATHS
 
 from .units import ENERGY_UNITS, LENGTH_UNITS, Units, units_for
 

@@ -10,8 +10,7 @@ from contextlib import contextmanager
 
 from spa_core import InputError
 from spa_core.curves import CurveEdits
-from spa_core.readers import InputFile
-from spa_core.readers.core.limits import MAX_UNPACKED_BYTES
+from spa_core.readers import MAX_UNPACKED_BYTES, InputFile
 
 from ..analysis.intake import Intake
 from ..analysis.library import Entry, Library, read_upload

@@ -9,8 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from spa_core import InputError, Instrument, Trace
-from spa_core.readers import InputFile
-from spa_core.readers.core.archives import Archive
+from spa_core.readers import Archive, InputFile
 
 from ..analysis.library import Curve, Entry
 from ..analysis.measurement import Measurement

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import spa_core as spa
-from spa_core.curves.free_parts import alike_in_stiffness
+from spa_core.curves import alike_in_stiffness
 
 from ..analysis.library import Curve, Library
 from ..content.notes import Note

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from spa_core.readers import InputFile
-from spa_core.readers.core.limits import MAX_UNPACKED_BYTES
+from spa_core.readers import MAX_UNPACKED_BYTES, InputFile
 
 from ..analysis.intake import Intake, take_in
 from ..analysis.settings_file import is_settings, unpack_settings

@@ -6,7 +6,7 @@ from typing import Any
 import panel_material_ui as pmui
 
 from spa_core import InputError
-from spa_core.trace import check_temperature
+from spa_core.readers import check_temperature
 
 from ..analysis.library import Entry
 from ..project.project import ReadOptions

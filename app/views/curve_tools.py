@@ -7,8 +7,7 @@ import panel as pn
 import panel_material_ui as pmui
 
 from spa_core import InputError
-from spa_core.curves import CurveEdits, Tooth
-from spa_core.curves.edits import overlap
+from spa_core.curves import CurveEdits, Tooth, overlap
 
 from ..analysis.analysis import Analysis
 from ..session.state import State

@@ -4,8 +4,7 @@ from typing import Any
 
 import panel as pn
 
-from spa_core.readers import InputFile
-from spa_core.readers.core import limits
+from spa_core.readers import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES, InputFile
 
 from ..analysis.library import Entry, Library
 from ..project.project import OWN
@@ -22,9 +21,9 @@ def sidebar(state: State, guide: Notes) -> pn.Column:
         lambda files: state.add_files([InputFile(name, data) for name, data in files]),
         state.tell,
         state.allowance.receive,
-        max_file_bytes=limits.MAX_FILE_BYTES,
-        max_total_bytes=limits.MAX_UNPACKED_BYTES,
-        max_files=limits.MAX_FILES,
+        max_file_bytes=MAX_FILE_BYTES,
+        max_total_bytes=MAX_UNPACKED_BYTES,
+        max_files=MAX_FILES,
         sizing_mode="stretch_width",
         margin=(10, 12, 8, 12),
     )

@@ -132,3 +132,14 @@ def use_instrument(curve: Trace, instrument: Instrument) -> Trace:
     found = found.calibrated(curve.spring_constant, curve.temperature)
     baseline = curve.baseline and replace(curve.baseline, instrument=found)
     return replace(curve, instrument=found, baseline=baseline)
+
+
+def with_instrument(curve: Trace, instrument: Instrument | None) -> Trace:
+    """Like `use_instrument`, but a curve that the instrument does not describe keeps its own."""
+    if instrument is None or curve.origin == "simulation":
+        return curve
+    found = instrument_for(curve, instrument)
+    # A thermal recording at another rate says nothing of the filter that this curve went through.
+    if not found or (found.still and abs(found.tick / curve.time_step - 1) > 0.01):
+        return curve
+    return use_instrument(curve, instrument)

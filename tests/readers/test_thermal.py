@@ -9,8 +9,8 @@ import pytest
 
 import spa_core as spa
 from benchmarks.validation.pooling import simulated_day
+from spa_core.curves import with_instrument
 from spa_core.synthetic import PICOFORCE, Experiment
-from spa_lab.analysis.instrument_groups import with_instrument
 
 STILL = Experiment(
     speed=0.0, stiffness=0.0, diffusion_decay=0.0, samples=20_000, quality=1.5, noise_sd=0.03
