@@ -6,21 +6,25 @@ from typing import Any
 import param
 from panel.custom import JSComponent
 
-from spa_core import InputError
+from spa_core import InputError, InputFile
+from spa_core.readers import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES
 
 from .text import script, style
 
 
 class DropZone(JSComponent):
-    """Calls `on_files` with the (path, bytes) of one drop, or `on_refusal` with a sentence.
+    """Calls `on_files` with the files of one drop, or `on_refusal` with a sentence.
 
-    `reserve` gets the size of the drop under way, then 0, and may refuse it with an InputError.
+    `reserve` gets the size of the drop under way, and may refuse it with an InputError. It gets 0
+    if the drop breaks off; otherwise `on_files` is to give the room back.
     Panel's own inputs lose a dropped folder's paths, show no progress and skip empty files.
     """
 
-    max_file_bytes = param.Integer()
-    max_total_bytes = param.Integer()
-    max_files = param.Integer()
+    label = param.String(doc="Makes it just a button, which takes no drops.")
+    description = param.String()
+    max_file_bytes = param.Integer(default=MAX_FILE_BYTES)
+    max_total_bytes = param.Integer(default=MAX_UNPACKED_BYTES)
+    max_files = param.Integer(default=MAX_FILES)
     activity = param.String(doc="What the server is doing with the files, or empty.")
     fraction = param.Number(default=None, doc="How far it has got; None if that is unknown.")
 
@@ -29,7 +33,7 @@ class DropZone(JSComponent):
 
     def __init__(
         self,
-        on_files: Callable[[list[tuple[str, bytes]]], None],
+        on_files: Callable[[list[InputFile]], None],
         on_refusal: Callable[[str], None],
         reserve: Callable[[int], None],
         **params: Any,
@@ -37,7 +41,7 @@ class DropZone(JSComponent):
         super().__init__(**params)
         self._on_files, self._on_refusal = on_files, on_refusal
         self._reserve, self._received = reserve, 0
-        self._files: list[tuple[str, bytes]] = []
+        self._files: list[InputFile] = []
         self._pieces: list[bytes] = []
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
@@ -58,11 +62,10 @@ class DropZone(JSComponent):
         for piece in message["pieces"]:
             self._pieces.append(bytes(piece["data"]))
             if piece["ends_file"]:
-                self._files.append((piece["name"], b"".join(self._pieces)))
+                self._files.append(InputFile(piece["name"], b"".join(self._pieces)))
                 self._pieces = []
         if message["last"]:
-            files = self._files
-            self._forget()
+            files, self._files, self._received = self._files, [], 0
             self._on_files(files)
         self._send_msg("received")
 

@@ -81,23 +81,26 @@ class TextTable(JSComponent):
             self._on_pick(row)
 
 
-class CurveList(JSComponent):
-    """A searchable list that draws only the rows in sight. A row is [key, name, status, detail]."""
+class ItemList(JSComponent):
+    """A searchable list of curves or pulls, of any length.
 
-    rows = param.List()
+    A group is [name, colour, rows]; one without a colour has no heading. A row is [key, name,
+    status, detail, hint], and has a tick box if its status is True or False. `on_action` gets
+    "pick", "open", "remove", "include" or "label", the rows' keys, and the new tick or label.
+    """
+
+    title = param.String()
+    groups = param.List()
     selected = param.String()
+    removable = param.Boolean(doc="Rows can be filtered and removed. Otherwise they take labels.")
+    progress = param.List(doc="How many are fitted, and of how many; empty when idle.")
 
-    _esm = script("curve_list")
-    _stylesheets = style("curve_list")
+    _esm = script("item_list")
+    _stylesheets = style("item_list")
 
-    def __init__(
-        self, on_pick: Callable[[str], None], on_remove: Callable[[list[str]], None], **params: Any
-    ) -> None:
-        super().__init__(**params)
-        self._on_pick, self._on_remove = on_pick, on_remove
+    def __init__(self, on_action: Callable[[str, list[str], Any], None], **params: Any) -> None:
+        super().__init__(sizing_mode="stretch_both", **params)
+        self._on_action = on_action
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
-        if "pick" in message:
-            self._on_pick(message["pick"])
-        else:
-            self._on_remove(message["remove"])
+        self._on_action(message["action"], message["keys"], message.get("value"))

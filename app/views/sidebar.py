@@ -4,42 +4,43 @@ from typing import Any
 
 import panel as pn
 
-from spa_core.readers import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES, InputFile
+from spa_core.readers import InputFile
 
 from ..analysis.library import Entry, Library
 from ..project.project import OWN
 from ..project.units import count
 from ..session.state import State
 from ..ui.drop_zone import DropZone
-from ..ui.text import CurveList, Notes
+from ..ui.text import ItemList, Notes
 from .calibration import Calibration
 from .controls import Controls
 
 
 def sidebar(state: State, guide: Notes) -> pn.Column:
+    def add(files: list[InputFile]) -> None:
+        state.allowance.receive(0)
+        state.add_files(files)
+
+    def act(action: str, keys: list[str], value: Any) -> None:
+        if action == "pick":
+            state.select(keys[0])
+        elif action == "remove":
+            state.remove(keys)
+
     drop_zone = DropZone(
-        lambda files: state.add_files([InputFile(name, data) for name, data in files]),
+        add,
         state.tell,
         state.allowance.receive,
-        max_file_bytes=MAX_FILE_BYTES,
-        max_total_bytes=MAX_UNPACKED_BYTES,
-        max_files=MAX_FILES,
         sizing_mode="stretch_width",
         margin=(10, 12, 8, 12),
     )
-    curves = CurveList(
-        state.select,
-        state.remove,
-        sizing_mode="stretch_both",
-        min_height=125,
-        margin=(0, 12, 10, 12),
-    )
+    curves = ItemList(act, title="Curves", removable=True, min_height=125, margin=(0, 12, 10, 12))
 
     def show_activity(*events: Any) -> None:
         drop_zone.activity, drop_zone.fraction = state.activity
 
     def show_curves(*events: Any) -> None:
-        curves.rows = list_rows(state.library)
+        curves.groups = [["", "", list_rows(state.library)]]
 
     def show_selection(*events: Any) -> None:
         curves.selected = state.project.selection.curve
@@ -70,7 +71,7 @@ def list_rows(library: Library) -> list[list[str]]:
 
 def _entry_rows(entry: Entry) -> list[list[str]]:
     if entry.error:
-        return [[entry.upload.key, entry.upload.name, entry.status, entry.status]]
+        return [[entry.upload.key, entry.upload.name, entry.status, entry.status, ""]]
     folder = entry.upload.files[0].folder
     prefix = f"{folder}/" if folder.name else ""
     rows = []
@@ -78,5 +79,5 @@ def _entry_rows(entry: Entry) -> list[list[str]]:
         status = "MD pull" if curve.trace.origin == "simulation" else curve.status
         detail = count(len(curve.teeth), "peak") if status == "sawtooth" else status
         detail = detail if curve.provenance == OWN else curve.provenance.kind
-        rows.append([curve.key, prefix + curve.trace.name, status, detail])
+        rows.append([curve.key, prefix + curve.trace.name, status, detail, status])
     return rows

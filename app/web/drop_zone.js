@@ -112,6 +112,9 @@ export function render({model}) {
     return [element("button", {onclick: () => input.click()}, label), input]
   }
 
+  model.on("msg:custom", (reply) => received(reply))
+  follow(model, ["activity", "fraction"], drawProgress)
+  if (model.label) return element("div", {title: model.description}, ...chooser(model.label, {}), bar)
   const buttons = element(
     "div", {className: "buttons"},
     ...chooser("Open files", {}), ...chooser("Open folder", {webkitdirectory: true}),
@@ -127,7 +130,5 @@ export function render({model}) {
     }, {signal: listening.signal})
   }
   model.on("remove", () => listening.abort())
-  model.on("msg:custom", (reply) => received(reply))
-  follow(model, ["activity", "fraction"], drawProgress)
   return zone
 }

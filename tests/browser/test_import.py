@@ -110,3 +110,26 @@ def test_teeth_and_zero_can_be_corrected(dashboard):
     dashboard.click_plot("zero", 10.0)
     moved = pytest.approx(raw["stage"][0] - 10, abs=1)
     dashboard.until(lambda: dashboard.data("curve.raw")["stage"][0] == moved)
+
+
+def test_the_list_takes_a_slow_click_and_deletes_only_what_it_shows(dashboard):
+    page, everything = dashboard.page, dashboard.page.get_by_label("Show curves by status")
+    everything.select_option("miss")
+    dashboard.until(lambda: dashboard.curves().count() == 4)
+    dashboard.curves().first.click(delay=500)
+    chosen = dashboard.curves().and_(page.get_by_role("option", selected=True))
+    assert "curve 02" in chosen.inner_text()
+    page.keyboard.press("Delete")
+    dashboard.until(lambda: dashboard.curves().count() == 3 and not chosen.count())
+    page.keyboard.press("Delete")
+    dashboard.slide("Windows M", 3)
+    dashboard.until(lambda: dashboard.rows("fit.windows") == 3)
+    assert "all (15)" in everything.inner_text()
+
+
+def test_a_negative_seed_is_refused_and_the_page_goes_on(dashboard):
+    dashboard.page.get_by_text("More settings").click()
+    dashboard.type("Seed", -1)
+    dashboard.page.get_by_text("Not used. Give a whole number from 0").wait_for()
+    dashboard.slide("Windows M", 3)
+    dashboard.until(lambda: dashboard.rows("fit.windows") == 3)

@@ -17,7 +17,7 @@ def test_twenty_pulls_reach_the_budget(dashboard, shared_data, tmp_path):
     bar = dashboard.data("population.shares.conformational")
     assert_allclose([bar["low"][0] / 100, bar["high"][0] / 100], budget.intervals["conformational"])
 
-    pulls = page.get_by_role("group", name="Pulls")
+    pulls = page.get_by_role("listbox", name="Pulls")
     pulls.get_by_text("run048").click()
     pulls.get_by_text("run057").click(modifiers=["Shift"])
     label = page.get_by_label("Label for the marked pulls")

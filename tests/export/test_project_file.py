@@ -203,7 +203,7 @@ def test_a_dropped_project_opens_as_saved_and_loses_nothing():
         assert replace(state.project, uploads=saved.uploads, edits=saved.edits) == saved
         contacts = {curve.trace.name: curve.edits.contact for curve in state.library.curves}
         assert contacts == {"saw": 0.5, "µ": 0.0, "mine": 1.0, "earlier µ": 2.0}
-    details = {name: detail for _, name, _, detail in list_rows(state.library)}
+    details = {name: detail for _, name, _, detail, _ in list_rows(state.library)}
     assert details["day 2/earlier µ"] == "earlier"
     titles = [found.title for found in make_membership(state.project, state.library).sets]
     assert [title.partition(":")[0] for title in titles if ":" in title] == ["Earlier"]

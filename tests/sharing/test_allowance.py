@@ -61,13 +61,13 @@ def test_companion_files_count_while_they_arrive_and_until_they_are_read():
     button = WorkPage(tab.state)._files
 
     def send(pieces):
-        button._handle_msg({"status": "initializing"})
-        for _ in range(pieces):
-            button._handle_msg({"status": "upload_event", "name": "a.xvg", "data": bytes(300_000)})
+        for index in range(pieces):
+            last = index == pieces - 1
+            piece = {"name": "a.xvg", "data": bytes(300_000), "ends_file": last}
+            button._handle_msg({"pieces": [piece], "first": not index, "last": last, "total": 1})
             assert account.used <= account.limit
-        button._handle_msg({"status": "finished"})
 
-    send(5)
+    send(4)
     assert "allowance of 1.0 MB" in tab.message
     assert account.used == 0
     send(3)

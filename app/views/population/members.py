@@ -1,18 +1,16 @@
 """The controls that say which pulls are in the population, and the list of them."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 import param
-from panel.custom import JSComponent
 
 from ...analysis.members import Membership, PullSet, with_included, with_label
 from ...demos.population import DESCRIPTION, two_basins
 from ...session.state import State
-from ...ui.text import script, style
+from ...ui.text import ItemList
 from ...ui.widgets import as_option, button, field, row
 from .page import open_pull, set_pooling
 
@@ -46,32 +44,13 @@ _CHOICES = {
 }
 
 
-class PullList(JSComponent):
-    """Pulls under their groups. A group is [name, colour, rows], and a row is
-    [key, name, included, flag, explanation]."""
-
-    groups = param.List()
-    selected = param.String()
-    progress = param.List(doc="How many pulls are fitted, and of how many; empty when idle.")
-
-    _esm = script("pull_list")
-    _stylesheets = style("pull_list")
-
-    def __init__(self, on_message: Callable[[dict[str, Any]], None]) -> None:
-        super().__init__(sizing_mode="stretch_both", margin=0)
-        self._on_message = on_message
-
-    def _handle_msg(self, message: dict[str, Any]) -> None:
-        self._on_message(message)
-
-
 class RosterPanel:
     def __init__(self, state: State) -> None:
         self._state = state
         self._membership: Membership | None = None
         self._sets: dict[str, PullSet] = {}
         self._following = self._choosing = False
-        self.list = PullList(self._from_list)
+        self.list = ItemList(self._from_list, title="Pulls", margin=(0, 6, 2, 6))
         self.data_set = field(
             pmui.Select,
             "Data set",
@@ -131,18 +110,18 @@ class RosterPanel:
             set_pooling(self._state, mix_protocols=found.mixed)
             self._state.select(found.pulls[0].curve.key, tooth_at=found.pulls[0].middle)
 
-    def _from_list(self, message: dict[str, Any]) -> None:
-        state, keys = self._state, set(message["keys"])
+    def _from_list(self, action: str, chosen: list[str], value: Any) -> None:
+        state, keys = self._state, set(chosen)
         pulls = (
             [p for p in self._membership.current.pulls if p.key in keys] if self._membership else []
         )
         if not pulls:
             return
-        if "include" in message:
-            set_pooling(state, with_included(state.project.pooling, pulls, message["include"]))
-        elif "label" in message:
-            set_pooling(state, with_label(state.project.pooling, pulls, message["label"]))
-        elif "open" in message:
+        if action == "include":
+            set_pooling(state, with_included(state.project.pooling, pulls, value))
+        elif action == "label":
+            set_pooling(state, with_label(state.project.pooling, pulls, value))
+        elif action == "open":
             open_pull(state, pulls[0])
         else:
             state.select(pulls[0].curve.key, tooth_at=pulls[0].middle)

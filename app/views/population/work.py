@@ -9,7 +9,7 @@ from ...content.population.work import work_sheet
 from ...project.pooling import Series
 from ...session.state import State
 from ...ui.board import Board, Card, Key
-from ...ui.file_button import FileButton
+from ...ui.drop_zone import DropZone
 from ...ui.widgets import button, row, slider
 from .budget import density_card
 from .page import Page, set_pooling
@@ -42,15 +42,13 @@ class WorkPage(Page):
             value=100,
         )
         self._share.param.watch(lambda e: set_pooling(state, work_share=e.new / 100), "value")
-        self._files = FileButton(
+        self._files = DropZone(
             self._add_files,
             state.tell,
             state.allowance.receive_series,
             label="Add companion series",
             description="An xvg file or a table for each pull, named after it: time, then value.",
-            variant="outlined",
-            size="small",
-            margin=(12, 6),
+            margin=(17, 6),
         )
         clear = button(
             "Remove", "Remove these pulls' companion series.", self._clear, margin=(12, 6)
