@@ -18,6 +18,7 @@ from .curves import (
     prepare_retract,
 )
 from .curves.free_parts import measure_instrument, use_instrument
+from .display import Estimate, Units, units_for
 from .errors import InputError
 from .fitting.model import Model, fit
 from .fitting.noise import NOISE_SCHEMES
@@ -29,6 +30,7 @@ from .population import (
     NoiseBudget,
     Outlier,
     Population,
+    choose_teeth,
     first_passage,
     free_energy_profile,
     read_companion,
@@ -45,6 +47,7 @@ __all__ = [
     "Assessment",
     "Baseline",
     "CurveEdits",
+    "Estimate",
     "ExcessFriction",
     "Finding",
     "FreeEnergy",
@@ -69,9 +72,11 @@ __all__ = [
     "Tooth",
     "Trace",
     "Transition",
+    "Units",
     "WindowDetail",
     "WorkSample",
     "assess",
+    "choose_teeth",
     "compare_schemes",
     "curve_status",
     "default_tooth",
@@ -96,6 +101,7 @@ __all__ = [
     "scan_strides",
     "settings_advice",
     "simulate_work",
+    "units_for",
     "use_instrument",
     "warm_up",
 ]

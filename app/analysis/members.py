@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 
-from spa_core.curves import Tooth, default_tooth
+from spa_core import Tooth, choose_teeth
 from spa_core.population import find_protocols
 
 from ..project.pooling import Pooling
 from ..project.project import OWN, Project, Provenance, upload_key
+from .file_order import counting_order
 from .library import Curve, Library
 
 UNLABELLED = "no label"
@@ -48,11 +49,16 @@ class Member:
 class PullSet:
     """Pulls that may be pooled: of one protocol unless `mixed`, and never demos with other data."""
 
-    title: str
+    description: str
     pulls: tuple[Member, ...]
     mixed: bool = False
     irregular: int = 0
     """How many curves were passed over as irregular."""
+
+    @property
+    def title(self) -> str:
+        kind = self.pulls[0].curve.provenance.kind if self.pulls else "own"
+        return self.description if kind == "own" else f"{kind.capitalize()}: {self.description}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,8 +82,7 @@ class Membership:
     def group_names(self) -> list[str]:
         """In the order of their colours, which excluding a pull does not change."""
         names = set(self.groups.values())
-        by_tooth = all(name.startswith("tooth ") for name in names)
-        return sorted(names, key=lambda name: (name == UNLABELLED, by_tooth * len(name), name))
+        return sorted(names, key=lambda name: (name == UNLABELLED, counting_order(name), name))
 
     @cached_property
     def included(self) -> tuple[Member, ...]:
@@ -105,17 +110,19 @@ class Membership:
 
 def make_membership(project: Project, library: Library) -> Membership:
     pooling, selected = project.pooling, project.selection.curve
-    batches: dict[tuple[Provenance, str], list[Member]] = {}
+    batches: dict[tuple[Provenance, str], dict[Curve, str]] = {}
     for entry in library.entries.values():
         folder = entry.upload.name.replace("\\", "/").rpartition("/")[0]
         for curve in entry.curves:
-            batch = batches.setdefault((curve.provenance, curve.trace.origin), [])
-            batch += [Member(curve, index, folder) for index in _chosen_teeth(curve, pooling.teeth)]
+            batches.setdefault((curve.provenance, curve.trace.origin), {})[curve] = folder
     sets = []
-    for pulls in filter(None, batches.values()):
-        kept = pulls if pooling.teeth == "all" else _regular(pulls)
-        skipped = len({pull.curve for pull in pulls} - {pull.curve for pull in kept})
-        sets += [replace(found, irregular=skipped) for found in _sets_of(_with_short_folders(kept))]
+    for folders in batches.values():
+        teeth = choose_teeth([curve.teeth for curve in folders], pooling.teeth)
+        chosen = dict(zip(folders, teeth, strict=True))
+        pulls = [Member(c, index, folders[c]) for c in folders for index in chosen[c]]
+        skipped = sum(curve.status == "irregular" and not chosen[curve] for curve in folders)
+        if pulls:
+            sets += [replace(s, irregular=skipped) for s in _sets_of(_with_short_folders(pulls))]
     opened = library.entries.get(upload_key(selected))
     provenance = opened.upload.provenance if opened else OWN
 
@@ -145,34 +152,15 @@ def with_label(pooling: Pooling, pulls: Iterable[Member], label: str) -> Pooling
     )
 
 
-def _chosen_teeth(curve: Curve, which: str) -> list[int]:
-    if curve.status == "miss" or not curve.teeth:
-        return []
-    kinds = [tooth.kind for tooth in curve.teeth]
-    if which == "all":
-        chosen = [index for index, kind in enumerate(kinds) if kind != "adhesion"]
-    else:
-        chosen = [index for index, kind in enumerate(kinds) if kind == which]
-    return chosen or [default_tooth(list(curve.teeth))]
-
-
-def _regular(pulls: list[Member]) -> list[Member]:
-    """Without the irregular curves, if there are proper sawtooths to prefer to them."""
-    regular = [pull for pull in pulls if pull.curve.status == "sawtooth"]
-    return regular if any(pull.tooth.kind == "unfolding" for pull in regular) else pulls
-
-
 def _sets_of(pulls: Sequence[Member]) -> list[PullSet]:
-    """`pulls` are of one kind and one provenance."""
-    kind = pulls[0].curve.provenance.kind
-    source = "" if kind == "own" else f"{kind.capitalize()}: "
+    """`pulls` are of one origin and one provenance."""
     sets = []
     for protocol in find_protocols([pull.tooth.trace for pull in pulls]):
         members = tuple(pulls[index] for index in protocol.members)
-        sets.append(PullSet(f"{source}{protocol}", members))
+        sets.append(PullSet(str(protocol), members))
     if len(sets) > 1:
         everything = tuple(pull for found in sets for pull in found.pulls)
-        sets.append(PullSet(f"{source}{len(pulls)} pulls, protocols mixed", everything, mixed=True))
+        sets.append(PullSet(f"{len(pulls)} pulls, protocols mixed", everything, mixed=True))
     return sets
 
 

@@ -1,6 +1,5 @@
 """Every instrument that a results' folder holds, and the curves that measured each."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ import spa_core as spa
 from spa_core.instrument import FreeMotion
 
 from ..export.instrument import INSTRUMENT_COLUMNS, instrument_row
-from ..project.units import Unit, count, number
+from ..project.units import Unit, count
 from ..render.spreadsheets import csv_header, csv_line
 from .summary import streamed_csv
 
@@ -65,7 +64,7 @@ class InstrumentList:
             return [f"The curves come from {len(rows):,} instruments; instrument.csv lists them."]
         return [
             f"Instrument {row['instrument_id']}, from {count(row['instrument_curves'], 'curve')}: "
-            f"the free probe has σ² {_diffusion(row)}."
+            f"the free probe's σ² is {free_diffusion(row).text(Unit('nm²/s'))}."
             for row in rows
         ]
 
@@ -81,8 +80,5 @@ class InstrumentList:
         ]
 
 
-def _diffusion(row: Mapping[str, Any]) -> str:
-    limits = Unit("nm²/s").interval(row["free_diffusion_low"], row["free_diffusion_high"])
-    if math.isnan(row["free_diffusion"]):
-        return limits
-    return f"= {number(row['free_diffusion'])} nm²/s (95%: {limits})"
+def free_diffusion(row: Mapping[str, Any]) -> spa.Estimate:
+    return spa.Estimate(*(row[f"free_diffusion{ending}"] for ending in ("", "_low", "_high")))

@@ -11,19 +11,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from spa_core import units
+from spa_core import Estimate, units
+from spa_core.display import CAUSES
 
 from ..content import theme
 from ..content.methods import add_used, batch_methods
 from ..content.notes import Note
 from ..content.readouts import Readout
 from ..content.tables import span
-from ..export.report import instrument_section, quoted
+from ..export.report import instrument_section
 from ..project.project import Settings
 from ..project.units import Unit, count, number, probability
 from ..render.html import Picture, ReportSection, to_html
 from ..render.print import TWO_COLUMNS, render
-from .instrument_tables import MOST_IN_FULL, InstrumentList
+from .instrument_tables import MOST_IN_FULL, InstrumentList, free_diffusion
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,22 +42,6 @@ _HISTOGRAMS = {
         "measured_work": ("Work", Unit("kJ/mol", units.KJ_PER_MOL)),
         "diffusion": ("σ²", _DIFFUSION["smd"]),
     },
-}
-_CAUSES = {
-    "calibration": "the calibration looks wrong, and forces with it",
-    "unresolved": "σ² is unresolved, so only its bounds are given",
-    "inertia": "the friction has memory, so σ² is the long-time one",
-    "band": "no model describes the fastest motion, so σ² comes from the slower",
-    "drag": "the data reject the model of σ², so no drag is subtracted",
-    "stride": "σ² depends on the stride, so it has no single value",
-    "probe": "σ² cannot be told from the free cantilever's",
-    "filtering": "the recording is low-pass filtered or averaged",
-    "noise": "the chosen noise scheme does not suit the recording",
-    "vibration": "a vibration is allowed for",
-    "jump": "force or noise changes suddenly",
-    "curvature": "the windows are too wide for the curve",
-    "outliers": "some samples are far out of line",
-    "unknown": "the model fails for no cause that could be named",
 }
 
 
@@ -141,7 +126,7 @@ def run_report(
     sections += _instrument_sections(instruments)
     if tally.causes:
         found = [
-            Note(text=f"In {amount:,} of {count(counts['fits'], 'fit')}, {_CAUSES.get(c, c)}.")
+            Note(text=f"In {amount:,} of {count(counts['fits'], 'fit')}, {CAUSES.get(c, c)}.")
             for c, amount in tally.causes.most_common()
         ]
         sections.append(ReportSection("Findings", notes=found))
@@ -153,7 +138,7 @@ def run_report(
             ReportSection("Methods", text=batch_methods(settings, tally.used)),
         ]
     if tally.rows:
-        header = ["Curve", "Tooth", "Rupture (pN)", "Contour (nm)", "Mean σ² (95%)", "p", "Verdict"]
+        header = ["Curve", "Tooth", "Rupture (pN)", "Contour (nm)", "σ²", "p", "Verdict"]
         text = _cut(counts["rows"], "summary.csv")
         sections.append(ReportSection("Teeth", text=text, header=header, rows=tally.rows))
     return to_html("Batch analysis", count(counts["curves"], "curve"), sections)
@@ -169,7 +154,7 @@ def _instrument_sections(instruments: InstrumentList) -> list[ReportSection]:
         for name, instrument in islice(instruments.current.items(), MOST_IN_FULL)
     ]
     if len(rows) > len(sections) or len(rows) > 1:
-        header = ["Instrument", "Status", "Curves", "Rows", "k (pN/nm)", "Free σ² (nm²/s, 95%)"]
+        header = ["Instrument", "Status", "Curves", "Rows", "k (pN/nm)", "Free σ² (nm²/s)"]
         shown = [_shown_instrument(row) for row in rows[:MOST_ROWS]]
         text = _cut(len(rows), "instrument.csv")
         sections.insert(0, ReportSection("All instruments", text=text, header=header, rows=shown))
@@ -177,14 +162,13 @@ def _instrument_sections(instruments: InstrumentList) -> list[ReportSection]:
 
 
 def _shown_instrument(row: dict[str, Any]) -> list[str]:
-    value, low, high = (row[f"free_diffusion{ending}"] for ending in ("", "_low", "_high"))
     return [
         row["instrument_id"],
         row["instrument_status"],
         f"{row['instrument_curves']:,}",
         f"{row['summary_rows']:,}",
         number(row["spring_constant"]),
-        quoted(value, low, high, _DIFFUSION["afm"]),
+        free_diffusion(row).text(_DIFFUSION["afm"].bare),
     ]
 
 
@@ -197,14 +181,12 @@ def _shown(row: dict[str, Any]) -> list[str]:
     cells += [number(row.get(name, math.nan)) for name in ("rupture_force", "contour_length")]
     if "table" not in row:
         return [*cells, "–", "–", row["problem"]]
-    unit = _DIFFUSION[row["recording"]]
-    if row["diffusion_kind"] == "this stride only":
-        diffusion = f"{unit.interval(row['diffusion_least'], row['diffusion_greatest'])} by stride"
-    else:
-        diffusion = quoted(row["diffusion"], row["diffusion_low"], row["diffusion_high"], unit)
-        diffusion += f" {unit.label}" * (diffusion != "unresolved")
+    diffusion = Estimate(row["diffusion"], row["diffusion_low"], row["diffusion_high"])
+    if by_stride := row["diffusion_kind"] == "this stride only":
+        diffusion = Estimate(low=row["diffusion_least"], high=row["diffusion_greatest"])
+    shown = diffusion.text(_DIFFUSION[row["recording"]]) + " by stride" * by_stride
     p_value = probability(row["overall_p_value"]) if row["tested"] else "untested"
-    return [*cells, diffusion, p_value, row["verdict"]]
+    return [*cells, shown, p_value, row["verdict"]]
 
 
 def _picture(name: str, kind: _Kind) -> Picture:

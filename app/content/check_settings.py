@@ -3,13 +3,11 @@
 import numpy as np
 
 import spa_core as spa
-from spa_core.checks.schemes import SchemeComparison
 
-from ..project.units import Unit, Units, number, probability
+from ..project.units import Unit, Units, number
 from . import theme
 from .model import CURVE_POINTS
-from .notes import Note
-from .readouts import noise_readout
+from .notes import Note, Tone
 from .tables import Drawing, Table, span
 
 SCHEME_COLOURS = dict(
@@ -19,11 +17,17 @@ SCHEME_COLOURS = dict(
         strict=True,
     )
 )
-SCHEME_HEADER = ["Scheme", "Mean σ²", "95% limits", "Noise", "Mean Q", "Rejected", "p", "The data"]
-STRIDE_HEADER = ["Stride", "Sampling interval", "Mean σ²", "95% limits", "Mean Q", "p"]
+SCHEME_HEADER = ["Scheme", "Mean σ²", "Noise", "Mean Q", "Rejected", "p", "The data"]
+STRIDE_HEADER = ["Stride", "Sampling interval", "Mean σ²", "Mean Q", "p"]
+_STANDINGS = {
+    "preferred": "prefer it",
+    "allowed": "allow it",
+    "ruled out": "rule it out",
+    "inapplicable": "have no filter",
+}
 
 
-def scheme_curves(comparison: SchemeComparison, units: Units) -> Drawing:
+def scheme_curves(comparison: spa.SchemeComparison, units: Units) -> Drawing:
     """For each scheme, σ² along the pull and each window's noise and Q."""
     tables: dict[str, Table] = {}
     for scheme, found in comparison.fits.items():
@@ -33,8 +37,7 @@ def scheme_curves(comparison: SchemeComparison, units: Units) -> Drawing:
             "extension": units.length(x),
             "diffusion": units.diffusion(model.diffusion(x)),
         }
-        low, high = model.noise_interval()
-        known = low == high or (low > 0 and np.isfinite(high))
+        known = found.noise.kind == "value"
         tables[f"{scheme}.windows"] = {
             "extension": units.length(columns["extension"]),
             "noise_sd": np.where(known, units.length(columns["noise_sd"]), np.nan),
@@ -57,56 +60,46 @@ def scheme_curves(comparison: SchemeComparison, units: Units) -> Drawing:
     return Drawing(tables=tables, limits=limits, remarks=remarks)
 
 
-def scheme_rows(comparison: SchemeComparison, alpha: float, units: Units) -> list[list[str]]:
+def scheme_rows(comparison: spa.SchemeComparison, alpha: float, units: Units) -> list[list[str]]:
     """The cells under `SCHEME_HEADER`."""
-    standing = {
-        **dict.fromkeys(comparison.ruled_out, "rule it out"),
-        **dict.fromkeys(comparison.inapplicable, "have no filter"),
-        comparison.preferred: "prefer it" if comparison.ruled_out else "allow it",
-    }
-    rows = []
-    for scheme, found in comparison.fits.items():
-        model, test = found.model, found.test
-        value, low, high = model.mean_diffusion()
-        tested = test.has_power or test.overall_p_value < alpha
-        rows.append(
-            [
-                scheme,
-                *_diffusion_cells(value, low, high, units),
-                noise_readout(model, units).value,
-                number(test.statistic.mean(), 2),
-                f"{test.rejected(alpha).sum()} of {model.window_count}",
-                probability(test.overall_p_value) if tested else "untested",
-                standing.get(scheme, "allow it"),
-            ]
-        )
-    return rows
+    return [
+        [
+            scheme,
+            spa.Estimate(*found.model.mean_diffusion()).text(units.diffusion),
+            found.noise.parts(units.length)[0],
+            number(found.test.statistic.mean(), 2),
+            f"{found.test.rejected(alpha).sum()} of {found.model.window_count}",
+            found.test.text(alpha),
+            _STANDINGS[found.standing],
+        ]
+        for scheme, found in comparison.fits.items()
+    ]
 
 
-def _diffusion_cells(value: float, low: float, high: float, units: Units) -> tuple[str, str]:
-    unit = units.diffusion
-    return unit.text(value) if np.isfinite(value) else "unresolved", unit.interval(low, high)
-
-
-def scheme_verdict(comparison: SchemeComparison, in_use: spa.Model, alpha: float) -> Note:
+def scheme_verdict(comparison: spa.SchemeComparison, in_use: spa.Model, alpha: float) -> Note:
     preferred, scheme = comparison.preferred, in_use.noise
-    best = comparison.fits[preferred]
+    best, own = comparison.fits[preferred], comparison.fits[scheme]
     text = f"The data prefer “{preferred}”"
-    if not comparison.ruled_out and scheme not in comparison.inapplicable:
-        return Note(
-            text=f"The data cannot tell the schemes apart. Keep to “{preferred}”, whose limits "
-            "allow for that."
-        )
-    if best.test.overall_p_value < alpha:
-        return Note(text=f"{text}, but it too fails the Q-test.", tone="warning")
-    if scheme in comparison.inapplicable:
-        return Note(text=f"{text}: a simulation has no filter to fit.", tone="warning")
-    if scheme in comparison.ruled_out:
+    tone: Tone = "good" if own.test.tested(alpha) else "info"
+    if own.standing == "inapplicable":
+        text, tone = f"{text}: a simulation has no filter to fit.", "warning"
+    elif own.standing == "ruled out":
         ratio = in_use.mean_diffusion()[0] / best.model.mean_diffusion()[0]
         effect = f", which gives {number(ratio, 2)} times the σ²" if np.isfinite(ratio) else ""
-        return Note(text=f"{text}, and rule out the “{scheme}” in use{effect}.", tone="warning")
-    ending = ", which is in use." if scheme == preferred else f", and allow the “{scheme}” in use."
-    return Note(text=text + ending, tone="good")
+        text, tone = f"{text}, and rule out the “{scheme}” in use{effect}.", "warning"
+    elif not comparison.ruled_out:
+        text = f"The data cannot tell the schemes apart. Keep to “{preferred}”, whose limits "
+        text, tone = f"{text}allow for that.", "info"
+    else:
+        text += ", which is in use." if own is best else f", and allow the “{scheme}” in use."
+    if failing := [
+        f"“{name}”"
+        for name in dict.fromkeys((scheme, preferred))
+        if comparison.fits[name].test.overall_p_value < alpha
+    ]:
+        text += f" The Q-test rejects the fit with {' and with '.join(failing)}."
+        tone = "warning" if own.test.overall_p_value < alpha else tone
+    return Note(text=text, tone=tone)
 
 
 def stride_curves(scan: spa.StrideScan, stride: int, alpha: float, units: Units) -> Drawing:
@@ -131,16 +124,18 @@ def stride_curves(scan: spa.StrideScan, stride: int, alpha: float, units: Units)
     return Drawing(tables={"scan": table, "in_use": {"stride": np.array([stride])}}, limits=limits)
 
 
-def stride_rows(scan: spa.StrideScan, time_step: float, units: Units) -> list[list[str]]:
+def stride_rows(
+    scan: spa.StrideScan, time_step: float, alpha: float, units: Units
+) -> list[list[str]]:
     """The cells under `STRIDE_HEADER`."""
     interval = Unit("ms", 1e-3) if units.time.label == "s" else units.time
     return [
         [
             str(stride),
             interval.text(stride * time_step),
-            *_diffusion_cells(scan.diffusion[row], scan.low[row], scan.high[row], units),
+            spa.Estimate(scan.diffusion[row], scan.low[row], scan.high[row]).text(units.diffusion),
             number(scan.mean_statistic[row], 2),
-            probability(scan.overall_p_value[row]),
+            scan.tests[row].text(alpha),
         ]
         for row, stride in enumerate(scan.strides)
     ]

@@ -6,8 +6,8 @@ from statistics import NormalDist
 import numpy as np
 
 import spa_core as spa
-from spa_core.checks.rejection_map import STRIPE_LEVEL, MapRow, find_stripes
-from spa_core.checks.window import Spectrum, inspect_window
+from spa_core import MapRow, find_stripes, inspect_window
+from spa_core.checks import STRIPE_LEVEL, Spectrum
 
 from ..analysis.analysis import Result
 from ..project.units import Unit, Units, number
@@ -47,7 +47,11 @@ def map_cells(rows: Sequence[MapRow], units: Units) -> Drawing:
 def map_verdict(rows: Sequence[MapRow], result: Result, alpha: float, units: Units) -> Note:
     """What the finished map says."""
     passed = sum(row.overall_p_value >= alpha for row in rows)
+    assessment, tested = result.assessment, result.test.has_power
     tally = f"The whole selection passes the Q-test at {passed} of {len(rows)} window counts"
+    if not tested:
+        failed = f", yet it fails at {len(rows) - passed} of {len(rows)} window counts"
+        tally = "There are too few samples to test the model" + failed * (passed < len(rows))
     if stripes := find_stripes(rows):
         where = ", ".join(
             units.length.interval(*stripe) for stripe in stripes[:_MOST_STRIPES_NAMED]
@@ -58,17 +62,11 @@ def map_verdict(rows: Sequence[MapRow], result: Result, alpha: float, units: Uni
     if 2 * passed < len(rows):
         return Note(text=f"{tally}, though no one place stands out.", tone="warning")
     text = f"No rejection stands as a strong stripe. {tally}."
-    if result.assessment.transitions:
-        return Note(
-            text=f"{text} The transition test, which is keener, finds a change.", tone="warning"
-        )
-    if not result.assessment.passed:
-        return Note(text=f"{text} It fails at the one in use.", tone="warning")
-    if not result.assessment.tested:
-        return Note(text="No rejection stands as a stripe, but there are too few samples to test.")
-    if not result.model.resolution.resolved:
-        return Note(text=f"{text} σ² has only a lower bound: the Fit tab says why.")
-    return Note(text=text, tone="good")
+    if assessment.transitions:
+        text += " The transition test, which is keener, finds a change."
+    elif assessment.tone == "warning":
+        text += f" At the count in use: {assessment.verdict}"
+    return Note(text=text, tone=assessment.tone)
 
 
 def window_near(model: spa.Model, extension: float | None, test: spa.QTest) -> int:

@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import spa_core as spa
-from spa_core.checks.rejection_map import MapRow, rejection_map
-from spa_core.checks.schemes import SchemeComparison, compare_schemes
+from spa_core import MapRow, SchemeComparison, compare_schemes, rejection_map
 
 from ..analysis.analysis import Analysis, Result
 from ..analysis.library import THERMAL, Curve
@@ -141,13 +140,15 @@ class FitResults:
         model, assessment = self.result.model, self.result.assessment
         scan = assessment.stride_scan
         least, greatest = scan.range if scan else (None, None)
+        own_doing = any(f.cause == "unresolved" and f.remedy for f in assessment.findings)
         return {
-            "sample_rate_needed": float(model.resolution.sample_rate_needed),
+            "sample_rate_needed": None if own_doing else model.resolution.sample_rate_needed,
             "diffusion_least": least,
             "diffusion_greatest": greatest,
             "overall_p_value": float(self.result.test.overall_p_value),
             "tested": bool(assessment.tested),
             "verdict": assessment.verdict,
+            "tone": assessment.tone,
             "recording_model": model.description,
             "drag_share": model.drag_share,
             "instrument_curves": self.about_instrument["instrument_curves"],

@@ -23,7 +23,6 @@ _FRICTION = Unit("pN·s/nm")
 # One stray band at a low frequency must not flatten the rest.
 _HIGHEST_RATIO = 2.5
 _RINGING = 0.5
-_UNTOLD = "cannot be told"
 # A part is drawn if it somewhere holds this share of the power.
 _LEAST_SHARE = 0.004
 # Limits on the spring constant that are further apart than this say nothing of use.
@@ -97,13 +96,8 @@ def spectrum_drawing(spectrum: PooledSpectrum) -> Drawing:
 def _estimate(
     label: str, value: float, limits: tuple[float, float], unit: Unit, meaning: str, why: str = ""
 ) -> Readout:
-    if np.isfinite(value):
-        return Readout(
-            label, unit.text(value).strip(), f"95%: {unit.interval(*limits)}".strip(), meaning
-        )
-    if limits[0] > 0:
-        return Readout(label, unit.interval(*limits), "only a bound", meaning)
-    return Readout(label, _UNTOLD, why, meaning)
+    estimate = spa.Estimate(value, *limits)
+    return Readout.of(label, estimate, unit, meaning, why * (estimate.kind == "unknown"))
 
 
 def _diffusion(label: str, instrument: spa.Instrument, meaning: str) -> Readout:
@@ -163,9 +157,9 @@ def calibration_readouts(instrument: spa.Instrument) -> list[Readout]:
     label = "Implied spring constant"
     meaning = "From equipartition, if the deflection sensitivity is right."
     value, limits = instrument.implied_spring_constant, instrument.implied_spring_constant_interval
-    implied = Readout(label, _UNTOLD, _useful_limits(*limits), meaning)
-    if np.isfinite(value):
-        implied = _estimate(label, value, limits, _STIFFNESS, meaning)
+    if np.isnan(value) and not limits[1] < _WIDEST_USEFUL * limits[0]:
+        limits = 0.0, limits[1]
+    implied = _estimate(label, value, limits, _STIFFNESS, meaning)
     readouts = [Readout("Spring constant in use", _STIFFNESS.text(instrument.spring_constant))]
     readouts.append(implied)
     low, high = (instrument.thermal_energy / limit for limit in instrument.diffusion_interval[::-1])
@@ -184,12 +178,6 @@ def calibration_readouts(instrument: spa.Instrument) -> list[Readout]:
             )
         )
     return readouts
-
-
-def _useful_limits(low: float, high: float) -> str:
-    if high < _WIDEST_USEFUL * low:
-        return f"95%: {_STIFFNESS.interval(low, high)}"
-    return f"95%: at most {_STIFFNESS.text(high)}" if np.isfinite(high) else ""
 
 
 def calibration_notes(instrument: spa.Instrument) -> list[Note]:
@@ -245,7 +233,7 @@ def verdict(instrument: spa.Instrument, curve: str = "") -> Note:
         text = f"{opening} the calibration looks wrong, and forces with it."
         return Note(text=text, tone="warning")
     if not np.isfinite(instrument.diffusion):
-        return Note(text=f"{opening} the free probe's σ² has only a lower bound.")
+        return Note(text=f"{opening} the free probe's σ² is unresolved.")
     text = f"{opening} the free probe has σ² = {_DIFFUSION.text(instrument.diffusion)}."
     if not instrument.choice.fits:
         return Note(text=f"{text} No model follows its spectrum closely.", tone="warning")
@@ -324,7 +312,7 @@ def family_table(family: Sequence[spa.Instrument]) -> tuple[list[str], list[list
             min(each.curves, key=counting_order),
             f"{len(each.motions):,}",
             number(each.spring_constant),
-            _diffusion("", each, "").value.removesuffix(f" {_DIFFUSION.label}"),
+            spa.Estimate(each.diffusion, *each.diffusion_interval).parts(_DIFFUSION.bare)[0],
         ]
         for each in family
     ]

@@ -8,9 +8,10 @@ import spa_core as spa
 
 from ..project.project import Settings
 from ..project.saved import VERSION
-from ..project.units import Unit, count, number, probability
+from ..project.units import Unit, count, number
 from .fit_results import FitResults
 from .instrument import measured_from
+from .notes import caveats
 from .population.results import PopulationResults
 
 BATCH_COLUMNS = (
@@ -61,7 +62,7 @@ _BATCH_ZEROING = (
 )
 _VIBRATIONS = "Steady vibrations, where the spectrum showed any, were allowed for in the fit."
 _UNTESTED = "Teeth with too few samples for the test to have power are marked as untested."
-_TOLD = ("vibration", "inertia", "band", "drag")
+_TOLD = ("vibration", "inertia", "memory", "band", "drag", "ruled out", "filter ignored")
 _BOUNDS = "Where a recording did not resolve σ², only its bounds are given."
 _RANGES = "Where σ² changed with the stride, it has no single value and its range is given."
 
@@ -85,9 +86,12 @@ def fit_methods(results: FitResults) -> str:
         f"The model of this recording had {model.description}.",
         _noise(model.noise, settings),
         _testing(result.test.lag, settings.alpha),
-        f"It rejected {rejected} of {count(model.window_count, 'window')} (whole selection: "
-        f"p {_equals(probability(result.test.overall_p_value))})"
-        f"{'' if result.assessment.tested else ', but there were too few samples to test'}.",
+        f"It rejected {rejected} of {count(model.window_count, 'window')}"
+        + (
+            f" (p-value of the whole selection: {result.test.text(settings.alpha)})."
+            if result.assessment.tested
+            else ", but there were too few samples to test."
+        ),
         *_limits(results),
         f"Work distributions come from {settings.paths:,} simulated pulls of the fitted model "
         f"under the recorded stage motion (seed {settings.seed})"
@@ -98,14 +102,11 @@ def fit_methods(results: FitResults) -> str:
 
 def instrument_methods(instrument: spa.Instrument) -> str:
     left_out = len(instrument.left_out)
-    limits = Unit("nm²/s").interval(*instrument.diffusion_interval)
-    found = limits if instrument.diffusion_interval[0] > 0 else "unresolved"
-    if np.isfinite(instrument.diffusion):
-        found = f"= {number(instrument.diffusion)} nm²/s (95%: {limits})"
+    found = spa.Estimate(instrument.diffusion, *instrument.diffusion_interval)
     return (
         f"The instrument was measured from the spectrum of {measured_from(instrument)}"
         f"{f', leaving out {left_out} disturbed' * bool(left_out)}. It was described as "
-        f"{instrument.model}, and the free probe had σ² {found}."
+        f"{instrument.model}, and the free probe's σ² was {found.text(Unit('nm²/s'))}."
     )
 
 
@@ -170,12 +171,12 @@ def population_methods(pooled: PopulationResults) -> str:
     sentences = [
         pool.pulls[0].curve.provenance.note,
         batch_methods(pool.settings, used),
-        f"Of {pool.membership.current.title.rpartition(': ')[2]}, the work of "
+        f"Of {pool.membership.current.description}, the work of "
         f"{len(population.alignment.members):,} was pooled.",
         f"{count(irregular, 'irregular curve')} did not enter." if irregular else "",
         f"The user excluded {count(excluded, 'pull')}." if excluded else "",
         f"{count(unfitted, 'pull')} could not be fitted." if unfitted else "",
-        population.alignment.description,
+        population.alignment.text(pooled.units),
         f"The thermal and detector variance of each pull's work came from {pooled.paths:,} "
         f"simulated pulls of its model (seed {pool.settings.seed}), and the baseline's from the "
         "error of its zero of force, where that was measured; the variance of the measured "
@@ -201,7 +202,7 @@ def _recording(results: FitResults) -> list[str]:
             return f"{text} (assumed)"
         return text if getattr(results.options, name) is None else f"{text} (entered by the user)"
 
-    stiffness = f"{number(units.stiffness(trace.spring_constant), 4)} {units.stiffness.label}"
+    stiffness = units.stiffness.text(trace.spring_constant, 4)
     sampling = f"{number(trace.sample_rate / 1e3, 4)} kHz"
     if trace.origin == "simulation":
         sampling = f"one per {units.time.text(trace.time_step)}"
@@ -233,25 +234,21 @@ def _limits(results: FitResults) -> list[str]:
     model, assessment = results.result.model, results.result.assessment
     sentences = []
     if not model.resolution.resolved:
-        sentences.append(model.resolution.reason.partition("; ")[0].rstrip(".") + ".")
+        sentences.append(caveats(results.result)["diffusion"])
     if (scan := assessment.stride_scan) and np.isfinite(scan.range[0]):
         sentences.append(
             f"Across strides of 1 to {scan.strides[-1]}, σ² ranged from "
             f"{results.units.diffusion.interval(*scan.range)}, "
             f"{'level within its errors' if scan.level else 'so it has no single value'}."
         )
-    sentences += [found.message for found in assessment.findings if found.cause in _TOLD]
-    if _found(assessment, "calibration"):
+    sentences += [f.text(results.units) for f in assessment.findings if f.kind in _TOLD]
+    if any(finding.cause == "calibration" for finding in assessment.findings):
         sentences.append("The thermal motion disagrees with the stated calibration.")
     if assessment.transitions:
         sentences.append(
             f"A separate search found {count(len(assessment.transitions), 'transition')}."
         )
     return sentences
-
-
-def _found(assessment: spa.Assessment, cause: str) -> bool:
-    return any(finding.cause == cause for finding in assessment.findings)
 
 
 def _time(results: FitResults, sample: int) -> str:
@@ -283,10 +280,6 @@ def _testing(lag: int, alpha: float) -> str:
         f"Each window's residuals were checked with the Q-test of Hong and Li (2005) at lag {lag} "
         f"and α = {alpha:g}, with p-values calibrated on simulated, fitted models."
     )
-
-
-def _equals(text: str) -> str:
-    return text if text.startswith("<") else f"= {text}"
 
 
 def _listed(names: list[str]) -> str:

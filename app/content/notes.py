@@ -22,43 +22,27 @@ class Note:
     """The label of its button, if it has one."""
 
 
-def _only_informs(finding: spa.Finding) -> bool:
-    """Whether the numbers on the page already allow for it."""
-    allowed_for = finding.cause == "filtering" and not finding.remedy and not finding.windows
-    return allowed_for or finding.cause in ("probe", "unresolved", "vibration", "inertia", "band")
-
-
 def verdict(analysis: Analysis) -> Note:
     if not analysis.result:
         thermal = analysis.curve.status == THERMAL
         return Note(text=analysis.problem, tone="info" if thermal else "warning")
-    assessment = analysis.result.assessment
-    sound = assessment.passed and all(map(_only_informs, assessment.findings))
-    return Note(
-        text=assessment.verdict,
-        tone=("good" if assessment.tested else "info") if sound else "warning",
-    )
+    return Note(text=analysis.result.assessment.verdict, tone=analysis.result.assessment.tone)
 
 
 def caveats(result: Result) -> dict[str, str]:
     """What has to stand on the figures of σ², Q and work, lest they be read at face value."""
-    untested = {} if result.assessment.tested else {"q": "Too few samples to test."}
-    return _about_diffusion(result) | untested
-
-
-def _about_diffusion(result: Result) -> dict[str, str]:
-    scan = result.assessment.stride_scan
-    if not result.model.resolution.resolved:
-        return {
-            "diffusion": "Unresolved: Findings says why.",
-            "work": "σ² is unresolved, so this spread is an upper limit.",
-        }
-    if scan and not scan.level:
-        return {
-            "diffusion": "Holds for this stride only.",
-            "work": "This spread holds for this stride only.",
-        }
-    return {}
+    assessment = result.assessment
+    found = {} if assessment.tested else {"q": "Too few samples to test."}
+    if assessment.diffusion.kind == "limits":
+        found["diffusion"] = "σ² holds for this stride only."
+        found["work"] = "This spread holds for this stride only."
+    elif assessment.diffusion.kind != "value":
+        bounded = assessment.diffusion.kind == "lower bound"
+        found["diffusion"] = "σ² has only a lower bound." if bounded else "σ² is unresolved."
+        found["work"] = "σ² is unresolved, so this spread is an upper limit."
+    elif assessment.standing in ("ruled out", "inapplicable"):
+        found["diffusion"] = found["work"] = "The data rule out this noise scheme."
+    return found
 
 
 def findings(
@@ -66,13 +50,10 @@ def findings(
 ) -> list[tuple[Note, spa.Remedy | None]]:
     """What the reader should know before quoting a number, most urgent first."""
     notes: list[tuple[Note, spa.Remedy | None]] = []
-    for finding in analysis.result.assessment.findings if analysis.result else ():
-        note = Note(
-            text=units.restate(finding.message) if units else finding.message,
-            tone="info" if _only_informs(finding) else "warning",
-            action=finding.remedy.label if finding.remedy else "",
-        )
-        notes.append((note, finding.remedy))
+    for found in analysis.result.assessment.findings if analysis.result else ():
+        action = found.remedy.label if found.remedy else ""
+        note = Note(text=found.text(units or found.units), tone=found.tone, action=action)
+        notes.append((note, found.remedy))
     return notes + [(Note(text=text), None) for text in _circumstances(analysis) if text]
 
 

@@ -8,7 +8,7 @@ import spa_core as spa
 
 from ..analysis.analysis import Analysis, Result
 from ..analysis.library import THERMAL
-from ..project.units import Unit, Units, count, number, probability
+from ..project.units import Unit, Units, count, number
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,14 @@ class Readout:
     detail: str = ""
     help: str = ""
 
+    @classmethod
+    def of(
+        cls, label: str, estimate: spa.Estimate, unit: Unit, help: str = "", why: str = ""
+    ) -> "Readout":
+        """`why` stands where an estimate that has limits gives them."""
+        quoted, limits = estimate.parts(unit)
+        return cls(label, quoted, limits or why, help)
+
 
 def fit_readouts(analysis: Analysis, units: Units) -> list[Readout]:
     if analysis.curve.status == THERMAL:
@@ -26,8 +34,8 @@ def fit_readouts(analysis: Analysis, units: Units) -> list[Readout]:
         return curve_readouts(analysis.curve.trace, units)
     result, tooth = analysis.result, analysis.tooth
     readouts = [
-        _diffusion(result, units),
-        noise_readout(result.model, units),
+        _diffusion(result.assessment.diffusion, units),
+        _noise(result, units),
         _q_test(result, analysis.settings.alpha),
         _drag(result.model),
     ]
@@ -71,35 +79,26 @@ def curve_readouts(trace: spa.Trace, units: Units) -> list[Readout]:
     ]
 
 
-def _diffusion(result: Result, units: Units) -> Readout:
-    model, unit = result.model, units.diffusion
-    scan = result.assessment.stride_scan
-    if scan and not scan.level:
-        return Readout("σ²", unit.interval(*scan.range), "depends on the stride: no single value")
-    middle = float(np.mean(model.extension_range))
-    value = float(model.diffusion(middle))
-    low, high = (float(limit) for limit in model.band("diffusion", middle))
-    meaning = "The effective diffusion coefficient in the middle of the selection."
-    where = f"at {units.length.text(middle)}"
-    if np.isfinite(value):
-        return Readout("σ²", unit.text(value), f"{where}; 95%: {unit.interval(low, high)}", meaning)
-    if low > 0:
-        return Readout("σ²", unit.interval(low, np.inf), f"{where}; only a bound", meaning)
-    return Readout("σ²", "unresolved", help=meaning)
+def _diffusion(diffusion: spa.Estimate, units: Units) -> Readout:
+    meaning = "The effective diffusion coefficient: its geometric mean along the selection."
+    why = {"limits": "depends on the stride: no single value", "lower bound": "only a bound"}
+    return Readout.of("σ²", diffusion, units.diffusion, meaning, why.get(diffusion.kind, ""))
+
+
+def _noise(result: Result, units: Units) -> Readout:
+    noise = result.assessment.noise
+    meaning = "The standard deviation of the noise on the extension."
+    why = {"value": f"set by “{result.model.noise}”", "upper limit": "cannot be told from none"}
+    return Readout.of("Instrument noise", noise, units.length, meaning, why.get(noise.kind, ""))
 
 
 def _q_test(result: Result, alpha: float) -> Readout:
-    label = "Q-test p-value"
+    test, windows = result.test, count(result.model.window_count, "window")
+    detail = f"{test.rejected(alpha).sum()} of {windows} rejected"
+    meaning = "For the whole selection, allowing for the number of windows."
     if not result.assessment.tested:
-        meaning = "On so few samples, a wrong model would pass as well."
-        return Readout(label, "untested", "too few samples to test", meaning)
-    return Readout(
-        label,
-        probability(result.test.overall_p_value),
-        f"{result.test.rejected(alpha).sum()} of "
-        f"{count(result.model.window_count, 'window')} rejected",
-        "For the whole selection, allowing for the number of windows.",
-    )
+        detail, meaning = "too few samples to test", "A wrong model would pass on so few as well."
+    return Readout("Q-test p-value", test.text(alpha), detail, meaning)
 
 
 def _drag(model: spa.Model) -> Readout:
@@ -108,16 +107,3 @@ def _drag(model: spa.Model) -> Readout:
         return Readout("Drag", "not subtracted", help=meaning)
     shown = "< 0.1" if share < 0.001 else number(100 * share, 2)
     return Readout("Drag", f"{shown}% of the force", help=meaning)
-
-
-def noise_readout(model: spa.Model, units: Units) -> Readout:
-    label, meaning = "Instrument noise", "The standard deviation of the noise on the extension."
-    low, high = model.noise_interval()
-    if low == high:
-        return Readout(label, units.length.text(model.noise_sd), f"set by “{model.noise}”", meaning)
-    if not np.isfinite(high):
-        return Readout(label, "unresolved", help=meaning)
-    if low < high / 100:
-        return Readout(label, f"≤ {units.length.text(high)}", "cannot be told from none", meaning)
-    interval = f"95%: {units.length.interval(low, high)}"
-    return Readout(label, units.length.text(model.noise_sd), interval, meaning)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-import numpy as np
+from spa_core import Estimate
 
-from ..export.tables import TOOTH_COLUMNS, diffusion_kind, tooth_row
+from ..export.tables import TOOTH_COLUMNS, estimate_columns, standing, tooth_row
 from .fit_results import FitResults
 
 SUMMARY_COLUMNS = (
@@ -21,6 +21,7 @@ SUMMARY_COLUMNS = (
     "noise_sd",
     "noise_sd_low",
     "noise_sd_high",
+    "noise_sd_kind",
     "free_diffusion",
     "free_diffusion_low",
     "free_diffusion_high",
@@ -34,6 +35,7 @@ SUMMARY_COLUMNS = (
     "rejected_windows",
     "transitions",
     "verdict",
+    "tone",
     "findings",
     "problem",
     "windows",
@@ -71,19 +73,14 @@ def summary_row(results: FitResults) -> dict[str, Any]:
 def _fit_row(results: FitResults) -> dict[str, Any]:
     result = results.result
     model, assessment = result.model, result.assessment
-    value, low, high = model.mean_diffusion()
-    noise_low, noise_high = model.noise_interval()
+    diffusion = Estimate(*model.mean_diffusion())
     return results.about_fit | {
         "start_time": float(model.trace.time[0]),
         "end_time": float(model.trace.time[-1]),
         "samples": len(model.trace),
-        "diffusion": value,
-        "diffusion_low": low,
-        "diffusion_high": high,
-        "diffusion_kind": diffusion_kind(results, value, low, high).item(),
-        "noise_sd": model.noise_sd if np.isfinite(noise_high) else None,
-        "noise_sd_low": noise_low,
-        "noise_sd_high": noise_high,
+        **estimate_columns("diffusion", diffusion),
+        "diffusion_kind": standing(results) if diffusion.kind == "value" else diffusion.kind,
+        **estimate_columns("noise_sd", assessment.noise),
         "measured_work": float(model.recording.work[-1]),
         "passed": bool(assessment.passed),
         "rejected_windows": int(result.test.rejected(results.analysis.settings.alpha).sum()),

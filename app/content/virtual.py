@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 import spa_core as spa
-from spa_core.checks.planner import Trial, judge_trials, relaxation_time
+from spa_core.checks import Trial, judge_trials, relaxation_time
 from spa_core.synthetic import Experiment
 
 from ..project.units import Unit, count, number

@@ -95,16 +95,11 @@ def histogram(work: spa.WorkSample, checkpoint: int, units: Units) -> Drawing:
 def work_readouts(work: spa.WorkSample, checkpoint: int, units: Units) -> list[Readout]:
     values, energy = work.values[:, checkpoint], units.energy
     noise = np.sqrt(work.instrument_variance[checkpoint])
-    bound = "≤ " if work.spread_is_bound else ""
     return [
         Readout("Stage λ", units.length.text(work.stage[checkpoint])),
-        Readout("Measured work", f"{number(energy(work.measured[checkpoint]), 4)} {energy.label}"),
-        Readout(
-            "Simulated mean",
-            f"{number(energy(values.mean()), 4)} {energy.label}",
-            f"of {values.size:,} paths",
-        ),
-        Readout("Standard deviation", bound + energy.text(values.std(ddof=1))),
+        Readout("Measured work", energy.text(work.measured[checkpoint], 4)),
+        Readout("Simulated mean", energy.text(values.mean(), 4), f"of {values.size:,} paths"),
+        Readout.of("Standard deviation", work.spread(checkpoint), energy),
         Readout(
             "From instrument noise",
             energy.text(noise) if noise else "none found",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from spa_core.checks.planner import Setup
+from spa_core.checks import Setup
 
 from ..project.units import Unit
 

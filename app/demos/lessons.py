@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from spa_core import InputFile
-from spa_core.checks.planner import Setup
+from spa_core.checks import Setup
 from spa_core.synthetic import CASES, Experiment, NoiseStep
 
 from ..analysis.library import Entry, read_upload

@@ -4,11 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from spa_core import Estimate
+
 from ..content import check_memory, check_settings, check_windows, theme
 from ..content.fit_results import FitResults
 from ..content.tables import span
 from ..render.print import Canvas
 from ..render.spreadsheets import Sheet, columns_of
+from .tables import diffusion_kinds, estimate_columns, standing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,33 +20,22 @@ if TYPE_CHECKING:
 
 def schemes_table(results: FitResults) -> Sheet:
     comparison, alpha = results.schemes, results.analysis.settings.alpha
-    standing = {
-        **dict.fromkeys(comparison.ruled_out, "ruled out"),
-        **dict.fromkeys(comparison.inapplicable, "inapplicable"),
-        comparison.preferred: "preferred",
-    }
-    rows: list[dict[str, Any]] = []
-    for scheme, found in comparison.fits.items():
-        value, low, high = found.model.mean_diffusion()
-        noise_low, noise_high = found.model.noise_interval()
-        rows.append(
-            {
-                "scheme": scheme,
-                "standing": standing.get(scheme, "allowed"),
-                "diffusion": value,
-                "diffusion_low": low,
-                "diffusion_high": high,
-                "noise_sd": found.model.noise_sd if np.isfinite(noise_high) else None,
-                "noise_sd_low": noise_low,
-                "noise_sd_high": noise_high,
-                "mean_q": float(found.test.statistic.mean()),
-                "rejected_windows": int(found.test.rejected(alpha).sum()),
-                "overall_p_value": float(found.test.overall_p_value),
-            }
-        )
-    return Sheet(
-        name="schemes", columns=columns_of(rows, rows[0]), about=results.about_fit, long=True
-    )
+    rows = [
+        {
+            "scheme": scheme,
+            "standing": found.standing,
+            **estimate_columns("diffusion", Estimate(*found.model.mean_diffusion())),
+            **estimate_columns("noise_sd", found.noise),
+            "mean_q": float(found.test.statistic.mean()),
+            "rejected_windows": int(found.test.rejected(alpha).sum()),
+            "overall_p_value": float(found.test.overall_p_value),
+            "tested": found.test.tested(alpha),
+        }
+        for scheme, found in comparison.fits.items()
+    ]
+    columns = columns_of(rows, rows[0])
+    columns["diffusion_kind"] = diffusion_kinds(standing(results), columns)
+    return Sheet(name="schemes", columns=columns, about=results.about_fit, long=True)
 
 
 def memory_table(results: FitResults) -> Sheet:
@@ -57,14 +49,19 @@ def memory_table(results: FitResults) -> Sheet:
 
 def strides_table(results: FitResults) -> Sheet:
     scan = results.strides
-    columns = {
+    columns: dict[str, Any] = {
         "scanned_stride": scan.strides,
         "diffusion": scan.diffusion,
         "diffusion_low": scan.low,
         "diffusion_high": scan.high,
         "mean_q": scan.mean_statistic,
         "overall_p_value": scan.overall_p_value,
+        "tested": [test.tested(results.analysis.settings.alpha) for test in scan.tests],
+        "lag": [test.lag for test in scan.tests],
     }
+    columns["diffusion_kind"] = diffusion_kinds(
+        "value" if scan.level else "this stride only", columns
+    )
     return Sheet(name="strides", columns=columns, about=results.about_fit, long=True)
 
 

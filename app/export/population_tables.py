@@ -13,6 +13,7 @@ from ..content.population.energy import energy_sheet
 from ..content.population.results import PopulationResults
 from ..content.summary import SUMMARY_COLUMNS
 from ..render.spreadsheets import Sheet, columns_of
+from .tables import diffusion_kinds
 
 _GRID_POINTS = 60
 _POOLING_COLUMNS = (
@@ -48,7 +49,7 @@ def pulls(pooled: PopulationResults) -> Sheet:
             "not_pooled_because": "",
             "pooled_work": float(table.final[at]),
             "thermal_sd": float(np.sqrt(table.thermal[at, -1])),
-            "spread_kind": "upper limit" if table.bound[at] else _standing(row),
+            "spread_kind": "upper limit" if table.bound[at] else row["diffusion_kind"],
             "instrument_sd": float(np.sqrt(table.noise[at, -1])),
             "baseline_sd": float(np.sqrt(table.baseline[at, -1])),
         }
@@ -58,10 +59,6 @@ def pulls(pooled: PopulationResults) -> Sheet:
     columns = columns_of(list(rows.values()), (*_POOLING_COLUMNS, *SUMMARY_COLUMNS))
     about = {name: pooled.about[name] for name in ("alignment", "settings")}
     return Sheet(name="pulls", columns=columns, about=about)
-
-
-def _standing(row: dict[str, Any]) -> str:
-    return "this stride only" if row["diffusion_kind"] == "this stride only" else "value"
 
 
 def budget(pooled: PopulationResults) -> Sheet:
@@ -116,20 +113,20 @@ def densities(pooled: PopulationResults) -> Sheet:
 def curves(pooled: PopulationResults) -> Sheet:
     population = pooled.pool.population
     parts = []
-    for model, length in zip(population.models, population.contour_lengths, strict=True):
+    for index, (pull, model) in enumerate(zip(pooled.pool.pulls, population.models, strict=True)):
         x = np.linspace(*model.extension_range, _GRID_POINTS)
         low, high = model.band("diffusion", x)
-        parts.append(
-            {
-                "extension": x,
-                "relative_extension": x / length,
-                "force": model.force(x),
-                "gradient": model.gradient(x),
-                "diffusion": model.diffusion(x),
-                "diffusion_low": low,
-                "diffusion_high": high,
-            }
-        )
+        part: dict[str, Any] = {
+            "extension": x,
+            "relative_extension": x / population.contour_lengths[index],
+            "force": model.force(x),
+            "gradient": model.gradient(x),
+            "diffusion": model.diffusion(x),
+            "diffusion_low": low,
+            "diffusion_high": high,
+        }
+        kinds = diffusion_kinds(pooled.rows[pull]["diffusion_kind"], part)
+        parts.append(part | {"diffusion_kind": kinds})
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     return _sheet("curves", _labels(pooled, range(len(parts)), _GRID_POINTS) | columns, pooled)
 
@@ -139,12 +136,12 @@ def friction(pooled: PopulationResults) -> Sheet:
     found = pooled.pool.friction
     if isinstance(found, str):
         raise InputError(found)
-    low, high = found.interval
+    estimate = found.estimate
     row = {
-        "friction_kind": "value" if found.detected else "upper limit" if high > 0 else "unknown",
-        "excess_friction": found.value if found.detected else None,
-        "excess_friction_low": low if found.detected else None,
-        "excess_friction_high": high if high > 0 else None,
+        "friction_kind": estimate.kind,
+        "excess_friction": estimate.value,
+        "excess_friction_low": estimate.low if found.detected else None,
+        "excess_friction_high": None if estimate.kind == "unknown" else estimate.high,
         "bare_friction": found.bare,
         "pooled_teeth": found.teeth,
     }

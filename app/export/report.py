@@ -1,6 +1,5 @@
 """The reports on one analysis and on a population."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 
 import spa_core as spa
@@ -18,13 +17,14 @@ from ..content.population.results import PopulationResults
 from ..content.population.ruptures import ruptures_sheet
 from ..content.population.work import work_sheet
 from ..content.readouts import fit_readouts
-from ..project.units import Unit, count, number, probability
+from ..project.units import count, number, probability
 from ..render.html import Picture, ReportSection, to_html
 from ..render.print import ONE_COLUMN, render
 from . import population_tables
 from .instrument import draw_spectrum
 from .kinds import FIT_FIGURES, POPULATION_FIGURES, FigureKind
 from .script import fit_script
+from .tables import diffusions, window_noises
 
 _OVERVIEW = (
     "a, The whole pull. b, Internal force. c, Its gradient. d, Effective diffusion coefficient. "
@@ -169,37 +169,24 @@ def _windows(results: FitResults) -> ReportSection:
         "Q",
         "p",
     ]
-    rows = []
-    for index in range(rejected.size):
-        own = {name: float(values[index]) for name, values in columns.items()}
-        rows.append(
-            [
-                f"{index + 1}{' (rejected)' if rejected[index] else ''}",
-                number(units.length(own["extension"]), 4),
-                f"{number(own['force'])} ± {number(own['force_error'], 2)}",
-                f"{number(units.stiffness(own['gradient']))} ± "
-                f"{number(units.stiffness(own['gradient_error']), 2)}",
-                quoted(
-                    own["diffusion"], own["diffusion_low"], own["diffusion_high"], units.diffusion
-                ),
-                number(units.length(own["noise_sd"]), 2),
-                number(test.statistic[index], 2),
-                probability(test.p_value[index]),
-            ]
+    rows = [
+        [
+            f"{index + 1}{' (rejected)' if rejected[index] else ''}",
+            number(units.length(columns["extension"][index]), 4),
+            *(
+                spa.Estimate(columns[name][index], error=columns[f"{name}_error"][index]).text(unit)
+                for name, unit in (("force", units.force.bare), ("gradient", units.stiffness.bare))
+            ),
+            diffusion.text(units.diffusion.bare),
+            noise.parts(units.length.bare)[0],
+            number(test.statistic[index], 2),
+            probability(test.p_value[index]),
+        ]
+        for index, (diffusion, noise) in enumerate(
+            zip(diffusions(columns), window_noises(columns), strict=True)
         )
-    text = "± is a standard error, brackets hold 95% limits, and ≥ marks a lower bound."
-    if not results.result.assessment.tested:
-        text += " There are too few samples to test the model, so a large p says little."
-    if "this stride" in (caveat := notes.caveats(results.result).get("diffusion", "")):
-        text += f" σ² {caveat.lower()}"
-    return ReportSection("Windows", text=text, header=header, rows=rows)
-
-
-def quoted(value: float, low: float, high: float, unit: Unit) -> str:
-    """An estimate with its limits, or as much of that as is known."""
-    if not (low > 0 or math.isfinite(high)):
-        return "unresolved"
-    if not math.isfinite(high):
-        return f"≥ {number(unit(low))}"
-    limits = f"({number(unit(low))} to {number(unit(high))})"
-    return f"{number(unit(value))} {limits}" if math.isfinite(value) else limits
+    ]
+    caveats = notes.caveats(results.result)
+    texts = ["± is a standard error, ≥ marks a lower bound and ≤ an upper one."]
+    texts += [caveats[name] for name in ("diffusion", "q") if name in caveats]
+    return ReportSection("Windows", text=" ".join(texts), header=header, rows=rows)

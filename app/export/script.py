@@ -18,6 +18,7 @@ _OPENING = f'''"""Repeats an analysis of SPA Lab {VERSION}. Units are pN, nm, s 
 
 import functools
 import hashlib
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -34,9 +35,10 @@ def files_in(place):
 
 
 def load(name, sha256):
-    """The file that was analysed, from FOLDER or from a zip there."""
+    """The file that was analysed, from FOLDER, a folder in it or a zip."""
     parts = Path(name).parts
-    places = [FOLDER / parts[-1], *(FOLDER.joinpath(*parts[: n + 1]) for n in range(len(parts)))]
+    cuts = itertools.combinations(range(len(parts) + 1), 2)
+    places = [FOLDER.joinpath(*parts[start:end]) for start, end in cuts]
     for place in filter(Path.is_file, places):
         if file := files_in(place.resolve()).get(sha256):
             return spa.InputFile(name, file.data)
@@ -61,12 +63,16 @@ _FITTED = """def fitted(trace, tooth, windows, stride, instrument=None, edits=sp
     return spa.fit(part, windows=windows, noise={noise!r}, stride=stride)
 
 """
+_TOOTH_PRINTS = (
+    'print("Rupture force:", units.force.text(tooth.rupture_force))',
+    'print("Contour length:", units.length.text(tooth.contour_length))',
+)
 
 
 def fit_script(results: FitResults, *, bundled: bool = False) -> str:
     """With `bundled`, the data lie beside the script, at `bundle_path`."""
     analysis, model = results.analysis, results.result.model
-    settings = analysis.settings
+    settings, display = analysis.settings, results.display
     windows = settings.windows and model.window_count
     lines = [
         *opening(bundled=bundled),
@@ -82,11 +88,18 @@ def fit_script(results: FitResults, *, bundled: bool = False) -> str:
         "force, gradient, diffusion = model.force(x), model.gradient(x), model.diffusion(x)",
         'bands = {name: model.band(name, x) for name in ("force", "gradient", "diffusion")}',
         "",
+        f"units = spa.units_for(part, md_length={display.md_length!r}, energy={display.energy!r})",
         "print(assessment.verdict)",
+        'print("σ²:", assessment.diffusion.text(units.diffusion))',
+        'print("Instrument noise:", assessment.noise.text(units.length))',
+        f'print("Q-test p-value:", test.text({settings.alpha!r}))',
+        *(_TOOTH_PRINTS if analysis.tooth and model.trace.origin != "simulation" else ()),
+        'print("Measured work:", units.energy.text(work.measured[-1], 4))',
+        'print("Simulated mean:", units.energy.text(work.values[:, -1].mean(), 4))',
+        'print("Standard deviation:", work.spread().text(units.energy))',
         "for finding in assessment.findings:",
-        "    print(finding.message)",
-        "print(windows.to_string())",
-        'print("Measured work:", work.measured[-1], "Simulated:", work.values[:, -1].mean())',
+        "    print(finding.text(units))",
+        'print("Windows, in pN, nm and s:", windows.to_string(), sep="\\n")',
     ]
     return "\n".join(lines) + "\n"
 
@@ -171,7 +184,8 @@ def reading(results: FitResults, *, bundled: bool) -> list[str]:
     return [
         *lines,
         f"teeth = spa.find_teeth(curve{', edits=edits' if edits else ''})",
-        f"part = teeth[{analysis.tooth_index}].trace  # tooth {results.tooth_number} on the page",
+        f"tooth = teeth[{analysis.tooth_index}]  # tooth {results.tooth_number} on the page",
+        "part = tooth.trace",
     ]
 
 

@@ -1,11 +1,11 @@
 """The tables of one analysis."""
 
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from spa_core.curves import Tooth
+from spa_core import Estimate, Tooth
 
 from ..content.fit_results import FitResults
 from ..content.model import CURVE_POINTS
@@ -32,9 +32,9 @@ TOOTH_COLUMNS = (
 def windows(results: FitResults) -> Sheet:
     model, test, alpha = results.result.model, results.result.test, results.analysis.settings.alpha
     own = model.columns
-    limits = own["diffusion"], own["diffusion_low"], own["diffusion_high"]
     columns = own | {
-        "diffusion_kind": diffusion_kind(results, *limits),
+        "diffusion_kind": diffusion_kinds(standing(results), own),
+        "noise_sd_kind": [noise.kind for noise in window_noises(own)],
         "q": test.statistic,
         "p_value": test.p_value,
         "q_critical": test.critical_value(alpha),
@@ -50,7 +50,7 @@ def curves(results: FitResults) -> Sheet:
     for name in ("force", "gradient", "diffusion"):
         low, high = model.band(name, x)
         columns |= {name: getattr(model, name)(x), f"{name}_low": low, f"{name}_high": high}
-    columns["diffusion_kind"] = diffusion_kind(results, columns["diffusion"], low, high)
+    columns["diffusion_kind"] = diffusion_kinds(standing(results), columns)
     return Sheet(name="curves", columns=columns, about=results.about_fit, long=True)
 
 
@@ -115,20 +115,30 @@ def tooth_row(tooth: Tooth, number: int) -> dict[str, Any]:
     return dict(zip(TOOTH_COLUMNS, values, strict=True))
 
 
-def diffusion_kind(
-    results: FitResults, value: ArrayLike, low: ArrayLike, high: ArrayLike
-) -> NDArray[np.str_]:
-    """How each σ² may be quoted."""
-    known = [np.isfinite(value), np.isfinite(high), np.greater(low, 0)]
-    return np.select(known, [_standing(results), "limits", "lower bound"], "unknown")
+def estimate_columns(name: str, estimate: Estimate) -> dict[str, Any]:
+    cells = estimate.value, estimate.low, estimate.high, estimate.kind
+    return dict(zip((name, f"{name}_low", f"{name}_high", f"{name}_kind"), cells, strict=True))
 
 
-def _standing(results: FitResults) -> str:
-    scan = results.result.assessment.stride_scan
-    return "this stride only" if scan and not scan.level else "value"
+def diffusions(columns: Mapping[str, Any]) -> Iterator[Estimate]:
+    return map(Estimate, *(columns[f"diffusion{end}"] for end in ("", "_low", "_high")))
+
+
+def window_noises(columns: Mapping[str, Any]) -> Iterator[Estimate]:
+    return map(Estimate.of_noise, *(columns[f"noise_sd{end}"] for end in ("", "_low", "_high")))
+
+
+def diffusion_kinds(values_are: str, columns: Mapping[str, Any]) -> list[str]:
+    """How the σ² of each row may be quoted, where `values_are` is what `standing` gives."""
+    return [values_are if found.kind == "value" else found.kind for found in diffusions(columns)]
+
+
+def standing(results: FitResults) -> str:
+    by_stride = results.result.assessment.diffusion.kind == "limits"
+    return "this stride only" if by_stride else "value"
 
 
 def _about_work(results: FitResults) -> dict[str, Any]:
     settings = results.analysis.settings
-    kind = "upper limit" if results.work.spread_is_bound else _standing(results)
+    kind = "upper limit" if results.work.spread_is_bound else standing(results)
     return {"spread_kind": kind, "paths": settings.paths, "seed": settings.seed} | results.about_fit

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, get_args
 
 from spa_core import NOISE_SCHEMES, InputError, Trace
-from spa_core.checks.q_test import MOST_LAG
+from spa_core.checks import MOST_LAG
 from spa_core.fitting import MOST_STRIDE, MOST_WINDOWS, NoiseScheme
 from spa_core.work import MOST_PATHS
 

@@ -1,117 +1,23 @@
-"""The units and number formats of the screen. The engine itself knows only pN, nm and s."""
+"""The units and number formats of the screen, which are the engine's."""
 
-import math
-import re
-from dataclasses import dataclass
-from typing import Any
+from spa_core.display import (
+    ENERGY_UNITS,
+    LENGTH_UNITS,
+    Unit,
+    Units,
+    count,
+    number,
+    probability,
+    units_for,
+)
 
-from spa_core import Trace, units
-
-LENGTH_UNITS = {"nm": 1.0, "Å": units.ANGSTROM}
-ENERGY_UNITS = ("auto", "kT", "pN·nm", "kcal/mol", "kJ/mol")
-_DIGITS = r"\d+(?:\.\d+)?(?:e[-+]\d+)?"
-_LENGTHS = re.compile(rf"((?:{_DIGITS} to )?{_DIGITS}) (pN/)?nm(²)?")
-
-
-@dataclass(frozen=True)
-class Unit:
-    """A unit on screen. Calling it converts numbers or arrays from the engine's units."""
-
-    label: str
-    size: float = 1.0
-    """One of this unit, in the engine's units."""
-
-    def __call__(self, values: Any) -> Any:
-        return values / self.size
-
-    def to_engine(self, values: Any) -> Any:
-        return values * self.size
-
-    def per(self, other: "Unit") -> "Unit":
-        return Unit(f"{self.label}/{other.label}", self.size / other.size)
-
-    def axis(self, quantity: str) -> str:
-        return f"{quantity} ({self.label})"
-
-    def text(self, value: float) -> str:
-        return f"{number(self(value))} {self.label}" if math.isfinite(value) else "–"
-
-    def interval(self, low: float, high: float) -> str:
-        if not math.isfinite(low):
-            return "–"
-        if not math.isfinite(high):
-            return f"≥ {self.text(low)}" if low else "–"
-        return f"{number(self(low))} to {self.text(high)}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Units:
-    length: Unit
-    time: Unit
-    energy: Unit
-    force: Unit = Unit("pN")
-
-    @property
-    def stiffness(self) -> Unit:
-        return self.force.per(self.length)
-
-    @property
-    def speed(self) -> Unit:
-        return self.length.per(self.time)
-
-    @property
-    def diffusion(self) -> Unit:
-        return Unit(f"{self.length.label}²", self.length.size**2).per(self.time)
-
-    def restate(self, sentence: str) -> str:
-        """One of the engine's sentences, with its nanometres in the screen's unit of length."""
-
-        def convert(found: re.Match[str]) -> str:
-            values, per, squared = found.groups("")
-            size = self.length.size ** (-1 if per else 2 if squared else 1)
-            shown = " to ".join(f"{float(value) / size:g}" for value in values.split(" to "))
-            return f"{shown} {per}{self.length.label}{squared}"
-
-        return sentence if self.length.size == 1 else _LENGTHS.sub(convert, sentence)
-
-
-def units_for(trace: Trace, *, md_length: str = "nm", energy: str = "auto") -> Units:
-    """nm, s and pN·nm for an experiment; `md_length`, ps and kT for a simulation."""
-    simulated = trace.origin == "simulation"
-    if energy == "auto":
-        energy = "kT" if simulated else "pN·nm"
-    energies = {
-        "kT": trace.thermal_energy,
-        "pN·nm": 1.0,
-        "kcal/mol": units.KCAL_PER_MOL,
-        "kJ/mol": units.KJ_PER_MOL,
-    }
-    length = md_length if simulated else "nm"
-    return Units(
-        length=Unit(length, LENGTH_UNITS[length]),
-        time=Unit("ps", units.PICOSECOND) if simulated else Unit("s"),
-        energy=Unit(energy, energies[energy]),
-    )
-
-
-def number(value: float, digits: int = 3) -> str:
-    """`digits` significant figures, with an exponent only where the number would be unwieldy."""
-    if not math.isfinite(value):
-        return "–"
-    rounded = float(f"{value:.{digits}g}")
-    if rounded == 0:
-        return "0"
-    if 1e-4 <= abs(rounded) < 1e7:
-        decimals = max(0, digits - 1 - math.floor(math.log10(abs(rounded))))
-        text = f"{rounded:,.{decimals}f}"
-    else:
-        text = f"{rounded:.{digits - 1}e}"
-    return text.replace("-", "−")
-
-
-def probability(p_value: float) -> str:
-    return "< 0.001" if p_value < 0.001 else number(p_value, 2)
-
-
-def count(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+__all__ = [
+    "ENERGY_UNITS",
+    "LENGTH_UNITS",
+    "Unit",
+    "Units",
+    "count",
+    "number",
+    "probability",
+    "units_for",
+]

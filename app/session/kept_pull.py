@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from spa_core.checks.planner import Setup
+from spa_core.checks import Setup
 
 from ..analysis.library import Entry
 from ..demos.experiment_sliders import KNOBS

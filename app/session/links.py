@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 from spa_core import InputError
-from spa_core.checks.planner import Setup
+from spa_core.checks import Setup
 
 from ..demos.experiment_sliders import KNOBS
 from ..demos.lessons import DEMOS

@@ -9,7 +9,7 @@ from typing import Any
 import param
 
 import spa_core as spa
-from spa_core.checks.planner import Setup
+from spa_core.checks import Setup
 from spa_core.curves import CurveEdits
 from spa_core.readers import InputFile
 
@@ -132,6 +132,7 @@ class State(param.Parameterized):
         settings = replace(
             settings,
             noise=remedy.noise or settings.noise,
+            stride=remedy.stride or settings.stride,
             windows=int(remedy.windows) if remedy.windows else settings.windows,
         )
         self._change(settings=settings, selection=selection)

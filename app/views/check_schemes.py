@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from spa_core.checks.schemes import compare_schemes
+from spa_core import compare_schemes
 
 from ..analysis.analysis import Analysis, Result
 from ..content import check_settings as plots

@@ -105,7 +105,7 @@ class StridesSection(Section):
                 verdict=plots.stride_verdict(scan, settings.noise, units),
                 drawing=plots.stride_curves(scan, model.stride, settings.alpha, units) | memory,
                 empty=[] if memory.tables else ["memory"],
-                rows=plots.stride_rows(scan, model.recording.time_step, units),
+                rows=plots.stride_rows(scan, model.recording.time_step, settings.alpha, units),
                 chosen=strides.index(model.stride) if model.stride in strides else -1,
                 analysis=analysis,
                 units=units,

@@ -8,7 +8,8 @@ import numpy as np
 from bokeh import models
 from bokeh.transform import linear_cmap
 
-from spa_core.checks.rejection_map import MapRow, map_counts, rejection_map
+from spa_core import MapRow, rejection_map
+from spa_core.checks import map_counts
 
 from ..analysis.analysis import Analysis, Result
 from ..content import check_windows as plots

@@ -8,7 +8,7 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
-from spa_core.checks.planner import Setup, Trial, run_trials
+from spa_core.checks import Setup, Trial, run_trials
 from spa_core.curves import CurveEdits
 
 from ..analysis.analysis import Analysis, analyse

@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from ..arrays import Bools, Floats
+from ..display import CAUSES, Estimate, Quantity, Statement, Tone, units_for
 from ..errors import require
 from ..fitting.model import Model, engine_parts
 from ..fitting.windows import FEWEST_SAMPLES, lagged_products, linear_trends, max_windows
@@ -15,6 +16,7 @@ from ..trace import Trace
 from .findings import Finding, Remedy
 from .instrument import instrument_findings
 from .q_test import QTest, q_test
+from .schemes import Standing, scheme_standing
 from .strides import StrideScan, scan_strides
 from .transitions import Transition, find_transitions
 
@@ -23,25 +25,24 @@ _EVIDENCE = 1e-3
 _COLOUR_LAGS = 5
 _BLOCKS_PER_WINDOW = 5
 _STRIDE_SCANS: WeakKeyDictionary[Trace, StrideScan] = WeakKeyDictionary()
-_CAUSE_IN_A_FEW_WORDS = {
-    "filtering": "the recording is filtered",
-    "stride": "σ² depends on the stride",
-    "noise": "this noise scheme does not suit the recording",
-    "jump": "something changes suddenly along the curve",
-    "curvature": "the windows are too wide for the curve",
-    "outliers": "some samples are far out of line",
-    "unknown": "the fluctuations are not those of one diffusion with white noise",
-}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Assessment:
     verdict: str
     """One plain sentence."""
+    tone: Tone
+    """It is "warning" if the verdict names a fault, and "info" if the model is untested."""
     passed: bool
     """Whether the whole trace passes the Q-test."""
     tested: bool
     """False if it passes on so few samples that a wrong model would pass too."""
+    diffusion: Estimate
+    """The σ² to quote: its geometric mean along the pull, or its range if the stride changes it."""
+    noise: Estimate
+    """The sd of the instrument's noise."""
+    standing: Standing
+    """What the data say of the noise scheme in use."""
     findings: list[Finding]
     transitions: list[Transition]
     stride_scan: StrideScan | None
@@ -56,7 +57,7 @@ def assess(model: Model, test: QTest | None = None, alpha: float = 0.05) -> Asse
     transitions = find_transitions(model, alpha)
     strides = _stride_scan(model.recording) if model.trace.origin == "simulation" else None
     causes = [
-        *_scheme(model, rejected, passed, alpha),
+        *_scheme(model, rejected),
         *_stride(strides),
         *_jumps(model, rejected, transitions),
         *_outliers(model, rejected),
@@ -66,11 +67,20 @@ def assess(model: Model, test: QTest | None = None, alpha: float = 0.05) -> Asse
     unexplained[[window for finding in causes for window in finding.windows]] = False
     if not passed and (unexplained.any() or not causes):
         causes.append(_unexplained(model, unexplained))
-    findings = [*causes, *instrument_findings(model)]
+    units, tested = units_for(model.trace), test.tested(alpha)
+    findings = [replace(found, units=units) for found in (*causes, *instrument_findings(model))]
+    faulty = any(finding.tone == "warning" for finding in findings)
+    diffusion = Estimate(*model.mean_diffusion())
+    if diffusion.kind == "value" and strides and not strides.level:
+        diffusion = Estimate(np.nan, *strides.range)
     return Assessment(
-        verdict=_verdict(model, test, rejected, passed, causes, findings),
+        verdict=_pass(model, rejected, tested, findings) if passed else _failure(rejected, causes),
+        tone="warning" if faulty else "good" if tested else "info",
         passed=passed,
-        tested=test.has_power or not passed,
+        tested=tested,
+        diffusion=diffusion,
+        noise=Estimate.of_noise(model.noise_sd, *model.noise_interval()),
+        standing=scheme_standing(model),
         findings=findings,
         transitions=transitions,
         stride_scan=strides,
@@ -84,83 +94,54 @@ def _stride_scan(recording: Trace) -> StrideScan:
     return _STRIDE_SCANS[recording]
 
 
-def _verdict(
-    model: Model,
-    test: QTest,
-    rejected: Bools,
-    passed: bool,
-    causes: list[Finding],
-    findings: list[Finding],
-) -> str:
-    count, total = int(rejected.sum()), rejected.size
-    if not passed:
-        where = f"in {count} of {total} windows" if count else "over the trace as a whole"
-        main = max(causes, key=lambda finding: len(finding.windows))
-        advice = f"; try: {main.remedy.label.lower()}" if main.remedy else ""
-        return f"The model fails {where}: {_CAUSE_IN_A_FEW_WORDS[main.cause]}{advice}."
-    if not test.has_power:
+def _failure(rejected: Bools, causes: list[Finding]) -> str:
+    count = int(rejected.sum())
+    where = f"in {count} of {rejected.size} windows" if count else "over the trace as a whole"
+    main = max(causes, key=lambda finding: len(finding.windows))
+    advice = f"; try: {main.remedy.label.lower()}" if main.remedy else ""
+    return f"The model fails {where}: {_in_brief(main)}{advice}."
+
+
+def _pass(model: Model, rejected: Bools, tested: bool, findings: list[Finding]) -> str:
+    """It names every finding that keeps the verdict from being good."""
+    if not tested:
         opening = f"There are too few samples to test the model ({len(model.trace)})"
-    elif count:
-        verb = "is" if count == 1 else "are"
-        opening = f"The model fits: {count} of {total} windows {verb} rejected, as chance allows"
+    elif count := int(rejected.sum()):
+        which = f"{count} of {rejected.size} windows {'is' if count == 1 else 'are'}"
+        opening = f"The model fits: {which} rejected, as chance allows"
     else:
         opening = "The model fits: no window is rejected"
-    found = {finding.cause for finding in findings}
-    reservations = [
-        text
-        for applies, text in (
-            ("calibration" in found, "the calibration looks wrong"),
-            (
-                model.noise != engine_parts(model).automatic.scheme and "filtering" in found,
-                "it ignores the filter",
-            ),
-            ("stride" in found, "σ² depends on the stride"),
-            ("drag" in found, "the drag is not subtracted"),
-            ("jump" in found, "a transition is marked"),
-            ("unresolved" in found, "σ² has only a lower bound"),
-        )
-        if applies
-    ]
-    joint = "but" if test.has_power else "and"
-    return f"{opening}, {joint} {' and '.join(reservations)}." if reservations else f"{opening}."
+    grave = [found for found in findings if found.tone == "warning" or found.cause == "unresolved"]
+    reservations = " and ".join(map(_in_brief, grave))
+    return f"{opening}, {'but' if tested else 'and'} {reservations}." if grave else f"{opening}."
+
+
+def _in_brief(finding: Finding) -> str:
+    return CAUSES[finding.cause] + ", which this scheme ignores" * (finding.cause == "filtering")
 
 
 def _indices(mask: Bools) -> tuple[int, ...]:
     return tuple(np.flatnonzero(mask).tolist())
 
 
-def _scheme(model: Model, rejected: Bools, passed: bool, alpha: float) -> Iterator[Finding]:
+def _scheme(model: Model, rejected: Bools) -> Iterator[Finding]:
     """The user's scheme is obeyed, but compared with the default."""
-    if engine_parts(model).chosen is engine_parts(model).automatic or model.noise == "filtered":
-        return
-    if engine_parts(model).automatic.scheme == "filtered":
+    preferred = engine_parts(model).automatic.scheme
+    if (standing := scheme_standing(model)) in ("ruled out", "inapplicable"):
+        kind = "no filter" if standing == "inapplicable" else "ruled out"
         yield Finding(
-            cause="filtering",
-            message=f"The recording is low-pass filtered or averaged, which “{model.noise}” "
-            "ignores, so its σ² is wrong.",
+            "filter ignored" if preferred == "filtered" else kind,
+            {"scheme": model.noise, "preferred": preferred},
+            cause="filtering" if preferred == "filtered" else "noise",
             windows=_indices(rejected),
-            remedy=Remedy(label="Fit the filter", noise="filtered"),
+            remedy=Remedy(noise=preferred),
         )
-        return
-    gained = engine_parts(model).chosen.deviance - engine_parts(model).automatic.deviance
-    if scipy.special.chdtrc(1, max(gained, 0)) < (_EVIDENCE if passed else alpha):
-        fault = (
-            "“none” mistakes the instrument's noise for diffusion, so σ² is too large."
-            if model.noise == "none"
-            else f"“{model.noise}” counts part of the thermal motion as noise, so σ² is off."
-        )
-        remedy = Remedy(label="Estimate the noise jointly", noise="joint")
-        yield Finding(cause="noise", message=fault, windows=_indices(rejected), remedy=remedy)
 
 
 def _stride(strides: StrideScan | None) -> Iterator[Finding]:
     if strides and not strides.level:
-        low, high = (value * 1e-12 for value in strides.range)
-        yield Finding(
-            cause="stride",
-            message=f"σ² is not level across strides: it ranges from {low:.2g} to {high:.2g} "
-            "nm²/ps, so quote that range. Thinning until the test passes would only hide this.",
-        )
+        diffusion = Quantity(Estimate(np.nan, *strides.range), "nm²/s")
+        yield Finding("stride", {"diffusion": diffusion}, cause="stride")
 
 
 def _jumps(model: Model, rejected: Bools, transitions: list[Transition]) -> Iterator[Finding]:
@@ -174,24 +155,23 @@ def _jumps(model: Model, rejected: Bools, transitions: list[Transition]) -> Iter
     starts = [trace.time[0], *(t.time + m for t, m in zip(transitions, margins, strict=True))]
     ends = [*(t.time - m for t, m in zip(transitions, margins, strict=True)), trace.time[-1]]
     start, end = max(zip(starts, ends, strict=True), key=lambda span: span[1] - span[0])
-    remedy = Remedy(
-        label="Fit the longest part between transitions", time_range=(float(start), float(end))
-    )
+    remedy = Remedy(time_range=(float(start), float(end)))
     yield Finding(
+        "jump",
+        {"changes": [_describe(transition) for transition in transitions]},
         cause="jump",
-        message=f"Found {'; '.join(map(_describe, transitions))}. One smooth model cannot "
-        "describe both sides, so the force is blurred there and σ² may be wrong.",
         windows=_indices(hit & rejected),
         remedy=remedy if end - start > 2 * FEWEST_SAMPLES * trace.time_step else None,
     )
 
 
-def _describe(transition: Transition) -> str:
-    where = f"at {transition.extension:.3g} nm"
+def _describe(transition: Transition) -> Statement:
+    where = {"extension": Quantity(transition.extension, "nm")}
     if transition.kind == "noise":
-        return f"a {transition.size:.2g}-fold change of noise {where}"
-    words = ("hump", "dip") if transition.duration else ("rise", "drop")
-    return f"a {words[transition.size < 0]} of about {abs(transition.size):.0f} pN {where}"
+        return Statement("noise step", {"factor": Quantity(transition.size, digits=2), **where})
+    shape = (("hump", "dip") if transition.duration else ("rise", "drop"))[transition.size < 0]
+    force = Quantity(abs(transition.size), "pN", 2)
+    return Statement("force step", {"shape": shape, "force": force, **where})
 
 
 def _by_window(model: Model) -> list[Floats]:
@@ -213,13 +193,8 @@ def _outliers(model: Model, rejected: Bools) -> Iterator[Finding]:
     remedy = None
     if stop - start >= 2 * FEWEST_SAMPLES:
         span = (float(model.trace.time[start]), float(model.trace.time[stop - 1]))
-        remedy = Remedy(label="Fit the longest part without outliers", time_range=span)
-    yield Finding(
-        cause="outliers",
-        message="A few samples lie far outside the noise, as from a spike or a knock.",
-        windows=_indices(hit),
-        remedy=remedy,
-    )
+        remedy = Remedy(time_range=span)
+    yield Finding("outliers", cause="outliers", windows=_indices(hit), remedy=remedy)
 
 
 def _curvature(model: Model, rejected: Bools) -> Iterator[Finding]:
@@ -232,30 +207,15 @@ def _curvature(model: Model, rejected: Bools) -> Iterator[Finding]:
             hit[window] = scipy.special.chdtrc(_BLOCKS_PER_WINDOW - 2, wander) < _EVIDENCE
     if hit.any():
         more = min(max(2 * model.window_count, 8), max_windows(model.trace))
-        remedy = Remedy(label=f"Use {more} windows", windows=more)
-        yield Finding(
-            cause="curvature",
-            message="The force bends within a window more than the model follows.",
-            windows=_indices(hit),
-            remedy=remedy if more > model.window_count else None,
-        )
+        remedy = Remedy(windows=more) if more > model.window_count else None
+        yield Finding("curvature", cause="curvature", windows=_indices(hit), remedy=remedy)
 
 
 def _unexplained(model: Model, windows: Bools) -> Finding:
-    finding = Finding(
-        cause="unknown",
-        message="The residuals are not normal, and no jump, filter or outlier explains it. "
-        "Treat σ² and the bands with caution there.",
-        windows=_indices(windows),
-    )
     products = lagged_products(model.residuals, _COLOUR_LAGS)
     colour = model.residuals.size * ((products[1:] / products[0]) ** 2).sum()
     if scipy.special.chdtrc(_COLOUR_LAGS - 1, colour) > _EVIDENCE:
-        return finding
+        return Finding("not normal", cause="unknown", windows=_indices(windows))
     could_fit = model.noise != "filtered" and model.trace.origin != "simulation"
-    return replace(
-        finding,
-        message="The noise is coloured: a vibration, a resonance or a second slow motion is in "
-        "the signal. Treat σ² and the bands with caution.",
-        remedy=Remedy(label="Fit the noise's colour", noise="filtered") if could_fit else None,
-    )
+    remedy = Remedy(noise="filtered") if could_fit else None
+    return Finding("coloured", cause="unknown", windows=_indices(windows), remedy=remedy)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..display import probability
 from ..errors import InputError, require, require_number
 from ..fitting.model import Model, engine_parts
 from ..fitting.windows import require_count
@@ -29,6 +30,14 @@ class QTest:
     def has_power(self) -> bool:
         """Whether there are enough samples for a pass to mean that the model fits."""
         return bool(self._samples.sum() >= FEWEST_TO_TEST)
+
+    def tested(self, alpha: float = 0.05) -> bool:
+        """False if the model passes on so few samples that a wrong one would pass too."""
+        return self.has_power or bool(self.overall_p_value < alpha)
+
+    def text(self, alpha: float = 0.05) -> str:
+        """The overall p-value, as it may be quoted."""
+        return probability(self.overall_p_value) if self.tested(alpha) else "untested"
 
     def critical_value(self, alpha: float) -> Floats:
         """The Q that a correct model exceeds with probability `alpha`, in each window."""

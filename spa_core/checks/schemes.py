@@ -1,62 +1,72 @@
-"""Every noise scheme on the same windows, and which of them the data prefer."""
+"""Every noise scheme on the same windows, and which of them the data allow."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Literal
 
 import scipy
 
+from ..display import Estimate
 from ..fitting.model import Model, engine_parts, fit, refit
 from ..fitting.noise import NOISE_SCHEMES, NoiseScheme
+from ..fitting.solution import Solution
 from ..recording.candidates import CUTOFF, MEMORY
 from ..trace import Trace
 from .q_test import QTest, q_test
 
-# One scheme beats another only on evidence at this level.
+Standing = Literal["preferred", "allowed", "ruled out", "inapplicable"]
+
+# A scheme is ruled out only on evidence at this level.
 _EVIDENCE = 1e-3
+
+
+def scheme_standing(model: Model) -> Standing:
+    """What the data say of a model's noise scheme, against the one that they chose themselves."""
+    automatic, chosen = engine_parts(model).automatic, engine_parts(model).chosen
+    if chosen is automatic:
+        return "preferred"
+    # A filter could fit a simulation well only by standing in for its memory.
+    if chosen.scheme == "filtered" and model.trace.origin == "simulation":
+        return "inapplicable"
+    # The evidence for a filter may come from the whole day's curves, and not from this tooth.
+    if automatic.scheme == "filtered":
+        return "ruled out"
+    # A likelihood-ratio test where the two are nested, and the same margin where not. Each
+    # parameter gains one unit of deviance by chance.
+    more = _noise_parameters(automatic) - _noise_parameters(chosen)
+    gain, freedom = chosen.deviance - automatic.deviance - more, max(abs(more), 1)
+    return "ruled out" if gain > scipy.special.chdtri(freedom, _EVIDENCE) - freedom else "allowed"
+
+
+def _noise_parameters(solution: Solution) -> int:
+    """How many numbers about the instrument were taken from these samples."""
+    if solution.scheme in ("tsrv", "modified-tsrv"):
+        return len(solution.windows)
+    estimated = solution.fluctuations.candidate.parameters
+    filter_terms = int(((estimated >= CUTOFF) & (estimated < MEMORY)).sum())
+    borrowed = solution.choice.evidence.holds_probe
+    return 0 if solution.scheme == "none" or borrowed else 1 + filter_terms
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SchemeFit:
     model: Model
     test: QTest
+    standing: Standing
 
     @property
-    def noise_parameters(self) -> int:
-        """How many numbers about the instrument were taken from these samples."""
-        solution = engine_parts(self.model).chosen
-        if solution.scheme in ("tsrv", "modified-tsrv"):
-            return len(solution.windows)
-        estimated = solution.fluctuations.candidate.parameters
-        filter_terms = int(((estimated >= CUTOFF) & (estimated < MEMORY)).sum())
-        borrowed = solution.choice.evidence.holds_probe
-        return 0 if solution.scheme == "none" or borrowed else 1 + filter_terms
-
-    @cached_property
-    def support(self) -> float:
-        """Twice the log likelihood, less the one unit that each parameter gains by chance."""
-        return -engine_parts(self.model).chosen.deviance - self.noise_parameters
-
-    def beats(self, other: "SchemeFit") -> bool:
-        """A likelihood-ratio test where the two are nested, and the same margin where not."""
-        freedom = max(abs(self.noise_parameters - other.noise_parameters), 1)
-        return bool(
-            self.support - other.support > scipy.special.chdtri(freedom, _EVIDENCE) - freedom
-        )
+    def noise(self) -> Estimate:
+        return Estimate.of_noise(self.model.noise_sd, *self.model.noise_interval())
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SchemeComparison:
     fits: dict[NoiseScheme, SchemeFit]
     preferred: NoiseScheme
-    """The automatic choice, unless another scheme beats it."""
-    inapplicable: tuple[NoiseScheme, ...]
-    """A simulation has no filter, which could fit well there only by standing in for memory."""
+    """The one that "auto" chooses."""
 
     @property
     def ruled_out(self) -> tuple[NoiseScheme, ...]:
-        """The schemes that the preferred one beats."""
-        best = self.fits[self.preferred]
-        return tuple(scheme for scheme, found in self.fits.items() if best.beats(found))
+        return tuple(name for name, found in self.fits.items() if found.standing == "ruled out")
 
 
 def compare_schemes(
@@ -66,10 +76,6 @@ def compare_schemes(
     fits, model = {}, fit(trace, windows=windows, stride=stride)
     for scheme in NOISE_SCHEMES[1:]:
         model = refit(model, windows, scheme)
-        fits[scheme] = SchemeFit(model=model, test=q_test(model, lag))
-    automatic = engine_parts(model).automatic.scheme
-    unfiltered = trace.origin == "simulation" and automatic != "filtered"
-    inapplicable: tuple[NoiseScheme, ...] = ("filtered",) if unfiltered else ()
-    better = [s for s in fits if s not in inapplicable and fits[s].beats(fits[automatic])]
-    preferred = max(better, key=lambda scheme: fits[scheme].support, default=automatic)
-    return SchemeComparison(fits=fits, preferred=preferred, inapplicable=inapplicable)
+        standing = scheme_standing(model)
+        fits[scheme] = SchemeFit(model=model, test=q_test(model, lag), standing=standing)
+    return SchemeComparison(fits=fits, preferred=engine_parts(model).automatic.scheme)

@@ -10,7 +10,7 @@ from ..fitting.model import fit
 from ..fitting.noise import NoiseScheme
 from ..fitting.windows import MOST_WINDOWS, max_windows, require_count
 from ..trace import Trace
-from .q_test import q_test
+from .q_test import QTest, q_test
 
 _STRIDES = (1, 2, 3, 4, 6, 8, 10, 14, 20)
 _FEWEST_SAMPLES = 100
@@ -27,9 +27,17 @@ class StrideScan:
     """NaN where unresolved."""
     low: Floats
     high: Floats
-    mean_statistic: Floats
-    """Q, averaged over the windows."""
-    overall_p_value: Floats
+    tests: tuple[QTest, ...]
+    """At lag 1, which every stride allows."""
+
+    @property
+    def mean_statistic(self) -> Floats:
+        """Q, averaged over the windows."""
+        return np.array([test.statistic.mean() for test in self.tests])
+
+    @property
+    def overall_p_value(self) -> Floats:
+        return np.array([test.overall_p_value for test in self.tests])
 
     @property
     def level(self) -> bool:
@@ -53,18 +61,13 @@ def scan_strides(
     if windows is not None:
         windows = require_count("the number of windows", windows, MOST_WINDOWS, trace)
     strides = [s for s in _STRIDES if s == 1 or len(trace) // s >= _FEWEST_SAMPLES]
-    rows = []
+    rows, tests = [], []
     for stride in strides:
         count = windows and min(windows, max_windows(trace, stride))
         model = fit(trace, windows=count, noise=noise, stride=stride)
-        test = q_test(model)
-        rows.append((*model.mean_diffusion(), test.statistic.mean(), test.overall_p_value))
-    diffusion, low, high, statistic, p_value = np.array(rows).T
+        rows.append(model.mean_diffusion())
+        tests.append(q_test(model))
+    diffusion, low, high = np.array(rows).T
     return StrideScan(
-        strides=np.array(strides),
-        diffusion=diffusion,
-        low=low,
-        high=high,
-        mean_statistic=statistic,
-        overall_p_value=p_value,
+        strides=np.array(strides), diffusion=diffusion, low=low, high=high, tests=tuple(tests)
     )

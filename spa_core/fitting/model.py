@@ -82,7 +82,18 @@ class Model:
     def columns(self) -> dict[str, NDArray]:
         """`windows` as plain arrays."""
         parts = self._parts
-        return window_columns(parts.automatic, parts.chosen, parts.local, parts.curves)
+        columns = window_columns(parts.automatic, parts.chosen, parts.local, parts.curves)
+        low = self._telling(columns["diffusion_low"], columns["resolved"])
+        return columns | {"diffusion_low": low}
+
+    def _telling(self, low: Floats, resolved: ArrayLike) -> Floats:
+        """A bound on σ² is 0 if it allows more drag than all the force that was measured.
+
+        That the probe followed the stage already says more than such a bound does.
+        """
+        parts = self._parts
+        least = parts.automatic.scaled.diffusion_unit / parts.curves.force_balance.most_friction
+        return low * np.logical_or(resolved, low >= least)
 
     @property
     def windows(self) -> "pd.DataFrame":
@@ -123,7 +134,7 @@ class Model:
 
     @cached_property
     def resolution(self) -> Resolution:
-        return describe(self._parts.chosen)
+        return describe(self._parts.chosen, bounded=self.mean_diffusion()[1] > 0)
 
     def force(self, x: ArrayLike) -> Floats:
         """The molecule's internal force, without drag."""
@@ -177,10 +188,9 @@ class Model:
         if name == "diffusion":
             low, high = self._parts.curves.diffusion.limits(level)
             unit = self._parts.automatic.scaled.diffusion_unit
+            low = self._telling(self._parts.curves.at(low, x) * unit, self.resolution.resolved)
             with np.errstate(divide="ignore"):
-                return self._parts.curves.at(low, x) * unit, unit / self._parts.curves.at(
-                    1 / high, x
-                )
+                return low, unit / self._parts.curves.at(1 / high, x)
         if name == "force":
             value, error = self.force(x), self._parts.curves.force_error(x)
         elif name == "gradient":
@@ -197,7 +207,8 @@ class Model:
         mean, unit = mean_diffusion(self._parts.chosen), self._parts.automatic.scaled.diffusion_unit
         value = np.where(mean.resolved, np.exp(mean.log_value), np.nan)
         low, high = mean.limits(level)
-        return float(value[0] * unit), float(low[0] * unit), float(high[0] * unit)
+        low = self._telling(low * unit, mean.resolved)
+        return float(value[0] * unit), float(low[0]), float(high[0] * unit)
 
     @property
     def noise_sd(self) -> float:

@@ -81,7 +81,7 @@ def _from_rows(solution: Solution, rows: Floats) -> DiffusionCurve:
     )
 
 
-def describe(solution: Solution) -> Resolution:
+def describe(solution: Solution, *, bounded: bool) -> Resolution:
     level, rate = solution.level, solution.scaled.trace.sample_rate
     if level.cause is None:
         return Resolution(resolved=True, reason="", sample_rate_needed=np.nan)
@@ -111,5 +111,5 @@ def describe(solution: Solution) -> Resolution:
             4 * rate,
         ),
     }[level.cause]
-    opening = "σ² has only a lower bound" if np.isfinite(level.low) else "σ² cannot be told"
+    opening = "σ² has only a lower bound" if bounded else "σ² cannot be told"
     return Resolution(resolved=False, reason=f"{opening}: {reason}.", sample_rate_needed=needed)

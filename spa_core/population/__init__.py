@@ -1,17 +1,26 @@
 """Many pulls together: their work, its noise budget, rare events and free energies."""
 
+from ..display import Estimate
 from .budget import NoiseBudget
 from .companion import Companion, read_companion
-from .free_energy import Estimate, FreeEnergy, bennett, jarzynski, second_cumulant
+from .density import DENSITY_METHODS
+from .free_energy import FEWEST_FOR_ERROR, FreeEnergy, bennett, jarzynski, second_cumulant
 from .landscape import FirstPassage, Profile, first_passage, free_energy_profile
 from .outliers import Outlier
+from .overlay import QUANTITIES, Difference, Quantity
 from .population import Population
 from .protocol import find_protocols
-from .shares import SOURCES
+from .shares import FEWEST_PULLS, SOURCES
+from .teeth import choose_teeth
 
 __all__ = [
+    "DENSITY_METHODS",
+    "FEWEST_FOR_ERROR",
+    "FEWEST_PULLS",
+    "QUANTITIES",
     "SOURCES",
     "Companion",
+    "Difference",
     "Estimate",
     "FirstPassage",
     "FreeEnergy",
@@ -19,7 +28,9 @@ __all__ = [
     "Outlier",
     "Population",
     "Profile",
+    "Quantity",
     "bennett",
+    "choose_teeth",
     "find_protocols",
     "first_passage",
     "free_energy_profile",

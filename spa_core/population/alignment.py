@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from ..curves.chain import WormLikeChain, nearest_length
+from ..display import Quantity, Statement, Units
 from ..errors import InputError
 from ..trace import Trace
 
@@ -58,16 +59,11 @@ class Alignment:
             return stage
         return np.interp(stage, self.maps[index].stage, self.maps[index].aligned)
 
-    @property
-    def description(self) -> str:
-        span = f"from λ = {self.start:.4g} to {self.end:.4g} nm"
-        if self.by == "stage":
-            return f"Work is counted {span}, which all these pulls cover. Nothing is rescaled."
-        return (
-            f"Each tooth is rescaled to the median contour length, {self.contour_length:.1f} nm, "
-            f"and its drag is taken out. Work is counted {span} of that common chain, so a "
-            "difference in length alone makes no difference in work."
-        )
+    def text(self, units: Units) -> str:
+        """How the pulls are aligned, and over what range their work is counted."""
+        lengths = {"start": self.start, "end": self.end, "length": self.contour_length}
+        facts = {name: Quantity(value, "nm", 4) for name, value in lengths.items()}
+        return Statement(f"aligned by {self.by}", facts).text(units)
 
 
 def shares_stage(traces: Sequence[Trace]) -> bool:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, floats
 from ..blas import one_blas_thread
+from ..display import Estimate
 from ..errors import InputError
 from .mixture import Mixture
 
@@ -18,14 +19,6 @@ FEWEST_FOR_ERROR = 5
 _TOLERATED_BIAS = 1.0
 _WORK_POINTS = 700
 _TAIL_WIDTHS = 9.0
-
-
-@dataclass(frozen=True, kw_only=True)
-class Estimate:
-    """A value with its standard error, which is NaN if there are too few pulls to give one."""
-
-    value: float
-    error: float
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, floats
 from ..blas import one_blas_thread
+from ..display import Estimate
 from ..errors import InputError, require_each
 from ..fitting.model import Model, engine_parts
 from ..fitting.spline import GRID
@@ -41,6 +42,14 @@ class ExcessFriction:
     @property
     def detected(self) -> bool:
         return self.controlled and self.interval[0] > 0
+
+    @property
+    def estimate(self) -> Estimate:
+        """As it may be quoted."""
+        low, high = self.interval
+        if self.detected:
+            return Estimate(self.value, low, high)
+        return Estimate(high=high if high > 0 else np.inf)
 
     @property
     def summary(self) -> str:

@@ -178,7 +178,7 @@ def population_q(models: Sequence[Model], alpha: float, lag: int) -> PopulationQ
         windows=windows,
         mean=np.mean(rows, axis=0),
         rejected=tuple(int(i) for i in np.argsort(p_values) if p_values[i] < alpha),
-        untested=tuple(i for i, t in enumerate(tests) if p_values[i] >= alpha and not t.has_power),
+        untested=tuple(i for i, t in enumerate(tests) if not t.tested(alpha)),
     )
 
 

@@ -159,8 +159,8 @@ class Population:
         rejected = population_q(self._compared, 0.01, 1).rejected
         if 4 * len(rejected) > len(self._compared):
             notes.append(
-                f"The Q-test rejects {len(rejected)} of the {len(self._compared)} models at the 1% "
-                "level. The thermal share comes from those models, and is no surer than they are."
+                "The thermal share is no surer than its models, of which the Q-test rejects "
+                f"{len(rejected)} of {len(self._compared)} even at the 1% level."
             )
         names = [self.names[index] for index in self.alignment.members]
         return noise_budget(self._compared, names, self.work, self.stride_factors, level, notes)

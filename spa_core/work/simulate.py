@@ -6,6 +6,7 @@ from numbers import Integral
 import numpy as np
 
 from ..arrays import Floats, Ints, kernel, running_integral
+from ..display import Estimate
 from ..errors import InputError, require, require_number
 from ..fitting.model import Model, engine_parts
 from ..fitting.windows import require_count
@@ -38,6 +39,11 @@ class WorkSample:
     """The part of the variance of `values` that instrument noise adds."""
     spread_is_bound: bool
     """σ² is unresolved, so the paths were run at its bound and their spread is an upper limit."""
+
+    def spread(self, checkpoint: int = -1) -> Estimate:
+        """The standard deviation of the work, as it may be quoted."""
+        sd = float(self.values[:, checkpoint].std(ddof=1))
+        return Estimate(high=sd) if self.spread_is_bound else Estimate(sd)
 
 
 def simulate_work(

@@ -97,11 +97,11 @@ def test_a_thermal_recording_calibrates_the_curves_of_its_cantilever():
 
 def test_what_cannot_be_told_is_not_printed():
     _, _, view = open_tab(*day_files())
-    assert "Implied spring constant cannot be told 95%:" in said(view)
+    assert re.search(r"Implied spring constant (≤ [\d.]+|[\d.]+ to [\d.]+) pN/nm", said(view))
     assert view._shown.offer is None
     slow = Experiment(speed=0.0, stiffness=0.0, sample_rate=200.0, diffusion=3000.0, samples=4000)
     _, _, view = open_tab(table(slow.simulate().force, "thermal.csv", rate=200.0))
-    assert re.search("Free σ² ≥.*only a bound\nResonance cannot be told", said(view))
+    assert re.search("Free σ² ≥.*\nResonance unresolved", said(view))
     assert "thermal" not in view._shown.drawing.tables
 
 

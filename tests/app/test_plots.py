@@ -98,14 +98,10 @@ def test_md_is_shown_in_its_own_units_and_a_stride_dependent_diffusion_as_a_rang
     analysis = analyse(curve, Selection(), Settings())
     assert " to " in fit_readouts(analysis, units)[0].value
     assert notes.caveats(analysis.result).keys() == {"diffusion", "work"}
-    low, high = (
-        float(f"{value * 1e-10:.2g}") for value in analysis.result.assessment.stride_scan.range
-    )
+    low, high = (value * 1e-10 for value in analysis.result.assessment.stride_scan.range)
     finding, _ = notes.findings(analysis, units)[0]
-    assert f"{low} to {high} Å²/ps" in finding.text
+    assert f"{low:#.3g} to {high:#.3g} Å²/ps" in finding.text
     assert finding.tone == "warning"
-    restated = units.restate("a 2-fold change at 1.72 nm, 10 nm/ns, 4982 pN/nm, 5e-05 nm²/ps")
-    assert restated == "a 2-fold change at 17.2 Å, 100 Å/ns, 498.2 pN/Å, 0.005 Å²/ps"
 
 
 def test_a_subtracted_vibration_leaves_the_verdict_green():

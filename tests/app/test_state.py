@@ -43,7 +43,7 @@ def test_alpha_does_not_refit_and_windows_stop_at_the_most_possible():
     state.set_settings(alpha=0.01)
     pool.finish()
     assert state.analysis.result.model is model
-    state.set_settings(windows=10_000)
+    state.set_settings(windows=200)
     pool.finish()
     assert state.analysis.result.model.window_count == spa.max_windows(model.trace)
 

@@ -37,4 +37,4 @@ def test_each_fit_is_the_one_that_the_scheme_gives_alone():
 def test_inertia_in_a_simulation_is_not_taken_for_a_filter(shared_data):
     (trace,) = spa.read(sorted((shared_data / "md/gromacs/forward").glob("run001*")))
     comparison = spa.compare_schemes(trace)
-    assert (comparison.preferred, comparison.inapplicable) == ("joint", ("filtered",))
+    assert (comparison.preferred, comparison.fits["filtered"].standing) == ("joint", "inapplicable")

@@ -122,7 +122,7 @@ def test_reports_are_self_contained_and_state_the_settings_used(subject, pooled)
 
 
 def test_methods_give_what_the_data_chose_and_not_what_was_asked():
-    project = Project(uploads=(Upload.of((sawtooth_file(),)),), settings=Settings(windows=9999))
+    project = Project(uploads=(Upload.of((sawtooth_file(),)),), settings=Settings(windows=200))
     subject = subject_of(project)
     methods = FIT.methods(subject)
     assert f"cut into {spa.max_windows(subject.analysis.trace)} windows" in methods

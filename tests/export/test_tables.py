@@ -35,7 +35,7 @@ def pooled(project):
 
 def test_tables_hold_the_engines_numbers_and_their_provenance():
     file = sawtooth_file()
-    settings = Settings(windows=10_000, stride=2, lag=3, paths=300, seed=4)
+    settings = Settings(windows=200, stride=2, lag=3, paths=300, seed=4)
     subject = subject_of(Project(uploads=(Upload.of((file,)),), settings=settings))
     teeth = spa.find_teeth(spa.read(file)[0])
     trace = teeth[spa.default_tooth(teeth)].trace
@@ -179,3 +179,21 @@ def test_a_table_too_long_for_a_workbook_says_so(monkeypatch):
     monkeypatch.setattr(sheets, "MOST_CELLS", 5)
     book = openpyxl.load_workbook(io.BytesIO(to_xlsx([Sheet(name="t", columns={"q": [1] * 6})])))
     assert "6 rows" in book["t"]["A1"].value
+
+
+def test_tables_say_how_each_number_may_be_quoted():
+    project = worked_project()
+    strides = read_csv(FIT.file(subject := subject_of(project), "strides.csv"))
+    model = spa.fit(subject.analysis.trace, windows=5, noise="joint")
+    assert strides.overall_p_value[0] == spa.q_test(model, strides.lag[0]).overall_p_value
+    curves = read_csv(POPULATION.file(pooled(project), "curves.csv"))
+    for table in (strides, curves, read_csv(FIT.file(subject, "schemes.csv"))):
+        has_value = table.diffusion_kind.isin(["value", "this stride only"])
+        assert_array_equal(has_value, table.diffusion.notna())
+
+
+def test_a_noise_that_cannot_be_told_from_none_is_not_given_as_zero():
+    subject = subject_of(Project(uploads=(Upload.of((sawtooth_file(noise_sd=0.0),)),)))
+    high = subject.result.model.columns["noise_sd_high"]
+    assert set(read_csv(FIT.file(subject, "windows.csv")).noise_sd_kind) == {"upper limit"}
+    assert f"≤ {high[0]:#.3g}</td>" in FIT.report(subject).decode()

@@ -11,6 +11,7 @@ from scipy import ndimage
 
 import spa_core as spa
 from benchmarks.peers import celerite_fit
+from spa_core.display import number
 from spa_core.fitting.model import engine_parts, refit
 from spa_core.synthetic import CASES, Experiment, LowPass, Sawtooth
 
@@ -177,7 +178,7 @@ def test_a_vibration_is_taken_out_and_reported(trace, frequency):
     assert model.noise == "joint"
     assert model.diffusion(X) == pytest.approx(spa.fit(trace).diffusion(X), rel=0.03)
     (finding,) = spa.assess(model, alpha=0.01).findings
-    assert f"at {frequency:,.0f} Hz" in finding.message
+    assert f"at {number(frequency)} Hz" in finding.message
 
 
 @pytest.mark.parametrize("level", [-10.0, 0.0, 27.0, 55.0])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from spa_core.population.overlay import QUANTITIES, Difference, Quantity
+from spa_core.population import QUANTITIES, Difference, Quantity
 
 from ...analysis.members import Member
 from ...analysis.pool import Pool

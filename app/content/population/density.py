@@ -5,8 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 import spa_core as spa
-from spa_core.population.density import DENSITY_METHODS
-from spa_core.population.shares import FEWEST_PULLS
+from spa_core.population import DENSITY_METHODS, FEWEST_PULLS
 
 from ...project.units import count, number
 from ..tables import Drawing, outline, span

@@ -3,8 +3,7 @@
 import numpy as np
 
 import spa_core as spa
-from spa_core.population import Estimate
-from spa_core.population.free_energy import FEWEST_FOR_ERROR
+from spa_core.population import FEWEST_FOR_ERROR, Estimate
 
 from ...project.units import Unit, count, number
 from ..notes import Note

@@ -5,13 +5,13 @@ import numpy as np
 import spa_core as spa
 from spa_core.units import Z_95
 
-from ...project.units import number
+from ...project.units import Unit
 from ..notes import Note
 from ..readouts import Readout
 from ..tables import Drawing, Limits, Table, span
 from .sheet import PoolShown, Sheet, irregular_sentence, plain
 
-_UNIT = "pN·s/nm"
+_UNIT = Unit("pN·s/nm")
 _NOTHING = "None, for the reason under Findings."
 
 
@@ -44,20 +44,12 @@ def friction_sheet(shown: PoolShown) -> Sheet:
 
 
 def _readouts(friction: spa.ExcessFriction, models: int) -> list[Readout]:
-    low, high = friction.interval
-    if friction.detected:
-        added = (
-            f"{number(friction.value, 2)} {_UNIT}",
-            f"95% limits {number(low, 2)}–{number(high, 2)}",
-        )
-    elif high > 0:
-        added = f"≤ {number(high, 2)} {_UNIT}", "an upper limit"
-    else:
-        added = "cannot be told", "the teeth show less friction than the probe"
+    why = {"upper limit": "an upper limit", "unknown": "less friction than the bare probe has"}
+    added = friction.estimate
     where = "at the teeth's distances" if friction.controlled else "far from the surface"
     return [
-        Readout("The molecule adds", *added),
-        Readout("The bare probe has", f"{number(friction.bare, 2)} {_UNIT}", where),
+        Readout.of("The molecule adds", added, _UNIT, why=why.get(added.kind, "")),
+        Readout("The bare probe has", _UNIT.text(friction.bare), where),
         Readout("Teeth", f"{friction.teeth:,} of {models:,}", "those whose σ² has a value"),
     ]
 

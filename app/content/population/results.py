@@ -103,9 +103,11 @@ class PopulationResults:
             budget = population.noise_budget()
             found += [budget.summary] * bool(budget.decider) + list(budget.notes)
         q = population.q_test(settings.alpha, lag=settings.lag)
-        rejected = q.rejected
-        if rejected and not any("Q-test" in note for note in found):
-            found.append(f"The Q-test rejects {len(rejected)} of the {len(population)} models.")
+        if rejected := len(q.rejected):
+            found.append(
+                f"At α = {settings.alpha:g} the Q-test rejects {rejected} of the "
+                f"{len(population)} models."
+            )
         if untested := len(q.untested):
             found.append(f"{untested} of the {len(population)} pulls have too few samples to test.")
         baselines = (model.trace.baseline for model in population.models)
@@ -124,7 +126,7 @@ class PopulationResults:
             names = checksums = "see the table of pulls"
         return {
             "pulls": len(population.alignment.members),
-            "alignment": population.alignment.description,
+            "alignment": population.alignment.text(spa.Units()),
             "findings": " ".join(self.caveats),
             "settings": json.dumps(asdict(self.pool.settings) | {"paths": self.paths}),
             "source_file": names,

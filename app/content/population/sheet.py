@@ -30,7 +30,7 @@ class PoolShown:
     @property
     def counting(self) -> str:
         """How the pulls are aligned, and over what range their work is counted."""
-        return self.units.restate(self.pool.population.alignment.description)
+        return self.pool.population.alignment.text(self.units)
 
 
 @dataclass(frozen=True, kw_only=True)

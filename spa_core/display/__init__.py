@@ -1,0 +1,21 @@
+"""How results are put into words: units, estimates and the sentences that hold numbers."""
+
+from .estimate import Estimate
+from .units import ENERGY_UNITS, LENGTH_UNITS, Unit, Units, count, number, probability, units_for
+from .wording import CAUSES, Quantity, Statement, Tone
+
+__all__ = [
+    "CAUSES",
+    "ENERGY_UNITS",
+    "LENGTH_UNITS",
+    "Estimate",
+    "Quantity",
+    "Statement",
+    "Tone",
+    "Unit",
+    "Units",
+    "count",
+    "number",
+    "probability",
+    "units_for",
+]

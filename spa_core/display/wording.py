@@ -1,0 +1,116 @@
+"""The words for every finding. The checks give a kind and numbers; the units are the reader's."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from .estimate import Estimate
+from .units import Units
+
+Tone = Literal["good", "info", "warning"]
+
+CAUSES = {
+    "calibration": "the calibration looks wrong",
+    "unresolved": "σ² is unresolved",
+    "inertia": "the friction has memory, so σ² is the long-time one",
+    "band": "no model describes the fastest motion, so σ² comes from the slower",
+    "drag": "the drag is not subtracted",
+    "stride": "σ² depends on the stride",
+    "probe": "σ² cannot be told from the free cantilever's",
+    "filtering": "the recording is filtered",
+    "noise": "the data rule out this noise scheme",
+    "vibration": "a vibration is allowed for",
+    "jump": "something changes suddenly along the curve",
+    "curvature": "the windows are too wide for the curve",
+    "outliers": "some samples are far out of line",
+    "unknown": "the fluctuations are not those of one diffusion with white noise",
+}
+"""Each cause of a finding, in a few words."""
+
+_CALIBRATION = (
+    "The thermal motion has {ratio} times the variance that the spring constant allows. The spring "
+    "constant or the deflection sensitivity looks wrong, and forces may be wrong with it."
+)
+_SENTENCES = {
+    "too much motion": _CALIBRATION,
+    "too little motion": f"{_CALIBRATION} Heavy smoothing would do the same.",
+    "drag": "The data reject the model that σ² comes from, so no drag is subtracted. The force "
+    "includes the drag, and its band allows for that.",
+    "memory": "The friction has memory, of about {time}. σ² is the long-time one, which sets the "
+    "spread of the work.",
+    "inertia": "The friction has memory, of about {time}, and the motion is inertial. σ² is the "
+    "long-time one, which sets the spread of the work.",
+    "band": "No model describes the fastest motion (over {frequency}), so σ² comes from the "
+    "slower. The Q-test takes the faster motion's spectrum as it was measured.",
+    "vibration": "The fit allows for a vibration ({lines}).",
+    "line": "{amplitude} at {frequency}",
+    "unresolved": "{reason}",
+    "sample faster": "{reason} It would take sampling at {rate} or faster, without averaging.",
+    "save more often": "{reason} It would take a row every {interval} or less, not averaged.",
+    "thinned": "σ² is unresolved at a stride of {stride}, which leaves fewer samples and puts them "
+    "further apart.",
+    "unresolved by scheme": "σ² is unresolved under “{scheme}”, but “{preferred}” resolves it.",
+    "probe": "σ² cannot be told from the free cantilever's {diffusion}: it describes the probe, "
+    "not the molecule.",
+    "filter fitted": "The recording is low-pass filtered or averaged, so the filter is part of the "
+    "fit. Treating the noise as white would make σ² too small.",
+    "filter ignored": "The recording is low-pass filtered or averaged, which “{scheme}” ignores, "
+    "so its σ² cannot be trusted.",
+    "no filter": "A simulation has no filter, so “filtered” can only stand in for some of its "
+    "motion, and its σ² cannot be trusted.",
+    "ruled out": "The recording is far less likely under “{scheme}” than under “{preferred}”, so "
+    "this σ² cannot be trusted.",
+    "stride": "σ² is not level across strides: it ranges from {diffusion}, so quote that range. "
+    "Thinning until the test passes would only hide this.",
+    "jump": "Found {changes}. One smooth model cannot describe both sides, so the force is blurred "
+    "there and σ² may be wrong.",
+    "noise step": "a {factor}-fold change of noise at {extension}",
+    "force step": "a {shape} of about {force} at {extension}",
+    "outliers": "A few samples lie far outside the noise, as from a spike or a knock.",
+    "curvature": "The force bends within a window more than the model follows.",
+    "not normal": "The residuals are not normal, and no jump, filter or outlier explains it. Treat "
+    "σ² and the bands with caution there.",
+    "coloured": "The noise is coloured: a vibration, a resonance or a second slow motion is in the "
+    "signal. Treat σ² and the bands with caution.",
+    "aligned by stage": "Work is counted from λ = {start} to {end}, which all these pulls cover. "
+    "Nothing is rescaled.",
+    "aligned by contour": "Each tooth is rescaled to the median contour length, {length}, and its "
+    "drag is taken out. Work is counted from λ = {start} to {end} of that common chain, so a "
+    "difference in length alone makes no difference in work.",
+}
+
+
+class Quantity(NamedTuple):
+    value: float | Estimate
+    unit: str = ""
+    """One of the engine's: "pN", "nm", "s", "Hz", "nm²/s" or "pN·nm"."""
+    digits: int = 3
+
+    def text(self, units: Units) -> str:
+        unit = units.shown(self.unit)
+        if isinstance(self.value, Estimate):
+            return self.value.text(unit)
+        return unit.text(self.value, self.digits)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A sentence as data. A fact is a quantity, a name, or a list of smaller statements."""
+
+    kind: str
+    facts: Mapping[str, "Quantity | str | Sequence[Statement]"] = field(
+        default_factory=dict, hash=False
+    )
+
+    def text(self, units: Units) -> str:
+        words = {}
+        for name, fact in self.facts.items():
+            if isinstance(fact, Quantity):
+                words[name] = fact.text(units)
+            else:
+                words[name] = fact if isinstance(fact, str) else _listed(fact, units)
+        return _SENTENCES[self.kind].format(**words)
+
+
+def _listed(parts: Sequence[Statement], units: Units) -> str:
+    return "; ".join(part.text(units) for part in parts)
