@@ -28,6 +28,8 @@ _MOST_PASSES = 10
 _FEWEST_PIECES = 12
 # A limit further than this from ln σ² is none.
 _FURTHEST_LIMIT = 4.0
+# The search for a limit stops after a step that changes its distance by less than this share.
+_CLOSE_TO_LIMIT = 0.05
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -70,6 +72,8 @@ class LocalFits:
                 rise += self.noise_precision * (noise - state.noise) ** 2
             factor = Z_95 / np.sqrt(np.maximum(rise, 1e-6))
             distance = np.minimum(distance * factor.clip(0.4, 2.5), _FURTHEST_LIMIT)
+            if np.abs(factor - 1).max() < _CLOSE_TO_LIMIT:
+                break
         return np.where((distance < _FURTHEST_LIMIT) & (factor < 1.3), distance / Z_95, np.inf)
 
 

@@ -20,7 +20,8 @@ NODES = np.array([-1.0, 1.0]) / np.sqrt(3)
 SHORTEST_WINDOW = 20
 MOST_WINDOWS = 200
 MOST_STRIDE = 100
-_LANES = 8
+# Long sums are kept in this many parts side by side, since one would wait for each addition.
+_LANES = 128
 # With less travel than this, in thermal widths, the slope of the mean path is mostly noise.
 _SHORTEST_TRAVEL = 1.5
 # A stage that goes back by more than this share of its travel has turned round.
@@ -202,25 +203,19 @@ class Partition:
 
 @kernel
 def linear_trends(values: Floats, edges: Ints) -> Floats:
-    trends, sums = np.empty((edges.size - 1, 2)), np.empty((2, _LANES))
+    trends, totals, tilts = np.empty((edges.size - 1, 2)), np.empty(_LANES), np.empty(_LANES)
     for window in range(edges.size - 1):
         part = values[edges[window] : edges[window + 1]]
-        length, middle = part.size, 0.5 * (part.size - 1)
-        # Eight sums side by side, since one would wait for each addition to finish.
-        for lane in range(_LANES):
-            sums[0, lane] = sums[1, lane] = 0.0
-        whole = length - length % _LANES
-        for start in range(0, whole, _LANES):
-            for lane in range(_LANES):
-                rise = part[start + lane] - part[0]
-                sums[0, lane] += rise
-                sums[1, lane] += rise * (start + lane - middle)
-        total = tilt = 0.0
-        for lane in range(_LANES):
-            total, tilt = total + sums[0, lane], tilt + sums[1, lane]
-        for index in range(whole, length):
-            total += part[index] - part[0]
-            tilt += (part[index] - part[0]) * (index - middle)
+        length, first = part.size, part[0]
+        lanes, middle = min(length, _LANES), 0.5 * (length - 1)
+        totals[:], tilts[:] = 0.0, 0.0
+        for start in range(0, length, _LANES):
+            row = part[start : start + _LANES]
+            for lane in range(row.size):
+                rise = row[lane] - first
+                totals[lane] += rise
+                tilts[lane] += rise * (start + lane - middle)
+        total, tilt = totals[:lanes].sum(), tilts[:lanes].sum()
         trends[window, 0] = part[0] + total / length
         trends[window, 1] = 6.0 * tilt / (length**2 - 1.0)
     return trends
@@ -238,14 +233,16 @@ def remove_trends(values: Floats, edges: Ints, trends: Floats) -> None:
 @kernel
 def variogram(values: Floats, edges: Ints, lag: int) -> Floats:
     """Half the mean squared change over `lag` samples, in each window."""
-    result = np.empty(edges.size - 1)
+    result, totals = np.empty(edges.size - 1), np.empty(_LANES)
     for window in range(edges.size - 1):
         early = values[edges[window] : edges[window + 1] - lag]
         late = values[edges[window] + lag : edges[window + 1]]
-        total = 0.0
-        for index in range(early.size):
-            total += (late[index] - early[index]) ** 2
-        result[window] = 0.5 * total / early.size
+        totals[:] = 0.0
+        for start in range(0, early.size, _LANES):
+            before, after = early[start : start + _LANES], late[start:]
+            for lane in range(before.size):
+                totals[lane] += (after[lane] - before[lane]) ** 2
+        result[window] = 0.5 * totals.sum() / early.size
     return result
 
 

@@ -4,7 +4,7 @@ The series is first whitened by a short autoregression, whose gain is divided ou
 Otherwise strong slow motion would leak into the bands that a filter has emptied.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from .innovations import predict, step_up
 
 _SAMPLES_FOR_WHITENING = 8192
 _HIGHEST_ORDER = 16
+_SAMPLES_IN_CACHE = 2**16
 
 
 def _edges(widest: float, ratio: float) -> Floats:
@@ -84,19 +85,27 @@ class Whitened:
         length = int(np.diff(edges).min())
         if length > 256:
             length = scipy.fft.prev_fast_len(length)
-        windows = np.array([self.series[start : start + length] for start in edges[:-1]])
-        cosines = scipy.fft.dct(windows, norm="ortho", overwrite_x=True)
-        shares = np.append(left, np.ones(length))[:length]
+        shares = np.ones(length)
+        shares[: left.size] = left[:length]
         skipped = min(int(np.argmax(shares >= 0.7)), length - 2)
         cuts = np.ceil(2 * length * grid - 1e-9).astype(np.int64).clip(skipped, length)
         index = np.flatnonzero(cuts[1:] > cuts[:-1])
         first, stop = cuts[index], cuts[index + 1]
         count = np.add.reduceat(np.maximum(shares, 0.1), first)
         frequency = (first + stop - 1) / (4 * length)
-        power = np.add.reduceat(np.square(cosines, out=cosines), first, axis=1) / count
+        power = np.concatenate(list(self._cosine_power(edges[:-1], length, first))) / count
         power = np.maximum(power, 1e-12) * self.colour(frequency)
         span = (stop - first) / (2 * length)
         return Bands(index=index, frequency=frequency, span=span, count=count, power=power)
+
+    def _cosine_power(self, starts: Ints, length: int, first: Ints) -> Iterator[Floats]:
+        """Summed from each of `first` to the next, for a few windows at a time."""
+        together = max(_SAMPLES_IN_CACHE // length, 1)
+        for begin in range(0, starts.size, together):
+            group = starts[begin : begin + together].tolist()
+            windows = np.array([self.series[start : start + length] for start in group])
+            cosines = scipy.fft.dct(windows, norm="ortho", overwrite_x=True)
+            yield np.add.reduceat(np.square(cosines, out=cosines), first, axis=1)
 
 
 @kernel
@@ -104,18 +113,14 @@ def _burg(series: Floats, order: int) -> tuple[Floats, Floats, float]:
     """Partial correlations, the predictor that they make, and the variance."""
     forward, backward = series.copy(), series.copy()
     reflections, taps = np.zeros(order), np.zeros(order)
-    total = 1e-24
-    for index in range(series.size):
-        total += series[index] * series[index]
+    total = 1e-24 + np.dot(series, series)
     for lag in range(order):
-        ahead, cross, energy = forward[lag + 1 :], 0.0, 1e-12 * total
+        ahead, behind = forward[lag + 1 :], backward[: series.size - lag - 1]
+        energy = 1e-12 * total + np.dot(ahead, ahead) + np.dot(behind, behind)
+        reflections[lag] = reflection = 2 * np.dot(ahead, behind) / energy
         for index in range(ahead.size):
-            cross += ahead[index] * backward[index]
-            energy += ahead[index] * ahead[index] + backward[index] * backward[index]
-        reflections[lag] = reflection = 2 * cross / energy
-        for index in range(ahead.size):
-            late, early = ahead[index], backward[index]
-            ahead[index], backward[index] = late - reflection * early, early - reflection * late
+            late, early = ahead[index], behind[index]
+            ahead[index], behind[index] = late - reflection * early, early - reflection * late
         step_up(taps, lag, reflection)
     return reflections, taps, total / series.size
 

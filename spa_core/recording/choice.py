@@ -230,14 +230,17 @@ def _extended(trial: Trial, term: Term, evidence: Evidence, best: Trial) -> Tria
     return evidence.fit(trial.candidate.plus(term), starts_with(term, evidence, trial, best))
 
 
-def with_term(choice: Choice, term: Term, trials: Sequence[Trial] = ()) -> Choice:
-    """Every candidate, or only these, with one more term."""
-    richer = [
+def with_term(choice: Choice, term: Term) -> Choice:
+    """Every candidate with one more term."""
+    return ranked(choice.evidence, choice.reach, _each_extended(choice, term, choice.trials))
+
+
+def _each_extended(choice: Choice, term: Term, trials: Sequence[Trial]) -> list[Trial]:
+    return [
         _extended(trial, term, choice.evidence, choice.best)
-        for trial in trials or choice.trials
+        for trial in trials
         if trial.candidate.terms.count(term) < _MOST_OF[term]
     ]
-    return ranked(choice.evidence, choice.reach, richer)
 
 
 def _with_best_term(choice: Choice, terms: Sequence[Term]) -> Choice | None:
@@ -247,7 +250,7 @@ def _with_best_term(choice: Choice, terms: Sequence[Term]) -> Choice | None:
         : (1 if choice.best.candidate.is_papers else 2) if choice.fits else None
     ]
     options = [
-        (with_term(choice, term, leaders).least_cost, term)
+        (min(trial.cost for trial in _each_extended(choice, term, leaders)), term)
         for term in terms
         if choice.best.candidate.terms.count(term) < _MOST_OF[term]
         # With nearly a parameter for each band, any model would fit.

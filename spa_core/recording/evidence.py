@@ -48,7 +48,7 @@ from .spectrum import (
     spectrum,
     structure,
 )
-from .whittle import EXPECTED, HIGHEST, LOWEST, PRECISION, minimise
+from .whittle import EXPECTED, HIGHEST, LOWEST, PRECISION, covariance_from, minimise
 
 # The κΔt past which σ² cannot be told from infinite: without a filter, and behind one.
 _FASTEST_PLAIN, _FASTEST_FILTERED = 12.0, 3000.0
@@ -101,11 +101,7 @@ class Trial:
     @cached_property
     def covariance(self) -> Floats:
         """Of all the parameters; zero for those that were held."""
-        scale = np.outer(*[np.maximum(self.information.diagonal(), 1e-100) ** -0.5] * 2)
-        inverse = np.linalg.inv(self.information * scale + 1e-9 * np.eye(self.free.size))
-        covariance = np.zeros((SIZE, SIZE))
-        covariance[self.free[:, None], self.free] = inverse * scale
-        return covariance
+        return covariance_from(self.information, self.free)
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,14 +165,15 @@ class Evidence:
         """The lowest frequency, per tick."""
         return float((self.table[FREQUENCY] / self.table[STEP]).min())
 
-    def rate_unit(self, level: int) -> float:
-        """κΔt at the highest rate, for a σ² of 1, in the spectra that this ln σ² applies to."""
-        own = self.table[DESIGN + level] > 0
-        return (
-            float(self.table[STEP, own].min() * self.table[STIFFNESS, own].mean())
-            if own.any()
-            else 1e9
-        )
+    @cached_property
+    def rate_units(self) -> dict[int, float]:
+        """For each ln σ²: κΔt for a σ² of 1, at the highest rate among its spectra."""
+        units = {}
+        for level in self.levels[self.levels < SHAPE].tolist():
+            own = self.table[DESIGN + level] > 0
+            step, stiffness = self.table[STEP][own], self.table[STIFFNESS][own]
+            units[level] = float(step.min() * stiffness.mean()) if step.size else 1e9
+        return units
 
     @cached_property
     def plateau_level(self) -> float:
@@ -205,13 +202,13 @@ class Evidence:
         known[HIGHEST] = np.inf
         corner = 2 * np.pi * SLOWEST_CORNER * self.slowest
         known[LOWEST, :SHAPE] = np.log(corner / self.table[STIFFNESS].mean())
-        for level in self.levels[self.levels < SHAPE]:
-            known[HIGHEST, level] = np.log(_FASTEST_PLAIN / self.rate_unit(level))
+        for level, unit in self.rate_units.items():
+            known[HIGHEST, level] = np.log(_FASTEST_PLAIN / unit)
         known[HIGHEST, NOISE] = 0.0 if self.noiseless else np.inf
         known[HIGHEST, MASS] = SLOWEST_CORNER / corner**2
         known[LOWEST, SHAPE:MASS], known[PRECISION, SHAPE:MASS] = -np.inf, _SHAPE_PRIOR_SD**-2
         known[:, AMPLITUDE] = -5.0, 5.0, 0.0, _LOG_PRIOR_SD**-2
-        known[:, UNSTEADY:LINE] = known[:, [AMPLITUDE]]
+        known[:, UNSTEADY:LINE] = known[:, AMPLITUDE, None]
         known[:2, CUTOFF] = np.log(self.slowest), np.log(2.0)
         for term in range(MEMORY, UNSTEADY, 2):
             known[:, term] = -5.0, 8.0, 0.0, _LOG_PRIOR_SD**-2

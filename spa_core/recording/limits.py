@@ -58,9 +58,9 @@ def diffusion_level(choice: Choice, index: int) -> Level:
     parameters = choice.best.parameters
     value, amplitude = float(parameters[index]), float(parameters[AMPLITUDE])
     low, high = level_limits(choice, index)
-    rate = np.exp(value) * choice.evidence.rate_unit(index)
+    rate = np.exp(value) * choice.evidence.rate_units[index]
     alone = index == choice.evidence.levels[0] and choice.best.candidate.detector == "plain"
-    if (alone and rate > FASTEST_RESOLVED_RATE) or _could_be_noise(choice):
+    if np.isfinite(high) and ((alone and rate > FASTEST_RESOLVED_RATE) or _could_be_noise(choice)):
         high = np.inf
     if np.isinf(high) and choice.evidence.noiseless:
         # A simulation's aliased vibrations can hide its memory, but they only add to the plateau.
@@ -93,7 +93,8 @@ def _could_be_noise(choice: Choice) -> bool:
     terms = tuple(term for term in best.candidate.terms if term in ("flicker", "line"))
     start = best.parameters.copy()
     start[:SHAPE], start[SHAPE:NOISE] = 30.0, 0.0
-    start[NOISE] = np.median(evidence.table[POWER] * evidence.table[DWELL])
+    power = np.sort(evidence.table[POWER] * evidence.table[DWELL])
+    start[NOISE] = power[power.size // 2]
     noise = evidence.fit(
         Candidate("averaged", terms), start, evidence.levels.tolist(), any_noise=True
     )

@@ -57,7 +57,7 @@ def structure(candidate: Candidate) -> tuple[int, int, int, int]:
 
 def new_table(frequency: Floats, step: float, dwell: float, stiffness: Floats | float) -> Floats:
     """For a pull. `frequency` and `stiffness` broadcast, and are flattened."""
-    shape = np.broadcast_shapes(frequency.shape, np.shape(stiffness))
+    shape = np.broadcast(frequency, stiffness).shape
     table = np.zeros((ROWS, *shape))
     table[FREQUENCY], table[STEP], table[DWELL] = frequency, step, dwell
     table[STIFFNESS], table[DESIGN + LEVEL] = stiffness, 1.0
@@ -132,18 +132,25 @@ def evaluate(
     """Each loop runs over all the bands and does one thing, so that it can be vectorised."""
     shape, wake, memories, lines = parts
     bands = table.shape[1]
-    work = np.empty((10, bands))
+    work = np.empty((12, bands))
     friction, noise, gain, real, imaginary = work[0], work[1], work[2], work[3], work[4]
     by_real, by_imaginary, passed, by_level, factor = work[5], work[6], work[7], work[8], work[9]
+    level, louder = work[10], work[11]
     for band in range(bands):
-        level, louder = table[OWN_LEVEL, band], 0.0
-        for index in range(MASS):
-            level += table[DESIGN + index, band] * parameters[index]
-        for index in range(MASS - LEVEL):
-            louder += table[DESIGN + LEVEL + index, band] * parameters[UNSTEADY + index]
-        friction[band], factor[band] = np.exp(-level), np.exp(louder) if louder else 1.0
-        noise[band] = parameters[NOISE] * factor[band] + table[OWN_NOISE, band]
+        level[band], louder[band] = table[OWN_LEVEL, band], 0.0
         gain[band], value[band], by_level[band] = 1.0, 0.0, 0.0
+    for index in range(MASS):
+        own, unsteady = parameters[index], parameters[UNSTEADY + index - LEVEL] * (index >= LEVEL)
+        for band in range(bands if own or unsteady else 0):
+            level[band] += table[DESIGN + index, band] * own
+            louder[band] += table[DESIGN + index, band] * unsteady
+    for band in range(bands):
+        # The bands of one spectrum follow each other, and share these exponentials.
+        if band and level[band] == level[band - 1] and louder[band] == louder[band - 1]:
+            friction[band], factor[band] = friction[band - 1], factor[band - 1]
+        else:
+            friction[band], factor[band] = np.exp(-level[band]), np.exp(louder[band])
+        noise[band] = parameters[NOISE] * factor[band] + table[OWN_NOISE, band]
     for index in range(MASS, LINE):
         for band in range(bands):
             slopes[index, band] = 0.0
@@ -157,7 +164,8 @@ def evaluate(
     for node in range(nodes.shape[1]):
         frequency, motion = nodes[0, node], nodes[1, node]
         white, pink, filtered = nodes[2, node], nodes[3, node], nodes[4, node]
-        for band in range(bands):
+        # Only memory and a wake make the friction depend on the frequency.
+        for band in range(bands if node == 0 or memories or wake else 0):
             real[band], imaginary[band] = friction[band] / weights, 0.0
         for term in range(memories):
             share = np.exp(parameters[MEMORY + 2 * term]) / weights
@@ -236,9 +244,11 @@ def evaluate(
             slopes[index, band] = by_level[band] * table[DESIGN + index, band]
     for band in range(bands):
         slopes[NOISE, band] *= factor[band]
-        for index in range(MASS - LEVEL):
+    white_noise = parameters[NOISE]
+    for index in range(MASS - LEVEL):
+        for band in range(bands):
             along = table[DESIGN + LEVEL + index, band]
-            slopes[UNSTEADY + index, band] = slopes[NOISE, band] * parameters[NOISE] * along
+            slopes[UNSTEADY + index, band] = slopes[NOISE, band] * white_noise * along
     for line in range(lines):
         _add_line(table, parameters, LINE + 3 * line, value, slopes)
 
@@ -246,22 +256,37 @@ def evaluate(
 @kernel
 def _add_line(table: Floats, parameters: Floats, first: int, value: Floats, slopes: Floats) -> None:
     """A Lorentzian at its aliased frequency, averaged over each band."""
-    own_width, variance = np.exp(parameters[first + 1]), parameters[first + 2]
-    for band in range(table.shape[1]):
-        step, span = table[STEP, band], table[SPAN, band]
-        cycles = parameters[first] * step
-        folded, width = cycles - np.floor(cycles + 0.5), own_width * step
-        area = by_centre = by_width = 0.0
-        for image in (-1.0, 1.0):
-            gap = table[FREQUENCY, band] - image * folded
-            gap -= np.floor(gap + 0.5)
-            for side in (-1.0, 1.0):
-                edge = (gap + side * span / 2) / width
-                area += side * np.arctan(edge)
-                by_centre -= side * image * step / width / (1 + edge * edge)
-                by_width -= side * edge / (1 + edge * edge)
-        unit = 1 / (2 * np.pi * span)
-        value[band] += variance * area * unit
-        slopes[first, band] = variance * by_centre * unit
-        slopes[first + 1, band] = variance * by_width * unit
-        slopes[first + 2, band] = area * unit
+    centre, variance, bands = parameters[first], parameters[first + 2], table.shape[1]
+    own_width, work = np.exp(parameters[first + 1]), np.empty((3, bands))
+    frequency, step, span = table[FREQUENCY], table[STEP], table[SPAN]
+    middle, half, unit = work[0], work[1], work[2]
+    by_centre, by_width, area = slopes[first], slopes[first + 1], slopes[first + 2]
+    for band in range(bands):
+        half[band] = span[band] / (2 * own_width * step[band])
+        unit[band] = 1 / (2 * np.pi * span[band])
+    by_centre[:], by_width[:], area[:] = 0.0, 0.0, 0.0
+    for image in (-1.0, 1.0):
+        for band in range(bands):
+            gap = frequency[band] - image * centre * step[band]
+            middle[band] = (gap - np.floor(gap + 0.5)) / (own_width * step[band])
+        for band in range(bands):
+            low, high = middle[band] - half[band], middle[band] + half[band]
+            at_low, at_high = unit[band] / (1 + low * low), unit[band] / (1 + high * high)
+            by_centre[band] += variance * image / own_width * (at_low - at_high)
+            by_width[band] += variance * (low * at_low - high * at_high)
+        for band in range(bands):
+            # The difference between the arctangents at the band's two edges.
+            rise, run = 2 * half[band], 1 + middle[band] ** 2 - half[band] ** 2
+            area[band] += unit[band] * _angle(rise, run)
+    for band in range(bands):
+        value[band] += variance * area[band]
+
+
+@kernel
+def _angle(rise: float, run: float) -> float:
+    """arctan2. Most bands lie far from a line, where a series is as exact and much quicker."""
+    if rise < 0.02 * run:
+        slope = rise / run
+        square = slope * slope
+        return slope * (1 - square * (1 / 3 - square * (1 / 5 - square * (1 / 7))))
+    return float(np.arctan2(rise, run))

@@ -30,7 +30,7 @@ def minimise(
 
     The search begins at the best row of `starts`.
     """
-    value, slopes = np.empty(table.shape[1]), np.zeros((SIZE, table.shape[1]))
+    value, slopes = np.empty(table.shape[1]), np.empty((SIZE, table.shape[1]))
     trial, best, deviance = np.empty(SIZE), starts[0].copy(), np.inf
     score, information = np.zeros(free.size), np.zeros((free.size, free.size))
     step, damping = np.zeros(free.size), 1e-3
@@ -94,24 +94,26 @@ def _score(
     score: Floats,
     information: Floats,
 ) -> None:
-    """Overwrites `value` and `slopes`."""
-    count, power, prior = table[COUNT], table[POWER], np.zeros(SIZE)
+    """Fill in the score and the information."""
+    size, bands, prior = free.size, value.size, np.zeros(SIZE)
     surprise, prior[NOISE], prior[FLICKER], prior[usual[0]] = _noise_prior(parameters, usual)
-    for band in range(value.size):
-        value[band] = 1 / value[band]
-    for row in range(free.size):
-        index, own, total = free[row], slopes[free[row]], 0.0
-        for band in range(value.size):
-            own[band] *= value[band]
-            total += count[band] * own[band] * (power[band] * value[band] - 1)
+    # The residuals go in a last row, so that one matrix product gives both.
+    rows, weight = np.empty((size + 1, bands)), np.empty(bands)
+    for band in range(bands):
+        weight[band] = np.sqrt(table[COUNT, band] / 2) / value[band]
+    for band in range(bands):
+        rows[size, band] = weight[band] * (table[POWER, band] - value[band])
+    for row in range(size):
+        index = free[row]
+        for band in range(bands):
+            rows[row, band] = weight[band] * slopes[index, band]
+    products = np.dot(rows, rows.T)
+    for row in range(size):
+        index = free[row]
         pull = known[PRECISION, index] * (parameters[index] - known[EXPECTED, index])
-        score[row] = total / 2 - pull - surprise * prior[index]
-        for column in range(row + 1):
-            other, total = slopes[free[column]], 0.0
-            for band in range(value.size):
-                total += count[band] * own[band] * other[band]
-            total = total / 2 + prior[index] * prior[free[column]]
-            information[row, column] = information[column, row] = total
+        score[row] = products[row, size] - pull - surprise * prior[index]
+        for column in range(size):
+            information[row, column] = products[row, column] + prior[index] * prior[free[column]]
         information[row, row] += known[PRECISION, index] + 1e-300
 
 
@@ -134,11 +136,7 @@ def _step(
                 system[row, column] = 0.0 if pinned[row] else information[row, column]
             system[row, row] = 1.0 if pinned[row] else information[row, row] * (1 + damping)
             system[row, size] = step[row] if pinned[row] else score[row]
-        for pivot in range(size):
-            for row in range(size):
-                factor = system[row, pivot] / system[pivot, pivot] if row != pivot else 0.0
-                for column in range(pivot, size + 1):
-                    system[row, column] -= factor * system[pivot, column]
+        _eliminate(system)
         # Of the parameters that would leave their range, hold the one that gets there first.
         first, soonest, edge = -1, 1.0, 0.0
         for row in range(size):
@@ -156,3 +154,32 @@ def _step(
             gain -= step[row] * information[row, column] * step[column]
     # A step that holds the wrong parameters loses; more damping then finds the right ones.
     return np.inf if gain < -_SETTLED else gain
+
+
+@kernel
+def covariance_from(information: Floats, free: Ints) -> Floats:
+    """Of all the parameters; zero for those that are not `free`."""
+    size = free.size
+    system, covariance = np.zeros((size, 2 * size)), np.zeros((SIZE, SIZE))
+    for row in range(size):
+        for column in range(size):
+            system[row, column] = information[row, column]
+        # A parameter that the data say nothing about gets a huge variance, but a finite one.
+        system[row, row] += 1e-9 * max(information[row, row], 1e-100)
+        system[row, size + row] = 1.0
+    _eliminate(system)
+    for row in range(size):
+        for column in range(size):
+            covariance[free[row], free[column]] = system[row, size + column] / system[row, row]
+    return covariance
+
+
+@kernel
+def _eliminate(system: Floats) -> None:
+    """Make the leading square diagonal. An information matrix needs no pivoting for that."""
+    size, columns = system.shape
+    for pivot in range(size):
+        for row in range(size):
+            factor = system[row, pivot] / system[pivot, pivot] if row != pivot else 0.0
+            for column in range(pivot, columns):
+                system[row, column] -= factor * system[pivot, column]
