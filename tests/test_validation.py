@@ -39,8 +39,16 @@ def test_accuracy_and_coverage(name):
         assert found.diffusion_rms <= 0.09
     coverage = found.force_coverage, found.gradient_coverage, found.diffusion_coverage
     assert min(coverage) >= (0.91 if name in "ABC" else 0.88)
-    # In case D, half of the σ² bands are bounds, which nearly always hold.
     assert max(coverage[: 2 if name == "D" else 3]) <= 0.98 + margin(0.98, len(SEEDS)) / 3
+
+
+def test_a_short_tooth_has_limits_of_some_use():
+    """A third of these bands are bounds, which nearly always hold, so the width is tested."""
+    found = pooling.force_shape(CASES["D"], SEEDS)
+    assert found.width < 12
+    accuracy = measures.accuracy(CASES["D"], models("D"))
+    assert accuracy.resolved >= 0.55
+    assert accuracy.diffusion_rms < 0.42
 
 
 @pytest.mark.parametrize("name", "ABC")
@@ -80,6 +88,22 @@ def test_correct_models_are_rejected_at_the_nominal_rate(name, windows):
     assert 0.03 <= found.windows_at_5 <= 0.07
     assert 0.004 <= found.windows_at_1 <= 0.02
     assert found.traces <= 0.05 + margin(0.05, len(SEEDS))
+
+
+@pytest.mark.parametrize("name", measures.BEYOND_THE_PAPER)
+def test_models_with_mass_filter_or_memory_are_rejected_at_the_nominal_rate(name):
+    pulls = map(measures.BEYOND_THE_PAPER[name].simulate, SEEDS[:50])
+    found = measures.rejections(spa.fit(pull, 30) for pull in pulls)
+    assert 0.03 <= found.windows_at_5 <= 0.07
+    assert 0.003 <= found.windows_at_1 <= 0.02
+    assert found.traces <= 0.05 + margin(0.05, 50)
+
+
+def test_the_stride_scan_is_level_under_the_right_model_and_not_under_a_wrong_one():
+    memory = measures.BEYOND_THE_PAPER["MD with mass and memory"]
+    pulls = [*traces("B")[:10], *map(memory.simulate, SEEDS[:10])]
+    assert np.mean([spa.scan_strides(pull).level for pull in pulls]) >= 0.9
+    assert not any(spa.scan_strides(pull, noise="none").level for pull in traces("B")[:10])
 
 
 def test_short_windows_are_rejected_at_the_nominal_rate():

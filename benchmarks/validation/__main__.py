@@ -63,6 +63,10 @@ def rejection_table(traces: Traces, seeds: Sequence[int]) -> str:
         for size in (50, 200, 1000, 5000)
     ]
     jobs += [("E, M = 15", traces["E"], 15, "auto", 1)]
+    jobs += [
+        (f"{label}, M = 15", map(case.simulate, seeds[:200]), 15, "auto", 1)
+        for label, case in measures.BEYOND_THE_PAPER.items()
+    ]
     jobs += [("B with `none` (a wrong model)", traces["B"], 15, "none", 1)]
     rows = []
     for label, pulls, windows, noise, lag in jobs:

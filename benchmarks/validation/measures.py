@@ -9,7 +9,15 @@ import spa_core as spa
 from spa_core.arrays import Floats
 from spa_core.curves import prepare_retract
 from spa_core.fitting.windows import FEWEST_SAMPLES
-from spa_core.synthetic import CASES, Experiment, Jump, NoiseStep, Sawtooth, SawtoothRecording
+from spa_core.synthetic import (
+    CASES,
+    Experiment,
+    Jump,
+    LowPass,
+    NoiseStep,
+    Sawtooth,
+    SawtoothRecording,
+)
 
 EXTENSION = np.linspace(30, 47, 35)
 NEAR = 0.5  # nm of stage travel
@@ -78,6 +86,19 @@ def rejections(models: Iterable[spa.Model], lag: int = 1) -> Rejections:
         float(np.mean([test.overall_p_value < 0.05 for test in tests])),
         float(np.mean([test.statistic > 1.645 for test in tests])),
     )
+
+
+_SIMULATION = Experiment(
+    spring_constant=800.0, stiffness=40.0, start=0.0, speed=1e9, sample_rate=2e12, samples=4001,
+    diffusion=2e9, diffusion_decay=0.0, quality=0.3, noise_sd=0.0,
+)  # fmt: skip
+BEYOND_THE_PAPER = {
+    "A with mass": replace(CASES["A"], quality=1.0),
+    "A with mass and a Bessel filter": replace(CASES["A"], quality=0.7, low_pass=LowPass()),
+    "A with mass and averaging": replace(CASES["A"], quality=0.7, low_pass=LowPass(kind="boxcar")),
+    "MD with mass": _SIMULATION,
+    "MD with mass and memory": replace(_SIMULATION, memory=((0.3, 1e-12), (0.5, 1e-11))),
+}
 
 
 def harmonic(window: int, windows: int = 15) -> Experiment:

@@ -11,9 +11,10 @@ from scipy import ndimage
 
 import spa_core as spa
 from benchmarks.peers import celerite_fit
+from benchmarks.validation.measures import BEYOND_THE_PAPER
 from spa_core.display import number
 from spa_core.fitting.model import engine_parts, refit
-from spa_core.synthetic import CASES, Experiment, LowPass, Sawtooth
+from spa_core.synthetic import CASES, LowPass, Sawtooth
 
 X = np.linspace(30, 47, 18)
 
@@ -163,12 +164,18 @@ def test_a_hidden_diffusion_is_a_bound_and_leaves_the_force_alone(change, noise)
 
 
 @pytest.mark.parametrize("points", [5, 15, 51])
-def test_the_limits_hold_behind_a_moving_average(trace, points):
-    force = ndimage.uniform_filter1d(trace.force, points)
-    model = spa.fit(replace(trace, extension=trace.stage - force / 50))
-    _, low, high = model.mean_diffusion()
-    assert low < CASES["A"].diffusion_at(np.mean(model.extension_range)) < high
-    assert np.abs(model.force(X) - CASES["A"].force(X)).mean() < 3
+def test_the_limits_hold_behind_a_moving_average(points):
+    case, held, widths = CASES["A"], [], []
+    for trace in map(case.simulate, range(16)):
+        force = ndimage.uniform_filter1d(trace.force, points)
+        model = spa.fit(replace(trace, extension=trace.stage - force / 50))
+        low, high = model.band("diffusion", X) / case.diffusion_at(X)
+        held.append((low < 1) & (high > 1))
+        widths.append(high / np.maximum(low, 1e-9))
+        assert np.abs(model.force(X) - case.force(X)).mean() < 2
+    assert np.mean(held) >= 0.88 - np.sqrt(0.88 * 0.12 / len(held))
+    # Smoothing over the probe's relaxation time, about 3 samples, many times over leaves a bound.
+    assert np.median(widths) == np.inf if points == 51 else np.median(widths) < 4
 
 
 @pytest.mark.parametrize("frequency", [50.0, 61.3, 7000.0])
@@ -258,12 +265,10 @@ def test_a_refit_equals_a_fresh_fit(windows, noise):
     np.testing.assert_equal(again.columns, spa.fit(trace, windows, noise, stride=2).columns)
 
 
-@pytest.mark.parametrize("memory", [(), ((0.3, 1e-12), (0.5, 1e-11))], ids=["none", "two times"])
-def test_a_simulations_limits_hold_the_long_time_diffusion(memory):
-    case = Experiment(
-        spring_constant=800.0, stiffness=40.0, start=0.0, speed=1e9, sample_rate=2e12, samples=4001,
-        diffusion=2e9, diffusion_decay=0.0, quality=0.3, noise_sd=0.0, memory=memory,
-    )  # fmt: skip
-    _, low, high = np.array([spa.fit(case.simulate(seed)).mean_diffusion() for seed in range(30)]).T
-    assert np.mean((low < 2e9) & (high > 2e9)) >= 0.8
-    assert np.median(high / low) < 4
+@pytest.mark.parametrize("name", ["MD with mass", "MD with mass and memory"])
+def test_a_simulations_limits_hold_the_long_time_diffusion(name):
+    case = BEYOND_THE_PAPER[name]
+    _, low, high = np.array([spa.fit(case.simulate(seed)).mean_diffusion() for seed in range(60)]).T
+    assert np.mean((low < 2e9) & (high > 2e9)) >= 0.85
+    # Limits that always held would have to be wider than this.
+    assert np.median(high / low) < 3.5

@@ -66,12 +66,14 @@ def test_real_pulls_that_are_too_fast_say_so(md):
     energy = spa.Population(md("forward") + md("reverse")).free_energy()
     kT = md("forward")[0].trace.thermal_energy
     assert not energy.overlap
-    # Gaussian work as wide as the measured one gives this bias with 20 pulls.
     sd = energy.work.std() / kT
-    work = np.random.default_rng(0).normal(sd**2 / 2, sd, (20_000, 20))
-    bias = np.mean(np.log(20) - special.logsumexp(-work, axis=1))
-    assert energy.jarzynski_bias / kT == pytest.approx(bias, rel=0.3)
-    assert energy.pulls_needed > 5 * len(md("forward"))
+
+    def gaussian_bias(pulls):
+        work = np.random.default_rng(0).normal(sd**2 / 2, sd, (5000, pulls))
+        return np.mean(np.log(pulls) - special.logsumexp(-work, axis=1))
+
+    assert energy.jarzynski_bias / kT == pytest.approx(gaussian_bias(20), rel=0.3)
+    assert gaussian_bias(int(energy.pulls_needed)) == pytest.approx(1, rel=0.3)
     assert energy.bennett.error > 5 * kT
 
 

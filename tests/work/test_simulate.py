@@ -36,12 +36,16 @@ def test_a_harmonic_molecule_has_the_closed_form_work(diffusion):
 @pytest.mark.parametrize(
     "case",
     [
-        replace(CASES["B"], samples=2000, speed=250.0),
+        replace(CASES["B"], samples=1000, speed=500.0),
         replace(CASES["A"], samples=1000, speed=500.0, hump=Hump(height=40)),
     ],
 )
 def test_a_curved_model_agrees_with_fine_euler_steps(case):
-    model = spa.fit(case.simulate(0))
+    # Euler's steps need a value of σ², which a short and noisy pull does not always give.
+    models = [spa.fit(case.simulate(seed)) for seed in range(30)]
+    resolved = [model for model in models if model.resolution.resolved]
+    assert len(resolved) >= 24
+    model = resolved[0]
     ours, plain = spa.simulate_work(model, PATHS).values[:, -1], euler_work(model, 3000, 0, 8)
     assert ours.mean() == pytest.approx(plain.mean(), abs=4 * plain.std() / np.sqrt(3000))
     assert ours.std() == pytest.approx(plain.std(), rel=4 / np.sqrt(2 * 3000))
