@@ -1,14 +1,25 @@
 """Every use of Panel's and Bokeh's private parts, so that an upgrade has one file to check.
 
 Each hook has a test in `tests/app/test_private_hooks.py`. `pyproject.toml` holds the libraries
-at the minor versions with which those tests pass.
+at the minor versions with which those tests pass. The names `_esm`, `_stylesheets`, `_handle_msg`
+and `_send_msg` are not hooks: Panel documents them for custom components.
 """
 
+import socket
 from typing import Any
 
 import numpy as np
 import panel as pn
 from bokeh.core.serialization import Serializer
+from panel.util import edit_readonly
+
+# For each colour and font that it paints, BokehJS asks whether a CSS variable overrides it. We set
+# none, and asking takes a third of the time to lay out and paint a figure.
+SKIP_CSS_LOOKUPS = """
+const visuals = window.Bokeh.require?.("core/visuals/visual")
+if (visuals) visuals.VisualProperties.prototype._get_css_value = () => ""
+"""
+_BROWSERS_OWN = ("dark_theme", "sidebar_open", "sidebar_width")
 
 
 class _Inline(np.ndarray):
@@ -33,3 +44,36 @@ class LastingPane(pn.pane.Bokeh):
         listeners = self.object._event_callbacks
         super()._cleanup(root)
         self.object._event_callbacks = listeners
+
+
+def undelayed(widget: Any) -> Any:
+    """Panel would sit on each change for 50 ms. Our jobs already drop values that are overtaken."""
+    widget._debounce = 0
+    return widget
+
+
+def ignore_busy_flag(page: Any) -> None:
+    """Panel has one flag for the whole server, so any session's event would redraw every page."""
+    with edit_readonly(page):
+        page.busy = False
+
+
+def seal(page: Any) -> None:
+    """Take from the browser only what a user can change about the page's frame.
+
+    Panel accepts any parameter, even a constant one, and sends back the file that `logo` names.
+    """
+    convert = page._process_property_change
+    page._process_property_change = lambda changes: convert(
+        {name: value for name, value in changes.items() if name in _BROWSERS_OWN}
+    )
+
+
+def listeners(server: Any) -> list[socket.socket]:
+    """The sockets on which a Bokeh server accepts connections."""
+    return list(server._http._sockets.values())
+
+
+def web_application(server: Any) -> Any:
+    """The Tornado application of a Bokeh server, which holds its routes."""
+    return server._tornado

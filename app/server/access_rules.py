@@ -7,21 +7,8 @@ from tornado.httputil import HTTPHeaders, HTTPServerRequest
 from tornado.routing import Matcher, PathMatches, Rule
 from tornado.web import ErrorHandler, OutputTransform, RequestHandler
 
-_BROWSERS_OWN = ("dark_theme", "sidebar_open", "sidebar_width")
 
-
-def seal(page: Any) -> None:
-    """Take from the browser only what a user can change about the page's frame.
-
-    Panel accepts any parameter, even a constant one, and sends back the file that `logo` names.
-    """
-    convert = page._process_property_change
-    page._process_property_change = lambda changes: convert(
-        {name: value for name, value in changes.items() if name in _BROWSERS_OWN}
-    )
-
-
-def gate_rules(names: Collection[str]) -> list[Rule]:
+def access_rules(names: Collection[str]) -> list[Rule]:
     return [
         Rule(ForeignRequest(names), _Refusal),
         # Bokeh's means of embedding the page in another site.

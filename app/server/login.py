@@ -1,27 +1,30 @@
-"""Panel's password login, with our page, a limit on guessing, and users told apart by browser."""
+"""The password login: who is signed in, a limit on guessing, and signing out."""
 
 import hmac
 import secrets
 import time
-from collections.abc import Callable
+from collections import defaultdict
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import Any, ClassVar
-from urllib.parse import urlencode
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+from weakref import WeakSet
 
-import panel as pn
-from panel.auth import BasicAuthProvider, BasicLoginHandler, LogoutHandler, cookie_options
+import jinja2
+from bokeh.server.auth_provider import AuthProvider
 from tornado.httputil import HTTPServerRequest
-from tornado.routing import Matcher, Rule
-from tornado.web import HTTPError, RequestHandler, decode_signed_value
+from tornado.routing import Matcher, PathMatches, Rule
+from tornado.web import HTTPError, RequestHandler
+from tornado.websocket import WebSocketHandler
 
 from ..content import theme
 from .options import Passwords, plain_name
 
+COOKIE = "spa_login"
 GUESSES_PER_MINUTE = 10
+_LOGIN_DAYS, _BROWSER_DAYS = 1, 365
 _LONGEST_NAME = 60
-_BROWSER_DAYS = 365
-_PAGE = files("spa_lab") / "web" / "login.html"
+_PAGE = jinja2.Template((files("spa_lab") / "web" / "login.html").read_text("utf-8"))
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'"
 
 
@@ -33,51 +36,61 @@ class User:
     name: str = ""
 
 
-def current_user() -> User:
-    """Whose page is being built. Without a login, everyone is the same blank user."""
-    browser, _, name = (pn.state.user or "").partition(":")
-    return User(browser, name)
+class Logins(AuthProvider):
+    """The cookie holds only a random token. What it stands for is kept here, so it can be ended."""
 
+    login_url = "/login"
 
-class Login(BasicAuthProvider):
     def __init__(self, passwords: Passwords) -> None:
-        self._passwords = passwords
-        super().__init__(login_template=str(_PAGE))
+        super().__init__()
+        self.passwords = passwords
+        self.failures: list[tuple[float, str]] = []
+        """When, and from which address, in the last minute."""
+        self.signed_out_of: dict[User, str] = {}
+        """The key of the work that signing in again leads back to."""
+        self._users: dict[str, tuple[User, float]] = {}
+        self._sockets: dict[str, WeakSet[WebSocketHandler]] = defaultdict(WeakSet)
+
+    def begin(self, user: User) -> str:
+        now, token = time.time(), secrets.token_urlsafe(32)
+        self._users = {key: login for key, login in self._users.items() if login[1] > now}
+        self._users[token] = user, now + 86_400 * _LOGIN_DAYS
+        return token
+
+    def end(self, browser: str) -> None:
+        """End every login of this browser, and disconnect all its tabs."""
+        self._users = {k: login for k, login in self._users.items() if login[0].browser != browser}
+        for socket in self._sockets.pop(browser, ()):
+            socket.close()
+
+    def user(self, token: str | None) -> User | None:
+        user, ends = self._users.get(token or "", (None, 0.0))
+        return user if ends > time.time() else None
+
+    def get_user(self, handler: Any) -> str | None:  # type: ignore[override]
+        """Asked for every page and websocket. Panel ties a page to the answer."""
+        token: str | None = handler.get_cookie(COOKIE)
+        if (user := self.user(token)) and isinstance(handler, WebSocketHandler):
+            self._sockets[user.browser].add(handler)
+        return token if user else None
 
     @property
-    def login_handler(self) -> Any:
-        attributes = {"passwords": self._passwords, "failures": [], "page": self._login_template}
-        return type("LoginHandler", (_LoginHandler,), attributes)
-
-    @property
-    def logout_handler(self) -> Any:
-        return _LogoutHandler
-
-    @property
-    def get_user(self) -> Callable[[Any], Any]:
-        # Panel's own also counts connections by user, and that table never empties.
-        return lambda handler: _signed_user(handler.request)
-
-    @property
-    def rule(self) -> Rule:
-        """Panel guards its pages and the websocket only. This guards every other route too."""
-        return Rule(_Stranger(), _ToLogin)
-
-    def _remove_user(self, session_context: object) -> None:
-        """No connections were counted."""
-
-
-def _signed_user(request: HTTPServerRequest) -> str | None:
-    cookie = request.cookies.get("user")
-    user = decode_signed_value(
-        pn.config.cookie_secret, "user", cookie.value if cookie else None, pn.config.oauth_expiry
-    )
-    return user.decode() if user else None
+    def rules(self) -> list[Rule]:
+        """Panel guards its pages and the websocket only. These guard every other route too."""
+        return [
+            Rule(PathMatches("/login"), _SignIn, {"logins": self}),
+            Rule(PathMatches("/logout"), _SignOut, {"logins": self}),
+            Rule(_Stranger(self), _ToLogin),
+        ]
 
 
 class _Stranger(Matcher):
+    def __init__(self, logins: Logins) -> None:
+        self._logins = logins
+
     def match(self, request: HTTPServerRequest) -> dict[str, Any] | None:
-        return None if request.path == "/login" or _signed_user(request) else {}
+        cookie = request.cookies.get(COOKIE)
+        return None if cookie and self._logins.user(cookie.value) else {}
 
 
 class _ToLogin(RequestHandler):
@@ -87,59 +100,67 @@ class _ToLogin(RequestHandler):
         self.redirect(f"/login?{urlencode({'next': self.request.uri})}")
 
 
-class _LoginHandler(BasicLoginHandler):
-    passwords: ClassVar[Passwords]
-    failures: ClassVar[list[tuple[float, str]]]
-    """When, and from which address, in the last minute."""
-    page: ClassVar[Any]
+class _LoginPage(RequestHandler):
+    def initialize(self, logins: Logins) -> None:
+        self.logins = logins
+        self.set_header("Cache-Control", "no-store")
 
+    @property
+    def browser(self) -> str:
+        return (self.get_signed_cookie("spa_browser", max_age_days=_BROWSER_DAYS) or b"").decode()
+
+
+class _SignIn(_LoginPage):
     def get(self) -> None:
         self._show()
 
     def post(self) -> None:
         name = plain_name(self.get_body_argument("username", ""))[:_LONGEST_NAME]
-        now, source = time.monotonic(), str(self.request.remote_ip)
-        self.failures[:] = [failure for failure in self.failures if failure[0] > now - 60]
-        if sum(address == source for _, address in self.failures) >= GUESSES_PER_MINUTE:
+        now, source, failures = time.monotonic(), str(self.request.remote_ip), self.logins.failures
+        failures[:] = [failure for failure in failures if failure[0] > now - 60]
+        if sum(address == source for _, address in failures) >= GUESSES_PER_MINUTE:
             self._show(429, "Too many wrong passwords. Wait a minute, then try again.", name)
-        elif not self._validate(name, self.get_body_argument("password", "")):
-            self.failures.append((now, source))
+        elif not self._is_right(name, self.get_body_argument("password", "")):
+            failures.append((now, source))
             self._show(403, "The name or the password is wrong.", name)
         else:
-            self.set_current_user(f"{self._browser()}:{name}")
-            # Only the query is taken, so that the way back cannot lead to another site.
-            query = self.get_query_argument("next", "").partition("?")[2]
-            self.redirect(f"/?{query}" if query and query.isascii() else "/", status=303)
+            self._admit(User(self.browser or secrets.token_hex(16), name))
 
-    def _validate(self, username: str, password: str) -> bool:
-        """Unlike Panel's, it takes equal time, and never mistakes the password for a path."""
-        known = self.passwords
-        right = known if isinstance(known, str) else known.get(username, "")
-        return hmac.compare_digest(password.encode(), right.encode()) and bool(username and right)
+    def _is_right(self, name: str, password: str) -> bool:
+        known = self.logins.passwords
+        right = known if isinstance(known, str) else known.get(name, "")
+        return hmac.compare_digest(password.encode(), right.encode()) and bool(name and right)
+
+    def _admit(self, user: User) -> None:
+        private: dict[str, Any] = {"httponly": True, "samesite": "Lax"}
+        private["secure"] = self.request.protocol == "https"
+        self.set_signed_cookie("spa_browser", user.browser, _BROWSER_DAYS, **private)
+        self.set_cookie(COOKIE, self.logins.begin(user), expires_days=_LOGIN_DAYS, **private)
+        # Only the query is taken, so that the way back cannot lead to another site.
+        query = dict(parse_qsl(self.get_query_argument("next", "").partition("?")[2]))
+        if key := self.logins.signed_out_of.pop(user, ""):
+            query.setdefault("session", key)
+        self.redirect(f"/?{urlencode(query)}" if query else "/", status=303)
 
     def decode_argument(self, value: bytes, name: str | None = None) -> str:
         """Tornado would log a password that is not UTF-8."""
         return value.decode(errors="replace")
 
-    def _browser(self) -> str:
-        known = self.get_signed_cookie("spa_browser", max_age_days=_BROWSER_DAYS)
-        browser = known.decode() if known else secrets.token_hex(16)
-        self.set_signed_cookie("spa_browser", browser, _BROWSER_DAYS, **cookie_options(self))
-        return browser
-
     def _show(self, status: int = 200, problem: str = "", name: str = "") -> None:
         self.set_status(status)
         self.set_header("Content-Security-Policy", _POLICY)
-        self.set_header("Cache-Control", "no-store")
         logo = (files("spa_lab_assets") / "logo.svg").read_text("utf-8")
-        shared = isinstance(self.passwords, str)
-        self.write(
-            self.page.render(problem=problem, name=name, logo=logo, theme=theme, shared=shared)
-        )
+        shared = isinstance(self.logins.passwords, str)
+        self.write(_PAGE.render(problem=problem, name=name, logo=logo, theme=theme, shared=shared))
 
 
-class _LogoutHandler(LogoutHandler):
+class _SignOut(_LoginPage):
     def get(self) -> None:
-        for cookie in ("user", "id_token"):
-            self.clear_cookie(cookie)
+        if self.request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
+            raise HTTPError(403)  # a link on another site must not sign anyone out
+        if user := self.logins.user(self.get_cookie(COOKIE)):
+            self.logins.signed_out_of[user] = self.get_query_argument("session", "")
+        # Tabs that were connected outlast their login, so the browser's own cookie counts too.
+        self.logins.end(user.browser if user else self.browser)
+        self.clear_cookie(COOKIE)
         self.redirect("/login")

@@ -6,15 +6,18 @@ import ipaddress
 import json
 import math
 import socket
-import ssl
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spa_core import InputError
 
 from ..project.argument_types import positive
+
+if TYPE_CHECKING:
+    from .certificate import Certificate
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 KEEP_MINUTES = 60.0
@@ -33,8 +36,9 @@ class ServerOptions:
     names: tuple[str, ...] = ()
     """What browsers may call this machine, besides the loopback names."""
     passwords: Passwords | None = field(default=None, repr=False)
-    tls: ssl.SSLContext | None = None
+    certificate: "Certificate | None" = None
     memory_bytes: float = math.inf
+    total_memory_bytes: float = math.inf
     keep_seconds: float = 60 * KEEP_MINUTES
 
     def __post_init__(self) -> None:
@@ -88,7 +92,18 @@ def add_sharing(parser: argparse.ArgumentParser) -> None:
         help="a name or IP address that browsers use for this machine; may be repeated "
         "(default: its host name)",
     )
-    parser.add_argument("--certificate", type=Path, metavar="FILE", help="serve HTTPS (PEM)")
+    parser.add_argument(
+        "--total-memory",
+        type=positive,
+        metavar="MB",
+        help="for the whole server (default: half of the machine's)",
+    )
+    parser.add_argument(
+        "--https",
+        action=argparse.BooleanOptionalAction,
+        help="encrypt the connection (default: unless the address is loopback)",
+    )
+    parser.add_argument("--certificate", type=Path, metavar="FILE", help="PEM (default: make one)")
     parser.add_argument("--key", type=Path, metavar="FILE", help="the certificate's private key")
 
 
@@ -97,14 +112,18 @@ def server_options(given: argparse.Namespace) -> ServerOptions:
     if "address" not in given:
         megabytes = getattr(given, "memory", math.inf)
         return ServerOptions(memory_bytes=1e6 * megabytes, keep_seconds=keep_seconds)
-    return ServerOptions(
+    import psutil
+
+    total = given.total_memory or psutil.virtual_memory().total / 2e6
+    options = ServerOptions(
         passwords=_passwords(given),
         address=str(given.address),
         names=(*(given.name or ()), *_own_names(given.address)),
-        tls=_tls(given.certificate, given.key),
         memory_bytes=1e6 * getattr(given, "memory", SHARED_MEGABYTES),
+        total_memory_bytes=1e6 * total,
         keep_seconds=keep_seconds,
     )
+    return replace(options, certificate=_certificate(given, options))
 
 
 def _own_names(address: ipaddress.IPv4Address | ipaddress.IPv6Address) -> tuple[str, ...]:
@@ -160,17 +179,17 @@ def _checked(password: str) -> str:
     return password
 
 
-def _tls(certificate: Path | None, key: Path | None) -> ssl.SSLContext | None:
-    if not certificate:
-        if key:
-            raise InputError("--key needs --certificate.")
-        return None
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    try:
-        context.load_cert_chain(certificate, key)
-    except OSError as error:
-        raise InputError(f"The certificate or its key cannot be used ({error}).") from None
-    return context
+def _certificate(given: argparse.Namespace, options: ServerOptions) -> "Certificate | None":
+    from .certificate import load_certificate, own_certificate
+
+    if given.key and not given.certificate:
+        raise InputError("--key needs --certificate.")
+    if given.certificate and given.https is False:
+        raise InputError("--certificate serves HTTPS. Leave out either it or --no-https.")
+    if given.certificate:
+        return load_certificate(given.certificate, given.key)
+    https = not options.is_loopback if given.https is None else given.https
+    return own_certificate((*options.names, *LOOPBACK_NAMES)) if https else None
 
 
 def _host_name(text: str) -> str:

@@ -10,11 +10,11 @@ import panel_material_ui as pmui
 from bokeh.document import Document
 from bokeh.io import curdoc
 from panel.io.state import set_curdoc
-from panel.util import edit_readonly
 
 from ..analysis.library import THERMAL
 from ..content import theme
 from ..demos.curves import opening_demos
+from ..render.private_hooks import ignore_busy_flag, seal
 from ..session.jobs import Workers
 from ..session.state import State
 from ..ui.text import Notes
@@ -31,8 +31,8 @@ from ..views.population import PopulationView
 from ..views.sidebar import sidebar
 from ..views.virtual import VirtualView
 from ..views.work import WorkView
-from .access_rules import seal
-from .reconnection import Keeper
+from .login import User
+from .reconnection import Reconnection
 from .sessions import Sessions
 
 TABS: list[type[View[Any]]] = [
@@ -48,6 +48,10 @@ TABS: list[type[View[Any]]] = [
 ]
 
 _LOGO = str(files("spa_lab_assets") / "logo.svg")
+_FULL = (
+    "SPA Lab's memory is full, so it cannot open a new page. Your open tabs still work.\n"
+    "Try again later, or ask for the server to be started with a larger --total-memory."
+)
 _PAGE_STYLE = {
     "& .MuiToolbar-root": {"minHeight": "46px"},
     "& .header": {
@@ -63,14 +67,19 @@ _PAGE_STYLE = {
 }
 
 
-def open_session(executor: Executor, sessions: Sessions) -> pmui.Page:
+def open_session(executor: Executor, sessions: Sessions, user: User) -> Any:
     """Build the page for the current document. It shows at once; the demo follows."""
-    keeper = Keeper(sessions, Workers(executor=executor, post=_Poster(curdoc())))
-    state = keeper.state
-    if not keeper.resumed:
+    key = pn.state.session_args.get("session", [b""])[0].decode(errors="replace")
+    if not sessions.admits(key, user):
+        return pn.pane.Str(_FULL)
+    reconnection = Reconnection(
+        sessions, user, key, Workers(executor=executor, post=_Poster(curdoc()))
+    )
+    state = reconnection.state
+    if not reconnection.resumed:
         state.add_entries(opening_demos)
     page = build_page(state)
-    page.header = [*page.header, keeper]
+    page.header = [*page.header, reconnection]
     seal(page)
     return page
 
@@ -175,7 +184,5 @@ def build_page(state: State) -> pmui.Page:
         theme_config=theme.material_theme(),
         sx=_PAGE_STYLE,
     )
-    # Panel's busy flag is one for the whole server: any session's event would redraw every page.
-    with edit_readonly(page):
-        page.busy = False
+    ignore_busy_flag(page)
     return page

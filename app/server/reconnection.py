@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import panel as pn
 import param
 from bokeh.io import curdoc
 from panel.custom import JSComponent
@@ -11,11 +10,11 @@ from ..project.units import count
 from ..session.jobs import Workers
 from ..session.state import State
 from ..ui.text import script, style
-from .login import current_user
+from .login import User
 from .sessions import KEPT, Sessions
 
 
-class Keeper(JSComponent):
+class Reconnection(JSComponent):
     """Makes the state of the current document, from earlier work if its address names some."""
 
     key = param.String()
@@ -24,13 +23,12 @@ class Keeper(JSComponent):
     notice = param.String()
     can_discard = param.Boolean()
 
-    _esm = script("keeper")
-    _stylesheets = style("keeper")
+    _esm = script("reconnection")
+    _stylesheets = style("reconnection")
 
-    def __init__(self, sessions: Sessions, workers: Workers) -> None:
-        user, arguments = current_user(), pn.state.session_args
+    def __init__(self, sessions: Sessions, user: User, earlier_key: str, workers: Workers) -> None:
         self._sessions = sessions
-        self._earlier_key = arguments.get("session", [b""])[0].decode(errors="replace")
+        self._earlier_key = earlier_key
         earlier = sessions.find(self._earlier_key, user)
         self._session = session = sessions.start(user, earlier)
         self._refusals = 0

@@ -3,11 +3,13 @@
 import logging
 import secrets
 import socket
+import sys
 import threading
 import webbrowser
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import panel as pn
 from bokeh.server.auth_provider import NullAuth
 from bokeh.server.server import Server
 from panel.io.server import get_server
@@ -17,10 +19,11 @@ from tornado.iostream import StreamClosedError
 from tornado.websocket import WebSocketClosedError
 
 from .. import blas
+from ..render.private_hooks import listeners, web_application
 from ..session import heap
-from .access_rules import PrivateHeaders, gate_rules
+from .access_rules import PrivateHeaders, access_rules
 from .engine_start import EngineStart
-from .login import Login
+from .login import COOKIE, Logins, User
 from .options import LOOPBACK_NAMES, ServerOptions
 from .page import open_session
 from .sessions import Sessions
@@ -38,37 +41,41 @@ def make_server(port: int, options: ServerOptions) -> Server:
     engine = EngineStart()
     executor = ThreadPoolExecutor(thread_name_prefix="spa", initializer=engine.wait)
     sessions = Sessions(options)
-    login = Login(options.passwords) if options.passwords else None
+    logins = Logins(options.passwords) if options.passwords else None
 
     def page() -> Viewable:
         engine.begin_soon()
-        return open_session(executor, sessions)
+        # Without a login, everyone is the same blank user.
+        if (user := logins.user(pn.state.cookies.get(COOKIE)) if logins else User()) is None:
+            return pn.pane.Str("This login has ended. Reload the page to sign in.")
+        return open_session(executor, sessions, user)
 
+    tls = options.certificate.context if options.certificate else None
     server = get_server(
         {"/": page},
         address=options.address,
         port=port,
         title="SPA Lab",
-        auth_provider=login or NullAuth(),
+        auth_provider=logins or NullAuth(),
         cookie_secret=secrets.token_hex(32),
         # Otherwise a client could choose a session's id, and share it with another.
         sign_sessions=True,
         secret_key=secrets.token_bytes(32),
         # Bokeh copies these into the page, where scripts can read them.
-        include_cookies=["user"] if login else [],
+        include_cookies=[COOKIE] if logins else [],
         include_headers=[],
         check_unused_sessions_milliseconds=_SWEEP_MS,
         unused_session_lifetime_milliseconds=_CONNECT_MS,
-        http_server_kwargs={"ssl_options": options.tls, "max_body_size": _MAX_REQUEST_BYTES},
+        http_server_kwargs={"ssl_options": tls, "max_body_size": _MAX_REQUEST_BYTES},
     )
     # A message is several small frames, and each would wait until the last is acknowledged.
-    for listener in server._http._sockets.values():
+    for listener in listeners(server):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    application = server._tornado
-    rules = gate_rules((*LOOPBACK_NAMES, *options.names))
-    application.default_router.rules[:0] = [*rules, login.rule] if login else rules
+    application = web_application(server)
+    rules = access_rules((*LOOPBACK_NAMES, *options.names))
+    application.default_router.rules[:0] = [*rules, *logins.rules] if logins else rules
     application.add_transform(PrivateHeaders)
-    # The gate is stricter than Bokeh's list, which knows neither IPv6 nor a tunnel's port.
+    # Our rules are stricter than Bokeh's list, which knows neither IPv6 nor a tunnel's port.
     application.websocket_origins.add("*")
     PeriodicCallback(partial(_sweep, sessions), _SWEEP_MS).start()
     return server
@@ -80,7 +87,9 @@ def _sweep(sessions: Sessions) -> None:
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
-    """A tab that closes in the middle of a message is no fault."""
+    """It is no fault if a tab closes in mid-message, or a browser turns the certificate down."""
+    if str(record.msg).startswith("SSL Error"):
+        return False
     error = record.exc_info[1] if record.exc_info else None
     return not isinstance(error, WebSocketClosedError | StreamClosedError)
 
@@ -88,15 +97,19 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
 def serve(server: Server, options: ServerOptions, *, open_browser: bool) -> None:
     """Run until interrupted."""
     name = options.names[0] if options.names else "localhost"
-    url = f"{'https' if options.tls else 'http'}://{name}:{server.port}/"
-    for logger in ("asyncio", "tornado.application"):
+    url = f"{'https' if options.certificate else 'http'}://{name}:{server.port}/"
+    for logger in ("asyncio", "tornado.application", "tornado.general"):
         logging.getLogger(logger).addFilter(_is_worth_logging)
     heap.prepare()
     blas.use_one_thread()
     server.start()
-    print(f"SPA Lab is at {url} (Ctrl+C stops it)", flush=True)
-    if not (options.tls or options.is_loopback):
-        print("Without --certificate, passwords and curves cross the network unencrypted.")
+    print(f"SPA Lab is at {url} (Ctrl+C stops it)")
+    if options.certificate:
+        print(f"Its certificate's SHA-256 fingerprint is {options.certificate.fingerprint}")
+        print("If a browser warns about the certificate, compare that before accepting it.")
+    elif not options.is_loopback:
+        print("With --no-https, passwords and curves cross the network unencrypted.")
+    sys.stdout.flush()
     if open_browser:
         # A text-mode browser would block the server.
         threading.Thread(target=partial(webbrowser.open, url), daemon=True).start()

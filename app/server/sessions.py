@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..session.allowance import Account, Allowance
+from ..session.allowance import Account, Allowance, ServerMemory
 from .login import User
 from .options import ServerOptions
 
@@ -36,14 +36,19 @@ class Sessions:
         self.options = options
         self._clock = clock
         self._kept: dict[str, Session] = {}
-        self._accounts: dict[str, Account] = {}
+        self.memory = ServerMemory(options.total_memory_bytes)
 
     def find(self, key: str, user: User) -> Session | None:
         session = self._kept.get(key)
         return session if session and session.user == user else None
 
+    def admits(self, key: str, user: User) -> bool:
+        """A full server opens no new page, but kept work can be reached, to save or remove it."""
+        return bool(self.find(key, user)) or self.memory.free() > 0
+
     def start(self, user: User, earlier: Session | None = None) -> Session:
-        account = self._accounts.setdefault(user.name, Account(self.options.memory_bytes))
+        new = Account(self.options.memory_bytes, self.memory)
+        account = self.memory.accounts.setdefault(user.name, new)
         work = dict(earlier.work) if earlier else {}
         return Session(user=user, allowance=Allowance(account), work=work)
 
@@ -51,18 +56,19 @@ class Sessions:
         """A browser shows this session. One that none ever showed is not worth keeping."""
         if session.key not in self._kept:
             self._kept[session.key] = session
-            session.allowance.account.join(session.allowance)
+            session.allowance.account.recount(join=session.allowance)
 
     def close(self, session: Session) -> None:
         session.expires = self._clock() + self.options.keep_seconds
         session.allowance.receive(0)
+        session.allowance.receive_series(0)
 
     def closed(self, user: User) -> list[Session]:
         return [s for s in self._kept.values() if s.user == user and s.expires < math.inf]
 
     def drop(self, session: Session | None) -> None:
         if session and self._kept.pop(session.key, None):
-            session.allowance.account.leave(session.allowance)
+            session.allowance.account.recount(leave=session.allowance)
 
     def expire(self) -> int:
         """Drop what is overdue, and say how many that was."""

@@ -1,6 +1,6 @@
-"""A user's memory allowance: files as uploaded, as unpacked and as parsed, over all their tabs.
+"""Limits on memory: one for each user's files and curves, and one for the server as a whole.
 
-It only ever refuses what is new. Nothing that is open is dropped to make room.
+They only ever refuse what is new. Nothing that is open is dropped to make room.
 """
 
 import math
@@ -15,54 +15,73 @@ from spa_core.readers import MAX_UNPACKED_BYTES, InputFile
 from ..analysis.intake import Intake
 from ..analysis.library import Entry, Library, read_upload
 from ..project.project import Project, Upload
-from .footprint import Blocks, blocks_of, entry_blocks, unpacked_size
+from . import heap
+from .footprint import Blocks, blocks_of, unpacked_size
+
+# Worker threads claim memory too.
+_lock = threading.RLock()
 
 
 class OverAllowance(InputError):
     """Nothing is wrong with the file, so it is tried again when there may be room."""
 
 
-class Account:
-    """What the tabs of one user hold between them. Worker threads use it too."""
+class ServerMemory:
+    """It goes by what the process really holds, so pages, fits and exports count as well."""
 
     def __init__(self, limit: float = math.inf) -> None:
         self.limit = limit
-        self.lock = threading.RLock()
+        self.accounts: dict[str, Account] = {}
+
+    def free(self, wanted: int = 0) -> float:
+        if self.limit == math.inf:
+            return math.inf
+        with _lock:
+            room = self.limit - sum(account.claimed for account in self.accounts.values())
+        if room - heap.resident() < wanted:
+            heap.release(unless_recent=True)
+        return room - heap.resident()
+
+
+class Account:
+    """What the tabs of one user hold between them."""
+
+    def __init__(self, limit: float = math.inf, server: ServerMemory | None = None) -> None:
+        self.limit, self.server = limit, server or ServerMemory()
+        self.unlimited = self.limit == self.server.limit == math.inf
+        self.blocks: Blocks = {}
         self._tabs: set[Allowance] = set()
-        self._settled: tuple[Blocks, int] | None = None
+        self._held = 0
 
-    def join(self, tab: "Allowance") -> None:
-        with self.lock:
-            self._tabs.add(tab)
-            self.recount()
+    def recount(self, *, join: "Allowance | None" = None, leave: "Allowance | None" = None) -> None:
+        with _lock:
+            self._tabs = {tab for tab in (*self._tabs, join) if tab and tab is not leave}
+            tabs = () if self.unlimited else self._tabs
+            self.blocks = {key: size for tab in tabs for key, size in tab.blocks().items()}
+            self._held = sum(self.blocks.values())
 
-    def leave(self, tab: "Allowance") -> None:
-        with self.lock:
-            self._tabs.discard(tab)
-            self.recount()
-
-    def recount(self) -> None:
-        with self.lock:
-            self._settled = None
+    @property
+    def claimed(self) -> int:
+        return sum(sum(tab.claims.values()) for tab in self._tabs)
 
     @property
     def used(self) -> int:
-        with self.lock:
-            return self._count()[1] + sum(sum(tab.claims.values()) for tab in self._tabs)
+        with _lock:
+            return self._held + self.claimed
 
-    def extra(self, blocks: Blocks) -> int:
-        """How much of this is not held already."""
-        held, _ = self._count()
-        return sum(size for key, size in blocks.items() if key not in held)
-
-    def _count(self) -> tuple[Blocks, int]:
-        with self.lock:
-            if self._settled is None:
-                blocks: Blocks = {}
-                for tab in self._tabs:
-                    blocks |= tab.blocks()
-                self._settled = blocks, sum(blocks.values())
-            return self._settled
+    def require_room(self, size: int, name: str) -> None:
+        if size > (free := self.limit - self.used):
+            whose, option = f"your allowance of {_megabytes(self.limit)}", "--memory"
+        elif size > (free := self.server.free(size)):
+            whose, option = f"the server's {_megabytes(self.server.limit)}", "--total-memory"
+        else:
+            return
+        raise OverAllowance(
+            f"{name} needs {_megabytes(size)} of memory, and {_megabytes(max(free, 0))} of {whose} "
+            "is free. Open less at a time, remove curves here or in your other tabs, or ask for "
+            f"the server to be started with a larger {option}. Everything that was open is still "
+            "there."
+        )
 
 
 class Allowance:
@@ -80,7 +99,7 @@ class Allowance:
         """Count what the tab now holds."""
         if project.uploads is self._uploads and library is self._library:
             return
-        with self.account.lock:
+        with _lock:
             self._uploads, self._library = project.uploads, library
             wanted = {upload.key for upload in project.uploads} - library.entries.keys()
             for key in [key for key in self.claims if isinstance(key, str) and key not in wanted]:
@@ -92,7 +111,8 @@ class Allowance:
 
     def admit(self, entries: Sequence[Entry]) -> None:
         """Refuse curves that were made here, such as simulated ones, if they do not fit."""
-        size = self.account.extra(blocks_of((entry.upload for entry in entries), entries))
+        blocks = blocks_of((entry.upload for entry in entries), entries)
+        size = sum(blocks[key] for key in blocks.keys() - self.account.blocks.keys())
         with self._holding(object(), size, "The simulated or demo data"):
             pass
 
@@ -109,30 +129,29 @@ class Allowance:
     ) -> Callable[[Sequence[Upload]], Intake]:
         """Wrap the job that unpacks a drop. Its files count from now, while they wait for it."""
         name = files[0].name if len(files) == 1 else "What you dropped"
-        drop, size = object(), sum(len(file.data) for file in files)
-        with self.account.lock:
+        account, drop, size = self.account, object(), sum(len(file.data) for file in files)
+        with _lock:
             self.claims[drop] = size
 
         def job(unfinished: Sequence[Upload]) -> Intake:
-            if self.account.limit == math.inf:
-                with self._holding(drop, 0, name):
-                    return unpack(files, unfinished)
-            with self._holding(drop, size + sum(map(unpacked_size, files)), name):
+            unpacked = 0 if account.unlimited else sum(map(unpacked_size, files))
+            with self._holding(drop, size + unpacked, name):
                 # Zips within zips show their size only as they are opened.
-                room = int(self.account.limit - self.account.used) + self.claims[drop] - size
-                return unpack(files, unfinished, max_unpacked_bytes=min(room, MAX_UNPACKED_BYTES))
+                room = unpacked + min(account.limit - account.used, account.server.free())
+                most = int(min(room, MAX_UNPACKED_BYTES))
+                return unpack(files, unfinished, max_unpacked_bytes=most)
 
         return job
 
     def read(self, upload: Upload, edits: Mapping[str, CurveEdits], old: Entry | None) -> Entry:
         """`read_upload`, but a refusal if the curves do not fit. Open curves are never refused."""
-        if self.account.limit == math.inf or (old and old.curves):
+        if self.account.unlimited or (old and old.curves):
             return read_upload(upload, edits, old)
         expected = sum(max(len(file.data), unpacked_size(file)) for file in upload.files)
         try:
             with self._holding(object(), expected, upload.name):
                 entry = read_upload(upload, edits, old)
-            self._claim(upload.key, sum(entry_blocks(entry).values()), upload.name)
+            self._claim(upload.key, sum(blocks_of((), [entry]).values()), upload.name)
         except OverAllowance as error:
             # A new error, since this one's traceback holds the curves.
             return Entry(upload=upload, error=OverAllowance(str(error)))
@@ -147,35 +166,21 @@ class Allowance:
             self._claim(key, 0, name)
 
     def _claim(self, key: object, size: int, name: str) -> None:
-        account = self.account
-        with account.lock:
+        with _lock:
             self.claims.pop(key, None)
-            if not size or account.limit == math.inf:
-                return
-            if size > account.limit - account.used:
-                self.refusals += 1
-                raise OverAllowance(_refusal(name, size, account))
-            self.claims[key] = size
+            if size:
+                try:
+                    self.account.require_room(size, name)
+                except OverAllowance:
+                    self.refusals += 1
+                    raise
+                self.claims[key] = size
 
 
 def without_refusals(library: Library) -> Library:
     """Forget what did not fit, so that it is read again."""
     kept = {k: e for k, e in library.entries.items() if not isinstance(e.error, OverAllowance)}
     return library if len(kept) == len(library.entries) else Library(kept)
-
-
-def _refusal(name: str, size: int, account: Account) -> str:
-    free = max(account.limit - account.used, 0)
-    remedy = (
-        "Open less at a time"
-        if size > account.limit
-        else "Remove curves that you no longer need, here or in your other tabs"
-    )
-    return (
-        f"{name} needs {_megabytes(size)} of memory, and {_megabytes(free)} of your allowance of "
-        f"{_megabytes(account.limit)} is free. {remedy}, or ask for the server to be started with "
-        "a larger --memory. Everything that was open is still there."
-    )
 
 
 def _megabytes(size: float) -> str:

@@ -1,11 +1,13 @@
-"""Handing freed memory back to the system, which the GNU C library does only when asked."""
+"""The process's memory. The GNU C library hands freed memory back only when asked."""
 
 import ctypes
 import gc
 import platform
+import time
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
+_next_release = 0.0
 
 
 def prepare() -> None:
@@ -14,7 +16,17 @@ def prepare() -> None:
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
 
 
-def release() -> None:
-    gc.collect()
-    if _GLIBC:
-        _GLIBC.malloc_trim(0)
+def resident() -> int:
+    import psutil
+
+    return int(psutil.Process().memory_info().rss)
+
+
+def release(*, unless_recent: bool = False) -> None:
+    """A full server would otherwise search for garbage for every file that it refuses."""
+    global _next_release
+    if not unless_recent or time.monotonic() >= _next_release:
+        gc.collect()
+        if _GLIBC:
+            _GLIBC.malloc_trim(0)
+        _next_release = time.monotonic() + 1

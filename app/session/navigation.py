@@ -17,7 +17,7 @@ from .links import SECTIONS, Link
 from .state import State
 
 
-class Tour(param.Parameterized):
+class Navigator(param.Parameterized):
     """Follows `state.opening`. The user's own curves never get a link."""
 
     query = param.Dict(default={}, doc="Of the link to what is on screen; empty if there is none.")

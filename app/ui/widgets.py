@@ -10,6 +10,8 @@ import panel_material_ui as pmui
 
 from spa_core import InputError
 
+from ..render.private_hooks import undelayed
+
 _COMMON = {"sizing_mode": "stretch_width", "size": "small"}
 
 
@@ -20,10 +22,7 @@ def slider(label: str, description: str, **params: Any) -> Any:
     kind = pmui.DiscreteSlider if "options" in params else pmui.IntSlider
     # A gliding thumb would take frames from the plots.
     params |= {"margin": (3, 14), "sx": {"& span": {"transition": "none"}}}
-    widget: Any = kind(label=label, description=description, **_COMMON, **params)
-    # Panel would sit on each move for 50 ms; a lane already drops the values that are overtaken.
-    widget._debounce = 0
-    return widget
+    return undelayed(kind(label=label, description=description, **_COMMON, **params))
 
 
 def field(kind: type, label: str, description: str, **params: Any) -> Any:

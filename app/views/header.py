@@ -6,7 +6,7 @@ import panel as pn
 
 from ..content.notes import Note
 from ..session.links import NAMES
-from ..session.navigation import Tour, step_curve, step_tooth
+from ..session.navigation import Navigator, step_curve, step_tooth
 from ..session.state import State
 from ..ui.explore import HeaderTools
 from ..ui.text import Notes
@@ -23,15 +23,15 @@ class Header:
     """Opens the demo that the page's address names, if it names one."""
 
     def __init__(self, state: State, tabs: list[str]) -> None:
-        self._state, self._tour = state, Tour(state)
+        self._state, self._navigator = state, Navigator(state)
         self.tools = HeaderTools(self._handle)
         self.guide = Notes(
-            lambda index: self._tour.dismiss_guide(), look="guide", margin=(0, 12, 8, 12)
+            lambda index: self._navigator.dismiss_guide(), look="guide", margin=(0, 12, 8, 12)
         )
         arguments = pn.state.session_args.items()
         query = {name: values[0].decode(errors="replace") for name, values in arguments}
-        self._tour.open_query(query, tabs)
-        self._tour.param.watch(self._follow, ["query", "guide"])
+        self._navigator.open_query(query, tabs)
+        self._navigator.param.watch(self._follow, ["query", "guide"])
         state.param.watch(self._follow, ["tab", "presenting"])
         self._follow()
 
@@ -43,8 +43,8 @@ class Header:
             step(self._state, direction)
 
     def _follow(self, *events: Any) -> None:
-        state, tour = self._state, self._tour
-        query = dict.fromkeys(NAMES) | tour.query
+        state, navigator = self._state, self._navigator
+        query = dict.fromkeys(NAMES) | navigator.query
         self.tools.param.update(tab=state.tab or "Fit", presenting=state.presenting, query=query)
-        self.guide.put([Note(text=tour.guide, action="Got it")] if tour.guide else [])
-        self.guide.visible = bool(tour.guide)
+        self.guide.put([Note(text=navigator.guide, action="Got it")] if navigator.guide else [])
+        self.guide.visible = bool(navigator.guide)

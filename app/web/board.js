@@ -16,11 +16,6 @@ function caption(card, keys) {
   )
 }
 
-// For each colour and font that it paints, Bokeh asks whether a CSS variable overrides it. We set
-// none, and asking takes a third of the time to lay out and paint a figure.
-const visuals = window.Bokeh.require?.("core/visuals/visual")
-if (visuals) visuals.VisualProperties.prototype._get_css_value = () => ""
-
 export function render({model}) {
   const board = element("div", {className: "grid"})
   const contents = model.get_child("contents")

@@ -115,3 +115,10 @@ def test_work_player_shows_each_checkpoint(dashboard):
     assert dashboard.data("work.cursor")["measured"][0] == path["measured"][9]
     dashboard.page.get_by_role("button", name="Play", exact=True).click()
     dashboard.until(lambda: dashboard.data("work.cursor")["stage"][0] > path["stage"][10])
+
+
+def test_bokeh_still_has_the_css_lookup_that_is_skipped(dashboard):
+    look = 'Bokeh.require("core/visuals/visual").VisualProperties.prototype'
+    assert dashboard.page.evaluate(f"{look}._get_css_value.length") == 0
+    used = 'String(Bokeh.require("core/visuals/line").Line.prototype.get_line_color)'
+    assert "_get_css_value" in dashboard.page.evaluate(used)

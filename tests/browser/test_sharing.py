@@ -1,8 +1,14 @@
 """A group's server, on loopback: the login, reloading, lost connections and the allowance."""
 
+import hashlib
 import http.client
 import json
+import os
 import re
+import socket
+import ssl
+import subprocess
+import sys
 from urllib.parse import urlencode, urlsplit
 
 import pytest
@@ -14,6 +20,8 @@ from tests.browser.dashboard import FIRST_RESULT_SECONDS, Dashboard, running_ser
 
 PASSWORDS = {"ada": "correct horse", "ben": "bättery staple"}
 MEGABYTES = 40
+_SCRIPT = "/static/js/bokeh.min.js"
+_FROM_ANOTHER_SITE = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
 _UPGRADE = {
     "Connection": "Upgrade",
     "Upgrade": "websocket",
@@ -79,11 +87,10 @@ def written(path, data):
 
 def test_every_route_needs_the_login(group_url):
     signed_in = cookies_of(request(group_url, "/login", username="Ben", password=PASSWORDS["ben"]))
-    script = "/static/js/bokeh.min.js"
-    for path, headers in (("/ws", _UPGRADE), (script, {}), ("/any/later/download", {})):
-        for cookie in ({}, {"Cookie": "user=ben"}):
+    for path, headers in (("/ws", _UPGRADE), (_SCRIPT, {}), ("/any/later/download", {})):
+        for cookie in ({}, {"Cookie": "spa_login=ben"}):
             assert request(group_url, path, headers | cookie).status == 403
-    assert request(group_url, script, signed_in).status == 200
+    assert request(group_url, _SCRIPT, signed_in).status == 200
     assert request(group_url, "/").headers["Location"].startswith("/login")
     assert request(group_url, "/?bokeh-session-id=ours", signed_in).status == 403
     assert request(group_url, "/", signed_in | {"Host": "other.example"}).status == 403
@@ -169,6 +176,61 @@ def test_work_outlasts_the_page_and_stays_private(context, group_url, tmp_path):
     tab.until(lambda: tab.rows("fit.windows") == 4)
     assert tab.page.evaluate(f"{data}.logo") == str(picture)
     tab.page.close()
+
+
+def test_signing_out_ends_every_tab_and_signing_in_brings_the_work_back(
+    context, group_url, tmp_path
+):
+    context.clear_cookies()
+    elsewhere = cookies_of(request(group_url, "/login", username="ben", password=PASSWORDS["ben"]))
+    first, second = (Dashboard(context.new_page(), group_url) for _ in range(2))
+    first.page.goto(group_url)
+    sign_in(first.page, "ben", PASSWORDS["ben"])
+    ready(first).upload(written(tmp_path / "mine.csv", sawtooth_file().data))
+    first.until(lambda: "mine" in names(first))
+    second.page.goto(first.page.url)
+    ready(second)
+    old = {"Cookie": "; ".join(f"{c['name']}={c['value']}" for c in context.cookies())}
+    assert request(group_url, _SCRIPT, old).status == 200
+
+    assert request(group_url, "/logout", old | _FROM_ANOTHER_SITE).status == 403
+    first.page.get_by_role("link", name="Sign out").click()
+    first.page.wait_for_url("**/login")
+    assert request(group_url, _SCRIPT, old).status == 403
+    assert request(group_url, "/ws", _UPGRADE | old).status == 403
+    second.page.get_by_role("button", name="Sign in").wait_for()
+    assert request(group_url, _SCRIPT, elsewhere).status == 200
+    second.page.close()
+
+    sign_in(first.page, "ben", PASSWORDS["ben"])
+    assert "mine" in names(ready(first))
+    assert request(group_url, _SCRIPT, old).status == 403
+    first.page.close()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the certificate's folder cannot be moved")
+def test_https_serves_the_page_with_the_certificate_that_was_announced(browser, tmp_path):
+    password = written(tmp_path / "password.txt", b"correct horse")
+    command = [sys.executable, "-c", "from spa_lab.cli import main; main()", "--port", "0", "serve"]
+    command += ["--address", "127.0.0.1", "--https", "--password-file", password]
+    environment = os.environ | {"XDG_STATE_HOME": str(tmp_path), "HOME": str(tmp_path)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
+        try:
+            url = re.search(r"https://\S+", server.stdout.readline())[0]
+            announced = server.stdout.readline().split()[-1]
+            trusting = ssl.create_default_context(cafile=next(tmp_path.rglob("*.pem")))
+            plain = socket.create_connection(("127.0.0.1", urlsplit(url).port))
+            with trusting.wrap_socket(plain, server_hostname="127.0.0.1") as connection:
+                served = connection.getpeercert(binary_form=True)
+            assert announced == hashlib.sha256(served).digest().hex(":").upper()
+            with browser.new_context(ignore_https_errors=True) as context:
+                tab = Dashboard(context.new_page(), url)
+                tab.page.goto(url)
+                sign_in(tab.page, "ada", "correct horse")
+                assert ready(tab).problems == []
+                assert all(c["secure"] and c["httpOnly"] for c in context.cookies())
+        finally:
+            server.kill()
 
 
 def test_guessing_is_stopped(group_url):

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from spa_core import InputFile
 from spa_lab.analysis.library import read_upload
 from spa_lab.project.project import Upload
-from spa_lab.session.allowance import Account, Allowance, OverAllowance
+from spa_lab.session import heap
+from spa_lab.session.allowance import Account, Allowance, OverAllowance, ServerMemory
 from spa_lab.session.footprint import entry_blocks
 from spa_lab.session.state import State
 from spa_lab.views.population.work import WorkPage
@@ -26,7 +27,7 @@ class Tab:
     def __init__(self, account, **work):
         self.pool = ManualWorkers()
         allowance = Allowance(account)
-        account.join(allowance)
+        account.recount(join=allowance)
         self.state = State(self.pool.workers, allowance, **work)
 
     def drop(self, *files):
@@ -168,6 +169,29 @@ def test_simulated_curves_count_too(one_curve):
         tab.state.add_entries(lambda entry=entry: [entry])
         tab.pool.finish()
         assert (tab.names, "allowance" in tab.message) == (["saw0"], message)
+
+
+def test_a_new_name_brings_no_more_than_the_server_has(monkeypatch, one_curve):
+    server = ServerMemory(10 * one_curve)
+    server.accounts = {name: Account(1e9, server) for name in ("ada", "ben")}
+    ada, ben = map(Tab, server.accounts.values())
+    monkeypatch.setattr(heap, "resident", lambda: 8 * one_curve + ada.state.allowance.account.used)
+    ada.drop(FILES[0])
+    ada.state.allowance.receive(one_curve // 2)
+    assert (ada.names, ben.drop(FILES[1]).names) == (["saw0"], [])
+    assert "--total-memory" in ben.message
+    ada.state.allowance.receive(0)
+    ada.remove("saw0.csv")
+    assert ben.drop(FILES[1]).names == ["saw1"]
+
+
+def test_the_servers_memory_is_what_the_process_holds():
+    heap.release()
+    server = ServerMemory(heap.resident() + 100e6)
+    held = np.ones(150_000_000, np.uint8)
+    assert server.free() < 0
+    del held
+    assert server.free() > 50e6
 
 
 def test_uploads_under_way_count():

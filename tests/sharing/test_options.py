@@ -2,11 +2,15 @@
 
 import io
 import math
+import os
+from datetime import timedelta
 
+import psutil
 import pytest
 
 from spa_core import InputError
 from spa_lab.cli import main
+from spa_lab.server import certificate
 from spa_lab.server import serve as server
 from spa_lab.server.options import ServerOptions
 
@@ -21,6 +25,7 @@ def served(monkeypatch, tmp_path):
     monkeypatch.setattr(server, "serve", lambda *args, **kwargs: None)
     monkeypatch.setattr("sys.stdin", io.StringIO())
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(certificate, "user_state_path", lambda *a, **k: tmp_path / "state")
     return started
 
 
@@ -73,6 +78,7 @@ def test_a_file_from_notepad_and_the_defaults(served, tmp_path):
     assert (shared.passwords, shared.names[0]) == (PASSWORD, "afm.example")
     assert PASSWORD not in repr(shared)
     assert (shared.memory_bytes, shared.keep_seconds) == (2e9, 3600)
+    assert shared.total_memory_bytes == pytest.approx(psutil.virtual_memory().total / 2)
     assert (local.address, local.names, local.memory_bytes) == ("127.0.0.1", (), math.inf)
 
 
@@ -81,3 +87,42 @@ def test_a_terminal_is_asked_for_the_password(served, monkeypatch):
     monkeypatch.setattr("getpass.getpass", lambda prompt: PASSWORD)
     assert main(["serve"]) == 0
     assert served[0].passwords == PASSWORD
+
+
+@pytest.fixture
+def serve(served, tmp_path):
+    (tmp_path / "secret").write_text(PASSWORD)
+
+    def start(*options):
+        assert main(["serve", "--password-file", "secret", *options]) == 0
+        return served[-1].certificate
+
+    return start
+
+
+def test_https_is_the_default_off_loopback(serve):
+    assert serve()
+    assert serve("--address", "::", "--name", "büro.example", "--name", "[::1]")
+    assert serve("--address", "127.0.0.1", "--https")
+    assert serve("--address", "127.0.0.1") is None
+    assert serve("--no-https") is None
+
+
+def test_the_certificate_is_private_and_lasts_until_it_is_nearly_due(serve, tmp_path, monkeypatch):
+    first = serve().fingerprint
+    (path,) = (tmp_path / "state").rglob("*.pem")
+    assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
+    assert serve().fingerprint == serve("--certificate", str(path)).fingerprint == first
+    assert serve("--name", "afm.example").fingerprint != first
+    monkeypatch.setattr(certificate, "_RENEWED_BEFORE", timedelta(days=900))
+    assert serve().fingerprint != first
+
+
+def test_an_unusable_certificate_never_leads_to_plain_http(serve, served, tmp_path, capsys):
+    serve()
+    (path,) = (tmp_path / "state").rglob("*.pem")
+    path.write_text("damaged")
+    for options in ([], ["--certificate", str(path)], ["--key", "k"]):
+        assert main(["serve", "--password-file", "secret", *options]) == 2
+        assert "certificate" in capsys.readouterr().err
+    assert len(served) == 1

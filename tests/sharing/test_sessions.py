@@ -1,9 +1,10 @@
 """Who gets a tab's work back, and for how long."""
 
+import time
 import weakref
 
 from spa_lab.project.project import Project
-from spa_lab.server.login import User
+from spa_lab.server.login import Logins, User
 from spa_lab.server.options import ServerOptions
 from spa_lab.server.sessions import Sessions
 
@@ -32,6 +33,23 @@ def test_the_allowance_goes_by_name():
     kept_session(sessions).allowance.receive(60)
     assert sessions.start(User("browser 2", "ada")).allowance.account.used == 60
     assert sessions.start(User("browser 1", "ben")).allowance.account.used == 0
+
+
+def test_a_full_server_opens_only_kept_work():
+    sessions = Sessions(ServerOptions(total_memory_bytes=1))
+    key = kept_session(sessions).key
+    assert sessions.admits(key, ADA)
+    assert not sessions.admits("", ADA)
+    assert not sessions.admits(key, User("browser 2", "ben"))
+    assert Sessions(ServerOptions(total_memory_bytes=1e12)).admits("", ADA)
+
+
+def test_a_login_lasts_a_day(monkeypatch):
+    logins, start = Logins("correct horse"), time.time()
+    token = logins.begin(ADA)
+    for hours, user in ((23.9, ADA), (24.1, None)):
+        monkeypatch.setattr(time, "time", lambda hours=hours: start + 3600 * hours)
+        assert logins.user(token) == user
 
 
 def test_only_closed_tabs_expire_and_their_work_is_freed():

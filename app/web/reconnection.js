@@ -48,7 +48,7 @@ export function render({model}) {
     if (lost) return
     lost = true
     offline.showModal()
-    setTimeout(recover, RETRY_MS)
+    recover()
   })
   // A page restored by the Back button has lost its websocket.
   addEventListener("pageshow", (event) => event.persisted && location.reload())
@@ -66,7 +66,7 @@ export function render({model}) {
   })
   const account = element(
     "div", {className: "account", hidden: !model.user},
-    element("span", {}, model.user), element("a", {href: "logout"}, "Sign out"),
+    element("span", {}, model.user), element("a", {href: `logout?session=${model.key}`}, "Sign out"),
   )
   return element("div", {}, account, notice, offline)
 }

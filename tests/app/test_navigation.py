@@ -16,7 +16,7 @@ from spa_lab.demos.lessons import DEMOS, simulated_pull
 from spa_lab.project.project import Settings
 from spa_lab.session import stream
 from spa_lab.session.links import NAMES, Link
-from spa_lab.session.navigation import Tour, step_curve, step_tooth
+from spa_lab.session.navigation import Navigator, step_curve, step_tooth
 from tests.app.support import new_state, sawtooth_file
 
 TABS = ("Fit", "Check", "Population", "Simulate")
@@ -24,17 +24,17 @@ TABS = ("Fit", "Check", "Population", "Simulate")
 
 def opened(name, /, **query):
     state, pool = new_state()
-    tour = Tour(state)
-    tour.open_query({"demo": name, **query}, TABS)
+    navigator = Navigator(state)
+    navigator.open_query({"demo": name, **query}, TABS)
     pool.finish()
-    return state, pool, tour
+    return state, pool, navigator
 
 
 @pytest.mark.parametrize("name", DEMOS)
 def test_every_demo_opens_with_its_guide_and_the_plainest_link(name):
-    state, _, tour = opened(name)
+    state, _, navigator = opened(name)
     assert (state.messages, state.tab) == ((), DEMOS[name].tab)
-    assert (tour.query, tour.guide) == ({"demo": name}, DEMOS[name].text)
+    assert (navigator.query, navigator.guide) == ({"demo": name}, DEMOS[name].text)
     assert name == "virtual" or state.analysis.result
 
 
@@ -67,26 +67,26 @@ def test_a_preset_lies_on_the_sliders_steps(name):
 
 
 def test_a_link_brings_back_the_tooth_and_the_settings():
-    state, pool, tour = opened("titin")
+    state, pool, navigator = opened("titin")
     step_tooth(state, 1)
     state.set_settings(windows=7, noise="tsrv", alpha=0.01)
     state.param.update(tab="Check", section="Stride")
     pool.finish()
-    again, _, _ = opened("titin", **tour.query)
+    again, _, _ = opened("titin", **navigator.query)
     assert again.project == state.project
     assert (again.tab, again.section) == ("Check", "Stride")
     assert again.analysis.tooth_index == state.analysis.tooth_index
 
 
 def test_own_curves_get_no_link_and_survive_a_demo():
-    state, pool, tour = opened("titin")
+    state, pool, navigator = opened("titin")
     state.add_files([sawtooth_file()])
     pool.finish()
     own = state.project.selection.curve
-    assert (tour.query, tour.guide) == ({}, "")
+    assert (navigator.query, navigator.guide) == ({}, "")
     state.opening = "titin"
     pool.finish()
-    assert tour.query == {"demo": "titin"}
+    assert navigator.query == {"demo": "titin"}
     assert state.library.curve(own)
 
 
@@ -111,7 +111,7 @@ def test_links_survive_the_address_bar(name, chosen, setup, tooth_at):
 @pytest.mark.parametrize("value", ["", "nan", "<b>1e999"])
 def test_a_damaged_link_is_explained_and_changes_nothing(name, value):
     state, _ = new_state()
-    Tour(state).open_query({"demo": "virtual", name: value}, TABS)
+    Navigator(state).open_query({"demo": "virtual", name: value}, TABS)
     assert "link" in state.messages[0].text
     assert (state.settings, state.setup, state.tab) == (Settings(), Setup(), "")
 

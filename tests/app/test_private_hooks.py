@@ -1,0 +1,86 @@
+"""Each hook does what the plain library does not. The one in JavaScript has a browser test."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import panel as pn
+import panel_material_ui as pmui
+import pytest
+from bokeh.core.serialization import Serializer
+from bokeh.document import Document
+from bokeh.plotting import figure
+from panel.util import edit_readonly
+from tornado.web import Application
+
+from spa_lab.render import private_hooks as hooks
+from spa_lab.server.options import ServerOptions
+from spa_lab.server.serve import make_server
+
+
+def test_an_inline_array_needs_no_buffer():
+    values = np.arange(3.0)
+    assert Serializer().serialize(values).buffers
+    assert not Serializer().serialize(hooks.inline(values)).buffers
+
+
+@pytest.mark.parametrize(("kind", "kept"), [(pn.pane.Bokeh, False), (hooks.LastingPane, True)])
+def test_a_lasting_pane_keeps_its_figures_callbacks(kind, kept):
+    plot = figure()
+    plot.on_event("tap", lambda event: None)
+    column = pn.Column(kind(plot))
+    column.get_root(Document())
+    column.objects = []
+    assert bool(plot._event_callbacks.get("tap")) == kept
+
+
+def test_an_undelayed_widget_waits_for_nothing():
+    delays = []
+
+    class Timed(Document):
+        session_context = True
+
+        def add_timeout_callback(self, callback, milliseconds):
+            delays.append(milliseconds)
+
+    for widget in (pmui.IntSlider(), hooks.undelayed(pmui.IntSlider())):
+        widget._server_change(Timed(), "", None, "value", 0, 1)
+    assert delays == [50, 0]
+
+
+def test_a_page_ignores_the_busy_flag(monkeypatch):
+    plain, ours = pmui.Page(), pmui.Page()
+    hooks.ignore_busy_flag(ours)
+    with edit_readonly(pn.state):
+        pn.state.busy = True
+        seen = plain.busy, ours.busy
+        pn.state.busy = False
+    assert seen == (True, False)
+
+
+def test_a_sealed_page_takes_only_its_frames_own_properties():
+    page = pmui.Page(title="Ours")
+    hooks.seal(page)
+    page._process_events({"title": "Theirs", "sidebar_open": False})
+    assert (page.title, page.sidebar_open) == ("Ours", False)
+
+
+def test_the_servers_sockets_and_routes_are_found():
+    server = make_server(0, ServerOptions())
+    ports = [listener.getsockname()[1] for listener in hooks.listeners(server)]
+    server.unlisten()
+    assert ports == [server.port]
+    assert isinstance(hooks.web_application(server), Application)
+
+
+def test_no_other_file_of_the_page_reaches_for_a_private_name():
+    app = Path(hooks.__file__).parents[1]
+    private = re.compile(r"(?<!self)(?<!cls)(?<=[\w)\]])\._[a-z]\w*")
+    found = {
+        (path.name, name)
+        for path in (*app.rglob("*.py"), *app.rglob("*.js"))
+        if re.search(r"\b(panel|bokeh|Bokeh)\b", text := path.read_text("utf-8"))
+        for name in private.findall(text)
+        if path.name != "private_hooks.py" and f"def {name[1:]}(" not in text
+    }
+    assert found == set()
