@@ -8,7 +8,7 @@ from functools import cached_property
 
 import spa_core as spa
 from spa_core.curves import CurveEdits, Tooth, curve_status, find_teeth, with_instrument
-from spa_core.readers import MappingNeeded, MissingValue
+from spa_core.readers import MappingNeeded, MissingValue, PartMissing
 
 from ..project.project import OWN, Project, Provenance, Upload, curve_key, upload_key
 from .measurement import FreeParts, Measurement, measure
@@ -90,7 +90,8 @@ class Entry:
     def status(self) -> str:
         if self.error is None:
             return "read"
-        return "needs input" if isinstance(self.error, MissingValue | MappingNeeded) else "refused"
+        waits = isinstance(self.error, MissingValue | MappingNeeded | PartMissing)
+        return "needs input" if waits else "refused"
 
     def is_read_as(self, upload: Upload) -> bool:
         return self.upload is upload or self.upload.options == upload.options
@@ -198,10 +199,6 @@ class Library:
                 first.setdefault(curve.status, curve.key)
         wanted = _PREFERENCE if final else _PREFERENCE[:1]
         return next((first[status] for status in wanted if status in first), None)
-
-    def unfinished(self) -> list[Upload]:
-        """Uploads that another file might complete."""
-        return [entry.upload for entry in self.entries.values() if entry.error]
 
     def outdated(self, project: Project) -> list[Upload]:
         """What has to be read, or read again; the selected upload first."""

@@ -55,7 +55,7 @@ class ReadOptions:
 class Provenance:
     """Whose data an upload holds. Curves are pooled only with others of the same provenance."""
 
-    kind: Literal["own", "demo", "earlier"] = "own"
+    kind: Literal["own", "demo", "earlier", "copy"] = "own"
     """An earlier copy keeps the user's corrections when a project brings others for that file."""
     description: str = ""
     """What a demo's data are."""
@@ -67,6 +67,7 @@ class Provenance:
 
 
 OWN, EARLIER = Provenance(), Provenance("earlier")
+COPY = Provenance("copy", "The project holds these same data under another name too.")
 _EARLIER_NOTE = (
     "This is the curve as you had it before a project with other corrections was opened."
 )
@@ -134,6 +135,27 @@ class Project:
             edits={key: edits for key, edits in self.edits.items() if upload_key(key) not in keys},
             pooling=self.pooling.only(lambda key: upload_key(key) not in keys),
         )
+
+    def handed_on(self, successors: Mapping[str, str]) -> "Project":
+        """Drop the uploads with these keys. Their edits go to the keys they map to, unless ""."""
+
+        def moved(by_curve: Mapping[str, Any]) -> dict[str, Any]:
+            heirs = ((successors.get(old := upload_key(key), old), old, key) for key in by_curve)
+            return {new + key.removeprefix(old): by_curve[key] for new, old, key in heirs if new}
+
+        choices: dict[str, Any] = {name: moved(kept) for name, kept in self.by_curve.items()}
+        return replace(
+            self,
+            uploads=tuple(upload for upload in self.uploads if upload.key not in successors),
+            edits=choices.pop("edits"),
+            pooling=replace(self.pooling, **choices),
+        )
+
+    @property
+    def by_curve(self) -> dict[str, Mapping[str, Any]]:
+        """Every kind of choice that is kept by `curve_key`, by the name of its field."""
+        pooling = {n: v for n, v in vars(self.pooling).items() if isinstance(v, Mapping)}
+        return {"edits": self.edits, **pooling}
 
     def with_options(self, options: Mapping[str, ReadOptions]) -> "Project":
         """New read options, by upload key. Edits made on another clock no longer apply."""

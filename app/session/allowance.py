@@ -133,13 +133,13 @@ class Allowance:
         with _lock:
             self.claims[drop] = size
 
-        def job(unfinished: Sequence[Upload]) -> Intake:
+        def job(present: Sequence[Upload]) -> Intake:
             unpacked = 0 if account.unlimited else sum(map(unpacked_size, files))
             with self._holding(drop, size + unpacked, name):
                 # Zips within zips show their size only as they are opened.
                 room = unpacked + min(account.limit - account.used, account.server.free())
                 most = int(min(room, MAX_UNPACKED_BYTES))
-                return unpack(files, unfinished, max_unpacked_bytes=most)
+                return unpack(files, present, max_unpacked_bytes=most)
 
         return job
 

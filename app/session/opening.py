@@ -6,9 +6,10 @@ from typing import Any
 
 from spa_core.readers import MAX_UNPACKED_BYTES, InputFile
 
+from ..analysis.copies import Originals, with_copies_marked
 from ..analysis.intake import Intake, take_in
 from ..analysis.settings_file import is_settings, unpack_settings
-from ..project.project import EARLIER, Project, ReadOptions, Settings, Upload, upload_key
+from ..project.project import EARLIER, OWN, Project, ReadOptions, Settings, Upload, upload_key
 from ..project_file import is_project, unpack_project
 
 
@@ -46,13 +47,14 @@ class _OpenedSettings(Intake):
 
 
 def _project(
-    files: Sequence[InputFile], unfinished: object, *, max_unpacked_bytes: int = MAX_UNPACKED_BYTES
+    files: Sequence[InputFile], present: object, *, max_unpacked_bytes: int = MAX_UNPACKED_BYTES
 ) -> Intake:
     saved = unpack_project(files[0], max_unpacked_bytes=max_unpacked_bytes)
+    saved = replace(saved, uploads=with_copies_marked(saved.uploads))
     return _OpenedProject(uploads=saved.uploads, selection=saved.selection, saved=saved)
 
 
-def _settings(files: Sequence[InputFile], unfinished: object, **limits: int) -> Intake:
+def _settings(files: Sequence[InputFile], present: object, **limits: int) -> Intake:
     return _OpenedSettings(uploads=(), settings=unpack_settings(files[0]).settings)
 
 
@@ -63,16 +65,18 @@ def merged(present: Project, saved: Project) -> Project:
     a demo, that copy is never pooled with other data.
     """
     theirs = {upload.key: upload for upload in saved.uploads}
+    originals = Originals(upload for upload in saved.uploads if upload.provenance == OWN)
     own_work, saved_work = _work_by_upload(present), _work_by_upload(saved)
     taken = theirs.keys() | {upload.key for upload in present.uploads}
     kept: dict[str, Upload] = {}
     for upload in present.uploads:
         own = upload.options, own_work.get(upload.key)
-        if upload.key not in theirs:
+        twin = theirs.get(upload.key) or (upload.provenance == OWN and originals.find(upload))
+        if not twin:
             kept[upload.key] = upload
-        elif own not in (
+        elif not set(upload.checksums) <= set(twin.checksums) or own not in (
             (ReadOptions(), None),
-            (theirs[upload.key].options, saved_work.get(upload.key)),
+            (twin.options, saved_work.get(twin.key)),
         ):
             kept[upload.key] = _copy(upload, taken)
 
@@ -83,7 +87,7 @@ def merged(present: Project, saved: Project) -> Project:
             if (old := upload_key(key)) in kept
         } | dict(other)
 
-    own_choices, saved_choices = _by_curve(present), _by_curve(saved)
+    own_choices, saved_choices = present.by_curve, saved.by_curve
     choices: dict[str, Any] = {n: joined(own_choices[n], saved_choices[n]) for n in own_choices}
     return replace(
         saved,
@@ -93,16 +97,11 @@ def merged(present: Project, saved: Project) -> Project:
     )
 
 
-def _by_curve(project: Project) -> dict[str, Mapping[str, Any]]:
-    pooling = {n: v for n, v in vars(project.pooling).items() if isinstance(v, Mapping)}
-    return {"edits": project.edits, **pooling}
-
-
 def _work_by_upload(project: Project) -> dict[str, dict[tuple[str, str], Any]]:
     work: dict[str, dict[tuple[str, str], Any]] = {}
-    for name, by_curve in _by_curve(project).items():
+    for name, by_curve in project.by_curve.items():
         for key, value in by_curve.items():
-            work.setdefault(upload_key(key), {})[name, key] = value
+            work.setdefault(upload_key(key), {})[name, key.partition("/")[2]] = value
     return work
 
 

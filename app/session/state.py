@@ -76,7 +76,7 @@ class State(param.Parameterized):
     ) -> None:
         """Like `add_files`, for what `make` builds and reads in the background, such as demos."""
 
-        def unpack(unfinished: Sequence[Upload]) -> Intake:
+        def unpack(present: Sequence[Upload]) -> Intake:
             entries = tuple(make())
             self.allowance.admit(entries)
             uploads, selection = tuple(e.upload for e in entries), choose and choose(entries)
@@ -164,7 +164,7 @@ class State(param.Parameterized):
         self.allowance.follow(self.project, self.library.kept_in(self.project))
         unread = self.library.outdated(self.project)
         if self._drops and not self._unpacking.busy:
-            job = partial(self._drops.pop(0), self.library.unfinished())
+            job = partial(self._drops.pop(0), self.project.uploads)
             self._unpacking.submit(job, self._unpacked)
         if unread and not self._reading.busy:
             read = partial(self.library.read_some, self.project, self.allowance.read)
@@ -182,6 +182,8 @@ class State(param.Parameterized):
         self.retry_refused()
         self._newcomers = [upload.key for upload in intake.uploads]
         self._report_refusals(self.library.entries.get(key) for key in self._newcomers)
+        for text in intake.warnings:
+            self.tell(text, "warning")
         if intake.selection:
             self._newcomers = []
         with param.parameterized.batch_call_watchers(self):

@@ -109,8 +109,8 @@ class ImportView(View[None]):
         if isinstance(error, MappingNeeded):
             self._preview, self._missing = error.preview, set(error.missing)
             mapping = error.suggestion if answered or not mapping else mapping
-        asks = entry.status == "needs input"
-        self._question.put([Note(text=_plainly(entry), tone="info" if asks else "error")])
+        asks, waits = isinstance(error, MissingValue | MappingNeeded), entry.status == "needs input"
+        self._question.put([Note(text=_plainly(entry), tone="info" if waits else "error")])
         self._constants.fill(options)
         self._constants.panel.visible = self._open.visible = asks or answered
         self._columns.panel.visible = self._preview is not None

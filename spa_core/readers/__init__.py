@@ -5,7 +5,9 @@ from .core.archives import Archive, is_clutter
 from .core.files import DiskFile, File, InputFile, base_name, decode
 from .core.limits import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES, check_limit
 from .core.quantities import ROLES, UNITS
-from .core.questions import MappingNeeded, MissingValue, Preview, UnknownFormat
+from .core.questions import MappingNeeded, MissingValue, PartMissing, Preview, UnknownFormat
+from .grouping import recorded_files
+from .late_parts import join_late_parts
 from .reading import group_files, read
 
 __all__ = [
@@ -20,6 +22,7 @@ __all__ = [
     "InputFile",
     "MappingNeeded",
     "MissingValue",
+    "PartMissing",
     "Preview",
     "UnknownFormat",
     "base_name",
@@ -28,5 +31,7 @@ __all__ = [
     "decode",
     "group_files",
     "is_clutter",
+    "join_late_parts",
     "read",
+    "recorded_files",
 ]

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePosixPath
@@ -56,7 +56,7 @@ def find_runs(files: Iterable[File]) -> list[Run]:
         else:
             groups = [[member] for member in members]
         runs += [Run(kind, group) for group in groups]
-    if pulls := [run for run in runs if _is_steered(run)]:
+    if pulls := [run for run in runs if is_steered(run)]:
         runs = _without_by_products(runs, pulls)
     else:
         runs += [Run(None, [entry.file]) for entry in known if not entry.format]
@@ -65,11 +65,16 @@ def find_runs(files: Iterable[File]) -> list[Run]:
     return sorted(runs, key=lambda run: min(order[id(file)] for file in run.files))
 
 
+def recorded_files(group: Sequence[File]) -> Sequence[File]:
+    """Those files of one run that hold its samples, without its inputs."""
+    return group if len(group) == 1 else [file for run in find_runs(group) for file in run.files]
+
+
 def _gromacs_runs(files: list[File]) -> list[list[File]]:
     named: dict[str, list[File]] = defaultdict(list)
     for file in files:
         named[run_name(file.name).lower()].append(file)
-    kinds = {name: {output_kind(_head(file)) for file in group} for name, group in named.items()}
+    kinds = {name: {output_kind(head_of(file)) for file in group} for name, group in named.items()}
     # One file of each kind left over is a pair, whatever they are called; reading checks it.
     lone = [[name for name in named if kinds[name] == {kind}] for kind in "xf"]
     if all(len(names) == 1 for names in lone):
@@ -77,15 +82,15 @@ def _gromacs_runs(files: list[File]) -> list[list[File]]:
     return list(named.values())
 
 
-def _key(file: File) -> str:
+def name_key(file: File) -> str:
     return run_name(base_name(file.name).replace(".colvars.", ".")).lower()
 
 
-def _head(file: File) -> Head:
+def head_of(file: File) -> Head:
     return Head(file.name, file.head)
 
 
-def _is_steered(run: Run) -> bool:
+def is_steered(run: Run) -> bool:
     """A NAMD log may be of any stage of a simulation."""
     if run.format is namd.FORMAT:
         return namd.shows_steering(run.files[0])
@@ -99,7 +104,7 @@ def _without_by_products(runs: list[Run], pulls: list[Run]) -> list[Run]:
         run
         for run in pulls
         if all(is_backup(file.name) for file in run.files)
-        or (run.format is plumed.FORMAT and not plumed.shows_steering(_head(run.files[0])))
+        or (run.format is plumed.FORMAT and not plumed.shows_steering(head_of(run.files[0])))
     }
     with_better = {run.files[0].folder for run in pulls if run not in lesser}
     steered = set(pulls)
@@ -110,7 +115,7 @@ def _without_by_products(runs: list[Run], pulls: list[Run]) -> list[Run]:
             return run not in lesser or file.folder not in with_better
         if run.format is delimited.FORMAT:
             in_force_field = file.folder.suffix == ".ff" or file.folder.name == "toppar"
-            return not (in_force_field or (file.folder in folders and is_by_product(_head(file))))
+            return not (in_force_field or (file.folder in folders and is_by_product(head_of(file))))
         return run.format is not namd.FORMAT
 
     return list(filter(is_wanted, runs))
@@ -120,20 +125,23 @@ def _attach_settings(runs: list[Run], known: list[Known]) -> list[Run]:
     """A run takes the settings of its own name, or else the nearest that no other run claims."""
     takers = [run for run in runs if run.format and run.format.settings_kinds]
     settings = [entry for entry in known if entry.settings_kind]
-    claimed = {(run.files[0].folder, _key(run.files[0])) for run in takers}
+    claimed = {(run.files[0].folder, name_key(run.files[0])) for run in takers}
     own: dict[tuple[PurePosixPath, str], list[Known]] = defaultdict(list)
     spare: dict[PurePosixPath | None, list[Known]] = defaultdict(list)
     for entry in settings:
-        place = (entry.file.folder, _key(entry.file))
+        place = (entry.file.folder, name_key(entry.file))
         (own[place] if place in claimed else spare[entry.file.folder]).append(entry)
     by_name: dict[str, list[Known]] = defaultdict(list)
     for entry in known:
         by_name[base_name(entry.file.name).lower()].append(entry)
-    calls = cache(lambda entry: called_for(_head(entry.file)))
+    calls = cache(lambda entry: called_for(head_of(entry.file)))
     for run in takers:
         assert run.format
         folder = run.files[0].folder
-        pools = [own[folder, _key(run.files[0])], *(spare[f] for f in (folder, *folder.parents))]
+        pools = [
+            own[folder, name_key(run.files[0])],
+            *(spare[f] for f in (folder, *folder.parents)),
+        ]
         if len(takers) == 1:
             pools.append(settings)
         for kind in run.format.settings_kinds:

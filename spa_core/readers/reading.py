@@ -17,10 +17,11 @@ from .core.archives import Expansion
 from .core.build import build_trace
 from .core.files import File, InputFile, Location, stem
 from .core.limits import MAX_UNPACKED_BYTES
-from .core.questions import UnknownFormat
+from .core.questions import InputAlone, UnknownFormat
 from .core.raw_pull import Constants, Format, Options, RawPull, Settings
 from .core.salvage import sound_traces
 from .grouping import Run, find_runs
+from .registry import identify
 from .tables.choices import spelled_out
 
 
@@ -61,7 +62,7 @@ def read(
     unknown = []
     for run in _runs(path, MAX_UNPACKED_BYTES):
         try:
-            traces += _read_run(run, options)
+            traces += read_run(run, options)
         except UnknownFormat as refusal:
             unknown.append(refusal)
         except InputError as refusal:
@@ -100,11 +101,11 @@ def _name_the_file(refusal: InputError, file: str) -> None:
         refusal.args = (f"{file}: {message.removeprefix(short)}", *refusal.args[1:])
 
 
-def _read_run(run: Run, options: Options) -> list[Trace]:
+def read_run(run: Run, options: Options) -> list[Trace]:
     files = [file.load() for file in run.all_files]
     name = files[0].name
     if run.format is None:
-        raise UnknownFormat(
+        raise (InputAlone if identify(files[0]).settings_kind else UnknownFormat)(
             f"{name}: it holds a simulation's structure or settings, but no pull. "
             "Open it together with the run's output."
         )

@@ -8,6 +8,7 @@ from .afm import igor, jpk, jpk_text, jpk_thermal, nanoscope, nanoscope_text
 from .core.archives import ZIP_MAGIC, Archive, Expansion
 from .core.files import File, Head, InputFile
 from .core.limits import MAX_UNPACKED_BYTES
+from .core.questions import UnknownFormat
 from .core.raw_pull import Format, Options, RawPull, Settings
 from .md import amber, colvars, gromacs, namd, plumed
 from .md.by_products import is_engine_file
@@ -23,6 +24,18 @@ def _explain_archive(
     raise InputError(f"{files[0].name}: the archive cannot be unpacked here. Unpack it first.")
 
 
+def _refuse_document(
+    files: Sequence[InputFile], settings: Settings, options: Options
+) -> list[RawPull]:
+    raise UnknownFormat(
+        f"{files[0].name}: it is an office document, not a recording. If it holds a table, save "
+        "that as CSV or .xlsx."
+    )
+
+
+_DOCUMENT = Format(
+    name="document", recognise=lambda head: head.container == "document", read=_refuse_document
+)
 _ARCHIVE = Format(name="zip", recognise=lambda head: bool(head.container), read=_explain_archive)
 # Binary formats come first, so that they are never decoded as text.
 _FORMATS = (
@@ -30,6 +43,7 @@ _FORMATS = (
     jpk.FORMAT,
     workbook.FORMAT,
     numpy_files.FORMAT,
+    _DOCUMENT,
     _ARCHIVE,
     hdf5.FORMAT,
     tdms.FORMAT,

@@ -16,6 +16,8 @@ _MAX_DEPTH = 3
 # A JPK map has some twenty members for each of its curves.
 _MAX_MEMBERS = 25 * MAX_FILES
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+# Of Microsoft Office, of OpenDocument, and of Apple's Pages, Numbers and Keynote.
+_DOCUMENT_MARKS = {"[Content_Types].xml", "META-INF/manifest.xml", "Index/Document.iwa"}
 _ZIP_ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -50,11 +52,13 @@ class Archive:
 
     @property
     def kind(self) -> str:
-        """The formats that are zips themselves: "jpk", "xlsx" or "npz"; otherwise "zip"."""
+        """The formats that are zips themselves: "jpk", "xlsx", "npz" or "document"; else "zip"."""
         if "header.properties" in self.members:
             return "jpk"
         if "xl/workbook.xml" in self.members:
             return "xlsx"
+        if self.members.keys() & _DOCUMENT_MARKS:
+            return "document"
         arrays = self.members and all(name.endswith(".npy") for name in self.members)
         return "npz" if arrays and not self.name.lower().endswith(".zip") else "zip"
 

@@ -11,6 +11,14 @@ class UnknownFormat(InputError):
     """A file that holds no recording of any kind, such as a picture or a page of notes."""
 
 
+class PartMissing(InputError):
+    """Some files of a simulation, which cannot be read until another of them comes."""
+
+
+class InputAlone(PartMissing, UnknownFormat):
+    """An engine's input file without any output."""
+
+
 class MissingValue(InputError):
     """The file lacks constants. `names` are the keywords of `read` that supply them.
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import InputError
 from ...units import KJ_PER_MOL, PICOSECOND
-from ..core.questions import MissingValue
+from ..core.questions import MissingValue, PartMissing
 from ..core.raw_pull import Constants
 from .inputs.mdp import Mdp, PullCoordinate
 from .readings import Mismatch, mismatch
@@ -119,13 +119,13 @@ def from_one(run: Pulled) -> Spring:
         stage = _averaged(run, output.time, stage)
     if run.positions:
         if stage is None or position is None:
-            raise InputError(
+            raise PartMissing(
                 f"{run.file}: it holds positions only, which do not tell where the spring's target "
                 "was. Open it together with its pullf.xvg or its .mdp, from the run's first row on."
             )
         return Spring(stage=stage, extension=position, stiffness=stiffness)
     if stage is None or run.force is None or not stiffness:
-        raise InputError(
+        raise PartMissing(
             f"{run.file}: it holds forces only, with no positions. Open it together with its "
             "pullx.xvg or its .mdp. Constraint pulling has no spring and cannot be analysed."
         )
