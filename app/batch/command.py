@@ -21,11 +21,10 @@ from . import summary
 from .instrument_tables import InstrumentList
 from .journal import Journal
 from .overview import Tally, run_report
-from .passes import Passes
+from .passes import Passes, warn
 from .plan import Inputs, described, find_inputs
 from .pool import available_cores
 from .pooling import Pooling
-from .progress import warn
 from .spool import Spool
 from .versions import set_aside
 from .worker import Task
@@ -131,7 +130,8 @@ def _recipe(arguments: argparse.Namespace, inputs: Inputs) -> Recipe:
 
 
 def _finish(journal: Journal, pooling: Pooling, settings: Settings, *, workbook: bool) -> int:
-    failures, tally = list(journal.failures()), Tally.of(journal.rows())
+    failures = sorted(journal.failures, key=lambda failure: failure[0])
+    tally = Tally.of(journal.rows())
     descriptions = journal.instruments({*pooling.instruments, *tally.instruments})
     instruments = InstrumentList.of(descriptions, pooling.instruments, tally.instruments)
     journal.publish("instrument.csv", instruments.table_csv())

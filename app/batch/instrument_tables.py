@@ -10,7 +10,7 @@ from spa_core.instrument import FreeMotion
 
 from ..export.instrument import INSTRUMENT_COLUMNS, instrument_row
 from ..project.units import Unit, count
-from ..render.spreadsheets import csv_header, csv_line
+from ..render.spreadsheets import csv_parts
 from .summary import streamed_csv
 
 _COLUMNS = ("instrument_id", "instrument_status", "summary_rows", *INSTRUMENT_COLUMNS)
@@ -54,9 +54,8 @@ class InstrumentList:
         return streamed_csv(self.rows.values(), _COLUMNS)
 
     def curves_csv(self) -> Iterator[bytes]:
-        yield csv_header(["instrument_id", "source_file", "curve", "role"])
-        for name, curves in self.curves.items():
-            yield from (csv_line([name, *curve]) for curve in curves)
+        rows = ([name, *curve] for name, curves in self.curves.items() for curve in curves)
+        return csv_parts(["instrument_id", "source_file", "curve", "role"], rows)
 
     def sentences(self) -> list[str]:
         rows = [self.rows[name] for name in self.current]

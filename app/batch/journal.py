@@ -8,7 +8,7 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -36,13 +36,11 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS jobs (
         key TEXT PRIMARY KEY, fingerprint TEXT, instruments TEXT, rows TEXT
     );
-    CREATE TABLE IF NOT EXISTS failures (job TEXT, cause TEXT);
     CREATE TABLE IF NOT EXISTS stems (folded TEXT PRIMARY KEY, stem TEXT, job TEXT, curve INT);
     CREATE TABLE IF NOT EXISTS files (
         job TEXT, name TEXT, sha256 TEXT, fingerprint TEXT, UNIQUE (job, name, sha256)
     );
     CREATE INDEX IF NOT EXISTS stems_of_job ON stems (job, curve);
-    CREATE INDEX IF NOT EXISTS failures_of_job ON failures (job);
 """
 # The job that the summary, the report and their companions are recorded under.
 _WHOLE_RUN = ""
@@ -107,14 +105,16 @@ class Journal:
         self, folder: Path, identity: str, own_files: list[str], *, overwrite: bool
     ) -> None:
         self.folder, self._overwrite = folder, overwrite
+        self.failures: list[tuple[str, str]] = []
+        """Each job and cause, of this run alone."""
         folder.mkdir(parents=True, exist_ok=True)
         if not (folder / JOURNAL).exists():
-            self._require_free(own_files, lambda name: set())
+            self._require_free(own_files, recorded=False)
         self._db, self._place = connect(folder), folder.resolve()
         try:
             self._db.executescript(_SCHEMA)
             self._claim(identity)
-            self._require_free(own_files, lambda name: self._checksums(_WHOLE_RUN, name))
+            self._require_free(own_files)
         except BaseException:
             self.close()
             raise
@@ -137,9 +137,9 @@ class Journal:
                 self._db.execute(f"DELETE FROM {table}")
             self._db.execute("INSERT INTO run VALUES (?)", [identity])
 
-    def _require_free(self, names: list[str], ours: Callable[[str], set[str]]) -> None:
+    def _require_free(self, names: list[str], *, recorded: bool = True) -> None:
         for name in names:
-            if not self._may_replace(name, ours(name)):
+            if not self._may_replace(name, self._published(name) if recorded else set()):
                 raise InputError(
                     f"{self.folder / name} exists, and is not as spa analyze left it. {_ASK}"
                 )
@@ -156,9 +156,8 @@ class Journal:
             return None
         return None if checksum == _checksum(b"") else checksum
 
-    def _checksums(self, job: str, name: str) -> set[str]:
-        query = "SELECT sha256 FROM files WHERE job = ? AND name = ?"
-        return {checksum for (checksum,) in self._db.execute(query, [job, name])}
+    def _published(self, name: str) -> set[str]:
+        return {checksum for found, checksum in self._files(_WHOLE_RUN) if found == name}
 
     def _files(self, job: str) -> list[tuple[str, str]]:
         return self._db.execute("SELECT name, sha256 FROM files WHERE job = ?", [job]).fetchall()
@@ -217,9 +216,8 @@ class Journal:
     def instruments(self, names: Collection[str]) -> dict[str, Any]:
         """The descriptions of these. Those of all others are forgotten."""
         with self._db:
-            known = {name for (name,) in self._db.execute("SELECT name FROM instruments")}
-            unused = [(name,) for name in known.difference(names)]
-            self._db.executemany("DELETE FROM instruments WHERE name = ?", unused)
+            query = "DELETE FROM instruments WHERE name NOT IN (SELECT value FROM json_each(?))"
+            self._db.execute(query, [json.dumps(list(names))])
         return {name: json.loads(d) for name, d in self._db.execute("SELECT * FROM instruments")}
 
     def fitted_with(self) -> dict[str, list[str] | None]:
@@ -235,16 +233,14 @@ class Journal:
         )
 
     def start_afresh(self, summaries: Iterable[str]) -> None:
-        """Drop the list of failures, and the summaries, lest an unfinished run look complete."""
-        with self._db:
-            self._db.execute("DELETE FROM failures")
+        """Delete the summaries, so that an unfinished run does not look complete."""
         for name in summaries:
             if self.has_published(name):
                 (self.folder / name).unlink()
 
     def has_published(self, name: str) -> bool:
         """Whether this file is there, as `publish` left it."""
-        return self._on_disk(name) in self._checksums(_WHOLE_RUN, name)
+        return self._on_disk(name) in self._published(name)
 
     def record(self, key: str, outcome: Outcome, instruments: list[str]) -> list[str]:
         """Write a job's files. Returns the causes of its failures."""
@@ -263,17 +259,15 @@ class Journal:
         checksums = {name: _checksum(data) for name, data in files.items()}
         if obstacle := self._obstacle(key, outcome.fingerprint, checksums):
             causes += [f"{key}: {obstacle} holds other results. {_ASK}"] * (not outcome.failure)
+            with self._db:
+                self._withdraw(key, outcome.fingerprint)
         else:
             self._write(key, outcome.fingerprint, files, checksums)
-        causes = list(map(printable, causes))
-        with self._db:
-            if obstacle:
-                self._withdraw(key, outcome.fingerprint)
-            else:
-                done = "" if causes else outcome.fingerprint
-                job = [key, done, json.dumps(instruments), json.dumps(rows)]
+            done = "" if causes else outcome.fingerprint
+            job = [key, done, json.dumps(instruments), json.dumps(rows)]
+            with self._db:
                 self._db.execute("INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?)", job)
-            self._db.executemany("INSERT INTO failures VALUES (?, ?)", [(key, c) for c in causes])
+        self.failures += ((key, printable(cause)) for cause in causes)
         return causes
 
     def _write(
@@ -332,7 +326,7 @@ class Journal:
 
     def publish(self, name: str, parts: Iterable[bytes]) -> None:
         """Write a file about the whole run. It is recorded first, since its contents may change."""
-        self._require_free([name], lambda name: self._checksums(_WHOLE_RUN, name))
+        self._require_free([name])
         checksum = hashlib.sha256()
         with replacing(self.folder / name) as stream:
             for part in parts:
@@ -346,9 +340,6 @@ class Journal:
         """Of everything that the folder holds, by file name."""
         for (rows,) in self._db.execute("SELECT rows FROM jobs ORDER BY key"):
             yield from json.loads(rows)
-
-    def failures(self) -> Iterator[tuple[str, str]]:
-        return self._db.execute("SELECT job, cause FROM failures ORDER BY job, rowid")
 
 
 def _checksum(data: bytes) -> str:

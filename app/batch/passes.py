@@ -1,10 +1,13 @@
 """The two passes over the files: one measures the instrument, and the other fits the teeth."""
 
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+
+from tqdm import tqdm
 
 from spa_core import InputError
 
@@ -15,9 +18,15 @@ from .journal import Journal, Outcome
 from .plan import Inputs, Job
 from .pool import Work, outcomes
 from .pooling import Pooling
-from .progress import Progress, warn
 from .spool import Spool
 from .worker import Task, fit, survey
+
+# Workers are forked, which is unsafe while tqdm's own thread runs.
+tqdm.monitor_interval = 0
+
+
+def warn(text: str) -> None:
+    tqdm.write(printable(text), file=sys.stderr)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +75,7 @@ class Passes:
             return journal.record(job.key, outcome, [])
 
         new = [job for job in jobs if not _is_unchanged(job, known.get(job.key))]
-        self._each(new, partial(survey, task=self.task), keep, "read")
+        self._each(new, partial(survey, task=self.task), keep, "Reading")
         return settled
 
     def _waiting(self, jobs: Sequence[Job], settled: set[str], pooling: Pooling) -> list[Job]:
@@ -105,7 +114,7 @@ class Passes:
             return self.journal.record(job.key, outcome, self._stamp(job.key, pooling))
 
         task = replace(self.task, pooling=pooling)
-        self._each(jobs, partial(fit, task=task), keep, "analysed")
+        self._each(jobs, partial(fit, task=task), keep, "Analysing")
 
     def _each(
         self, jobs: Sequence[Job], work: Work, keep: Callable[[Job, Outcome], list[str]], verb: str
@@ -113,18 +122,12 @@ class Passes:
         """`keep` stores an outcome, and returns the causes of its failures."""
         if not jobs:
             return
-        progress = Progress(len(jobs), verb)
         sent = (replace(job, prepared=self.spool.take(job.key)) for job in jobs)
-        try:
-            with closing(outcomes(sent, work, min(self.workers, len(jobs)))) as finished:
-                for job, outcome in finished:
-                    for cause in keep(job, outcome):
-                        progress.say(cause)
-                    for text in outcome.warnings:
-                        progress.say(printable(f"{job.key}: {text}"))
-                    progress.advance()
-        finally:
-            progress.clear()
+        pause = 0.2 if sys.stderr.isatty() else 5.0
+        with closing(outcomes(sent, work, min(self.workers, len(jobs)))) as finished:
+            for job, outcome in tqdm(finished, verb, len(jobs), unit="file", mininterval=pause):
+                for text in (*keep(job, outcome), *(f"{job.key}: {w}" for w in outcome.warnings)):
+                    warn(text)
 
 
 def _is_unchanged(job: Job, fingerprint: str | None) -> bool:

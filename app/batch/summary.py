@@ -1,26 +1,23 @@
 """The tables about a whole run. They are streamed, so a long run needs no more memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat
 from typing import Any
 
 from ..content.glossary import all_columns, define
 from ..content.summary import SUMMARY_COLUMNS
-from ..render.spreadsheets import csv_header, csv_line, units_text
+from ..render.spreadsheets import csv_parts, units_text
 
 COLUMNS = (*SUMMARY_COLUMNS, "instrument_id", "table")
 
 
 def streamed_csv(rows: Iterable[dict[str, Any]], columns: Sequence[str]) -> Iterator[bytes]:
-    yield csv_header([*columns, "units"])
-    units = units_text(columns)
-    for row in rows:
-        yield csv_line([*map(row.get, columns), units])
-        units = ""
+    units = chain([units_text(columns)], repeat(""))
+    return csv_parts([*columns, "units"], ([*map(row.get, columns), next(units)] for row in rows))
 
 
 def failures_csv(failures: Iterable[tuple[str, str]]) -> Iterator[bytes]:
-    yield csv_header(["source_file", "cause"])
-    yield from map(csv_line, failures)
+    return csv_parts(["source_file", "cause"], failures)
 
 
 def columns_text() -> Iterator[bytes]:

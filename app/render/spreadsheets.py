@@ -1,13 +1,15 @@
 """A table with its provenance, and how it is written as CSV and as a workbook."""
 
+import codecs
+import csv
 import io
 import math
-import operator
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, repeat
+from functools import lru_cache
+from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -35,14 +37,11 @@ class Sheet:
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
 
-    def blocks(self) -> Iterator[list[Any]]:
-        """The columns a stretch at a time, since Python's numbers take four times the memory."""
-        for start in range(0, len(self), _BLOCK):
-            yield [values[start : start + _BLOCK] for values in self.columns.values()]
-
     def rows(self) -> Iterator[tuple[Any, ...]]:
-        for block in self.blocks():
-            yield from zip(*map(_as_list, block), strict=True)
+        """Converted a stretch at a time, since Python's numbers take four times the memory."""
+        for start in range(0, len(self), _BLOCK):
+            block = (_as_list(values[start : start + _BLOCK]) for values in self.columns.values())
+            yield from zip(*block, strict=True)
 
 
 def columns_of(rows: Sequence[Mapping[str, Any]], names: Iterable[str]) -> dict[str, list[Any]]:
@@ -60,39 +59,32 @@ def units_text(columns: Iterable[str]) -> str:
     return " | ".join(f"{unit}: {' '.join(names)}" for unit, names in by_unit.items() if unit)
 
 
-def csv_line(values: Iterable[Any]) -> bytes:
-    return (",".join(map(_csv_cell, values)) + "\n").encode()
+def csv_parts(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> Iterator[bytes]:
+    """A CSV in pieces. It opens with the mark that makes Excel read UTF-8."""
+    cells = (map(_csv_cell, row) for row in chain([header], rows))
+    yield codecs.BOM_UTF8
+    while block := list(islice(cells, 100)):
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(block)
+        yield text.getvalue().encode()
 
 
-def csv_header(columns: Iterable[str]) -> bytes:
-    """With the mark that makes Excel read UTF-8. The names are our own."""
-    return f"\ufeff{','.join(columns)}\n".encode()
+def _csv_cell(value: Any) -> Any:
+    return _guarded(value) if isinstance(value, str) else None if value != value else value
 
 
-def _csv_cell(value: Any) -> str:
-    if not isinstance(value, str):
-        return "" if value is None or value != value else str(value)
-    text = _FORMULA.sub(r"\1'", printable(value))
-    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text else text
-
-
-def _csv_cells(values: Any) -> Iterable[str]:
-    plain = isinstance(values, np.ndarray) and values.dtype.kind in "fib"
-    return map(str if plain and not np.isnan(values).any() else _csv_cell, _as_list(values))
+@lru_cache(maxsize=256)
+def _guarded(text: str) -> str:
+    return _FORMULA.sub(r"\1'", printable(text))
 
 
 def to_csv(sheet: Sheet) -> bytes:
     """One header line and plain rows, with every digit."""
     about = {name: value for name, value in sheet.about.items() if name not in sheet.columns}
     about["units"] = units_text([*sheet.columns, *about])
-    ending = "," + csv_line(about.values()).decode()
-    endings = chain([ending], repeat("," * len(about) + "\n" if sheet.long else ending))
-    stream = io.BytesIO()
-    stream.write(csv_header([*sheet.columns, *about]))
-    for block in sheet.blocks():
-        lines = map(",".join, zip(*map(_csv_cells, block), strict=True))
-        stream.write("".join(map(operator.add, lines, endings)).encode())
-    return stream.getvalue()
+    first = tuple(about.values())
+    endings = chain([first], repeat((None,) * len(first) if sheet.long else first))
+    return b"".join(csv_parts([*sheet.columns, *about], map(tuple.__add__, sheet.rows(), endings)))
 
 
 def to_xlsx(sheets: Sequence[Sheet]) -> bytes:
