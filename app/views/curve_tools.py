@@ -85,7 +85,8 @@ class ToothTools(_Tools):
 
     def _trim_tooth(self) -> None:
         if (ends := self._range()) and (tooth := self._tooth_under_range()):
-            self._save(self._edits.trim_tooth(tooth.time_range, *ends), sum(ends) / 2)
+            start, end = max(ends[0], tooth.time_range[0]), min(ends[1], tooth.time_range[1])
+            self._save(self._edits.trim_tooth(tooth.time_range, start, end), (start + end) / 2)
 
     def _remove_tooth(self) -> None:
         if self._analysis and self._analysis.tooth:

@@ -6,8 +6,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
 from ..arrays import Bools, Floats
+from ..curves.contact import tethered_times
 from ..display import CAUSES, Estimate, Quantity, Statement, Tone, units_for
 from ..errors import require
 from ..fitting.model import Model, engine_parts
@@ -154,15 +156,21 @@ def _jumps(model: Model, rejected: Bools, transitions: list[Transition]) -> Iter
     margins = [max(t.duration, 0.01 * np.ptp(trace.time[[0, -1]])) for t in transitions]
     starts = [trace.time[0], *(t.time + m for t, m in zip(transitions, margins, strict=True))]
     ends = [*(t.time - m for t, m in zip(transitions, margins, strict=True)), trace.time[-1]]
-    start, end = max(zip(starts, ends, strict=True), key=lambda span: span[1] - span[0])
-    remedy = Remedy(time_range=(float(start), float(end)))
     yield Finding(
         "jump",
         {"changes": [_describe(transition) for transition in transitions]},
         cause="jump",
         windows=_indices(hit & rejected),
-        remedy=remedy if end - start > 2 * FEWEST_SAMPLES * trace.time_step else None,
+        remedy=_longest_part(trace, starts, ends),
     )
+
+
+def _longest_part(trace: Trace, starts: ArrayLike, ends: ArrayLike) -> Remedy | None:
+    """The surface and the free baseline are often the longest, but hold no molecule."""
+    parts = np.clip(np.column_stack([starts, ends]), *tethered_times(trace)).tolist()
+    start, end = max(parts, key=lambda part: part[1] - part[0], default=(0, 0))
+    is_enough = end - start > 2 * FEWEST_SAMPLES * trace.time_step
+    return Remedy(time_range=(start, end)) if is_enough else None
 
 
 def _describe(transition: Transition) -> Statement:
@@ -188,12 +196,10 @@ def _outliers(model: Model, rejected: Bools) -> Iterator[Finding]:
     if not hit.any():
         return
     outside = np.concatenate([[-1], np.flatnonzero(hit), [hit.size]])
-    longest = int(np.diff(outside).argmax())
-    start, stop = model.edges[outside[longest] + 1], model.edges[outside[longest + 1]]
-    remedy = None
-    if stop - start >= 2 * FEWEST_SAMPLES:
-        span = (float(model.trace.time[start]), float(model.trace.time[stop - 1]))
-        remedy = Remedy(time_range=span)
+    time, starts, stops = model.trace.time, model.edges[outside[:-1] + 1], model.edges[outside[1:]]
+    remedy = _longest_part(
+        model.trace, time[starts[starts < stops]], time[stops[starts < stops] - 1]
+    )
     yield Finding("outliers", cause="outliers", windows=_indices(hit), remedy=remedy)
 
 

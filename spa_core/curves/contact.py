@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from ..trace import Trace
 from .levels import steepest_baseline
 from .series import line, scatter
 
@@ -51,3 +52,13 @@ def find_contact(
     return Contact(
         sample, zero, float(np.hypot(pressed / np.sqrt(min(count, 8)), zero_error) / slope)
     )
+
+
+def tethered_times(trace: Trace) -> tuple[float, float]:
+    """When a molecule may be held: after the tip leaves the surface, and before it is free."""
+    start, end = float(trace.time[0]), float(trace.time[-1])
+    if trace.origin == "simulation" or trace.speed <= 0:
+        return start, end
+    lifted = np.flatnonzero(trace.force > 0)
+    start = float(trace.time[lifted[0]]) if lifted.size else end
+    return start, min(end, trace.baseline.start_time) if trace.baseline else end

@@ -58,8 +58,12 @@ class CurveEdits:
     def trim_tooth(
         self, tooth_range: TimeRange, start_time: float, end_time: float
     ) -> "CurveEdits":
-        """Give a tooth new ends. It keeps its rupture."""
-        return self.remove_tooth(tooth_range).add_tooth(start_time, end_time)
+        """Give a tooth new ends. It keeps its rupture, and never ends later than it did."""
+        ((_, last),) = CurveEdits(removed=(tooth_range,)).removed
+        start, end = sorted((moment(start_time), moment(end_time)))
+        if start >= last:
+            raise InputError("That range begins after the tooth. Choose a part of the tooth.")
+        return self.remove_tooth(tooth_range).add_tooth(start, min(end, last))
 
     def apply(self, trace: Trace) -> Trace:
         """The trace with its zero of force and its contact moved."""

@@ -40,6 +40,16 @@ def test_a_trimmed_tooth_keeps_its_rupture(curve, teeth, start, stop):
     assert (new.peak_force, new.rupture_time) == (old.peak_force, old.rupture_time)
 
 
+def test_trimming_never_takes_a_tooth_past_its_rupture(curve, teeth):
+    old = teeth[3]
+    ends = curve.time[old.start + 40], curve.time[old.stop + 200]
+    edited = spa.find_teeth(curve, edits=CurveEdits().trim_tooth(old.time_range, *ends))
+    expected = [(t.start + 40 * (t is old), t.stop) for t in teeth]
+    assert [(t.start, t.stop) for t in edited] == expected
+    with pytest.raises(spa.InputError, match="after the tooth"):
+        CurveEdits().trim_tooth(old.time_range, *teeth[4].time_range)
+
+
 def test_a_removed_tooth_can_be_added_again(curve, teeth):
     ends = teeth[2].time_range
     again = spa.find_teeth(curve, edits=CurveEdits().remove_tooth(ends).add_tooth(*ends))

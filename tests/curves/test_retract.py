@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import spa_core as spa
 from spa_core.curves import removed_zero
-from spa_core.synthetic import CASES, Experiment, Sawtooth
+from spa_core.synthetic import CASES, PICOFORCE, Experiment, Sawtooth
 
 
 def approach_of(recording, seed=0):
@@ -162,3 +162,18 @@ def test_any_part_of_any_curve_gives_ordered_teeth(data):
         assert ends == sorted(ends)
         assert all(np.isfinite(tooth.peak_force) for tooth in teeth)
         assert spa.curve_status(teeth).message
+
+
+@pytest.mark.parametrize("kept", [0, 1, None], ids=["to the first tooth", "to the second", "all"])
+def test_a_remedy_picks_neither_the_surface_nor_the_baseline(kept):
+    curve = PICOFORCE.simulate(0)
+    curve = spa.prepare_retract(
+        curve.time, curve.stage, curve.force, spring_constant=PICOFORCE.spring_constant
+    )
+    teeth = [tooth for tooth in spa.find_teeth(curve) if tooth.kind != "adhesion"]
+    findings = spa.assess(spa.fit(curve[: None if kept is None else teeth[kept].stop])).findings
+    ranges = [f.remedy.time_range for f in findings if f.remedy and f.remedy.time_range]
+    assert ranges
+    for start, end in ranges:
+        assert curve.between(start, end).stage.min() > -1
+        assert end <= curve.baseline.start_time
