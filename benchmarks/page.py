@@ -63,12 +63,12 @@ def both_pages(
         np.savez(path, k_pN_per_nm=trace.spring_constant, **columns)
         with new_tab(browser, url) as ours:
             stopwatch(ours.open(), "drawn()")
-            demo = ours.x_range("curve")
+            demo = ours.x_range("fit.curve")
             ours.upload(path)
             (read,) = spa.read(path)
-            ours.until(lambda: ours.x_range("curve") != demo, _PATIENCE_MS / 1e3)
+            ours.until(lambda: ours.x_range("fit.curve") != demo, _PATIENCE_MS / 1e3)
             ours.slide("Windows M", window_counts[0])
-            ours.until(lambda: ours.rows("fit.windows") == window_counts[0])
+            ours.until(lambda: ours.rows("fit.force.windows") == window_counts[0])
             sizes = json.dumps(stopwatch(ours, "sizes()"))
             with peer_server(path, sizes, *window_counts) as url, new_tab(browser, url) as bare:
                 bare.page.goto(url)
@@ -91,12 +91,14 @@ def slider(browser: Browser, trace: spa.Trace, windows: int, at_most: float) -> 
 
             def step() -> float:
                 model = models[next(walk)]
-                up = model.window_count > tab.rows("fit.windows")
+                up = model.window_count > tab.rows("fit.force.windows")
                 tab.page.keyboard.press("ArrowRight" if up else "ArrowLeft")
                 seconds = response(tab)
-                np.testing.assert_allclose(tab.data("fit.windows")["force"], model.columns["force"])
                 np.testing.assert_allclose(
-                    tab.data("fit.q")["statistic"], spa.q_test(model).statistic
+                    tab.data("fit.force.windows")["y"], model.columns["force"]
+                )
+                np.testing.assert_allclose(
+                    tab.data("fit.q_test.windows")["y"], spa.q_test(model).statistic
                 )
                 return seconds
 
@@ -130,7 +132,7 @@ def zoom(browser: Browser, trace: spa.Trace) -> Comparison:
         def zoomer(tab: Dashboard) -> Callable[[], float]:
             # Shallow zooms are the hard ones, as they leave the most samples in view.
             turns = cycle([-120] * 3 + [120] * 2)
-            tab.page.mouse.move(*tab.pixel("curve", np.mean(tab.x_range("curve"))))
+            tab.page.mouse.move(*tab.pixel("fit.curve", np.mean(tab.x_range("fit.curve"))))
 
             def turn() -> float:
                 tab.page.mouse.wheel(0, next(turns))
@@ -141,12 +143,12 @@ def zoom(browser: Browser, trace: spa.Trace) -> Comparison:
             return turn
 
         times = by_turns([zoomer(ours), zoomer(bare)], rounds=11)
-        shown = ours.data("fit.recording")
-        inside = read.between(*ours.x_range("curve")).force
+        shown = ours.data("fit.curve.recording")
+        inside = read.between(*ours.x_range("fit.curve")).force
         np.testing.assert_array_equal(
-            shown["force"], read.force[np.searchsorted(read.time, shown["time"])]
+            shown["y"], read.force[np.searchsorted(read.time, shown["x"])]
         )
-        if not np.isin([inside.min(), inside.max()], shown["force"]).all():
+        if not np.isin([inside.min(), inside.max()], shown["y"]).all():
             raise AssertionError("the zoomed curve lacks an extreme")
     return Comparison(
         work=f"Zoom to painted curve, {len(trace) / 1e6:.0f} million samples",

@@ -32,7 +32,8 @@ def bare_page(path: Path, sizes: dict[str, list[int]], window_counts: list[int])
     state, pool = new_state(InputFile(path.name, path.read_bytes()))
     view = FitView(state)
     view.set_visible(True)
-    figures = {p.object.name: p.object for p in view.board.contents if isinstance(p, pn.pane.Bokeh)}
+    pool.finish()
+    figures = {plot.figure.name: plot.figure for plot in view.plots.values()}
     for name, figure in figures.items():
         figure.update(sizing_mode="fixed", width=sizes[name][0], height=sizes[name][1])
         figure._event_callbacks.clear()
@@ -60,11 +61,11 @@ def bare_page(path: Path, sizes: dict[str, list[int]], window_counts: list[int])
             for axis, (start, end) in zip(ranges, frames[new][1], strict=True):
                 axis.update(start=start, end=end)
 
-    recording = layout.select_one({"name": "fit.recording"})
-    outline = np.asarray(recording.data["force"])
+    recording = layout.select_one({"name": "fit.curve.recording"})
+    outline = np.asarray(recording.data["y"])
 
     def refill(event: events.RangesUpdate) -> None:
-        recording.data = {"time": np.linspace(event.x0, event.x1, outline.size), "force": outline}
+        recording.data = {"x": np.linspace(event.x0, event.x1, outline.size), "y": outline}
 
     slider.on_change("value", replay)
     curve.on_event(events.RangesUpdate, refill)

@@ -33,7 +33,7 @@ PATIENCE_SECONDS = 600
 MEMORY_MARGIN = 0.2
 _SLIDERS = ("Windows M", "Noise scheme")
 _FORCES = """() => [
-    ...window.Bokeh?.documents[0]?.get_model_by_name("fit.windows")?.data.force ?? []
+    ...window.Bokeh?.documents[0]?.get_model_by_name("fit.force.windows")?.data.y ?? []
 ]"""
 
 

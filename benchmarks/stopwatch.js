@@ -14,15 +14,19 @@ window.stopwatch = (() => {
     addEventListener(type, (event) => { input = performance.timeOrigin + event.timeStamp }, true)
   }
 
+  function dataChanged() {
+    changed = busy = now()
+    painted = new Map()
+  }
+
   function watch(view) {
     watched.add(view)
     if (view._render_count) painted.set(view, now())
-    for (const {data_source} of view.model.renderers) {
-      data_source.properties.data.change.connect(() => {
-        changed = busy = now()
-        painted = new Map()
-      })
+    const follow = () => {
+      for (const {data_source} of view.model.renderers) data_source.properties.data.change.connect(dataChanged)
     }
+    follow()
+    view.model.properties.renderers.change.connect(() => { follow(); dataChanged() })
     // Only a figure's first paint with the new data counts: Bokeh paints again after a gesture.
     view.repainted.connect(() => {
       const current = painted
@@ -47,7 +51,7 @@ window.stopwatch = (() => {
     }
     const views = plots()
     views.filter((view) => !watched.has(view)).forEach(watch)
-    if (views.length && rows("fit.windows") && seen.drawn == null && painted.size >= views.length) {
+    if (views.length && rows("fit.force.windows") && seen.drawn == null && painted.size >= views.length) {
       seen.drawn = Math.max(...painted.values())
       clearInterval(poll)
     }

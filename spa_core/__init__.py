@@ -24,7 +24,7 @@ from .fitting.model import Model, fit
 from .fitting.noise import NOISE_SCHEMES
 from .fitting.windows import max_stride, max_windows
 from .instrument.advice import settings_advice
-from .instrument.instrument import Instrument
+from .instrument.instrument import Instrument, PooledSpectrum
 from .population import (
     FreeEnergy,
     NoiseBudget,
@@ -62,6 +62,7 @@ __all__ = [
     "Origin",
     "Outlier",
     "PooledResiduals",
+    "PooledSpectrum",
     "Population",
     "QTest",
     "Remedy",

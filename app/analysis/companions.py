@@ -8,8 +8,8 @@ import numpy as np
 import spa_core as spa
 from spa_core.population import Companion
 
-from ..content.tables import decimate
 from ..project.pooling import Series
+from .decimation import decimate
 from .library import Curve
 
 

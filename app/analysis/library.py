@@ -42,6 +42,14 @@ class Curve:
         return self.trace.instrument is not self.original.instrument
 
 
+def unbroken_curve(trace: spa.Trace, key: str = "") -> Curve:
+    """A trace that is known to be one tooth."""
+    tooth = Tooth(trace=trace, start=0, stop=len(trace), kind="unbroken", peak_force=float("nan"))
+    return Curve(
+        key=key, original=trace, edits=_NO_EDITS, trace=trace, teeth=(tooth,), status="", summary=""
+    )
+
+
 def make_curve(
     key: str,
     original: spa.Trace,

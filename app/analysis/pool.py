@@ -48,6 +48,8 @@ class Pool:
     membership: Membership
     settings: Settings
     fits: Mapping[Member, Fit]
+    given: spa.Population | None = None
+    """One that was made elsewhere of the same models, as in a notebook."""
 
     @cached_property
     def pulls(self) -> tuple[Member, ...]:
@@ -61,6 +63,8 @@ class Pool:
 
     @cached_property
     def population(self) -> spa.Population:
+        if self.given:
+            return self.given
         pooling = self.membership.pooling
         models: list[Any] = [self.fits[pull] for pull in self.pulls]
         options: dict[str, Any] = {

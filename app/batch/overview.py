@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,19 +15,18 @@ from spa_core import Estimate, units
 from spa_core.display import CAUSES
 
 from ..content import theme
+from ..content.chart import Axis, Chart, joined, layer, steps
+from ..content.figure import TWO_COLUMNS, Plate
+from ..content.figures.budget import round_edges
 from ..content.methods import add_used, batch_methods
 from ..content.notes import Note
 from ..content.readouts import Readout
-from ..content.tables import span
 from ..export.report import instrument_section
 from ..project.project import Settings
 from ..project.units import Unit, count, number, probability
 from ..render.html import Picture, ReportSection, to_html
-from ..render.print import TWO_COLUMNS, render
+from ..render.print import render
 from .instrument_tables import MOST_IN_FULL, InstrumentList, free_diffusion
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MOST_ROWS = 300
 _MOST_PROFILES = 100
@@ -191,25 +190,22 @@ def _shown(row: dict[str, Any]) -> list[str]:
 
 def _picture(name: str, kind: _Kind) -> Picture:
     shown = {column: look for column, look in _HISTOGRAMS[name].items() if kind.values[column]}
-    rows = 1 + (len(shown) > 1)
-
-    def draw(figure: "Figure") -> None:
-        axes = figure.add_subplot(rows, 2, 1)
-        for profile in kind.profiles:
-            look: Any = {"marker": "o", "markersize": 1.5, "linewidth": 0.5, "alpha": 0.6}
-            axes.plot(profile["extension"], profile["force"], color=theme.MODEL, **look)
-        axes.set(xlabel="Extension (nm)", ylabel="Internal force (pN)")
-        for place, (column, (label, unit)) in enumerate(shown.items(), start=2):
-            axes, values = figure.add_subplot(rows, 2, place), unit(np.array(kind.values[column]))
-            bins = min(math.ceil(2 * values.size ** (1 / 3)) + 3, 40)
-            counts, edges = np.histogram(values, bins, span(values))
-            axes.stairs(counts, edges, fill=True, color=theme.MODEL, alpha=0.7)
-            axes.set(xlabel=unit.axis(label), ylabel="Count")
-            axes.locator_params(axis="y", integer=True)
-
+    curves = joined([(np.array(p["extension"]), np.array(p["force"])) for p in kind.profiles])
+    forces = [
+        layer("lines", "line", theme.MODEL, *curves, size=1, alpha=0.6),
+        layer("windows", "points", theme.MODEL, *curves, size=2.5, alpha=0.6),
+    ]
+    charts = [Chart(Axis("Extension (nm)"), Axis("Internal force (pN)"), forces)]
+    for column, (label, unit) in shown.items():
+        values = unit(np.array(kind.values[column]))
+        counts, edges = np.histogram(values, round_edges(values))
+        bars = layer("counts", "area", theme.MODEL, *steps(edges, counts), alpha=0.7)
+        charts.append(Chart(Axis(unit.axis(label)), Axis("Count", whole=True), [bars]))
+    mosaic = ("a.", "ab", "ab;c.", "ab;cd")[len(shown)]
+    plate = Plate("", mosaic, (), (TWO_COLUMNS, 55.0 * len(mosaic.split(";"))))
     caption = (
         f"{'AFM teeth' if name == 'afm' else 'Simulated pulls'}: the windows' internal force in "
         f"the first {count(len(kind.profiles), 'fit')}, and histograms over all, whatever their "
         "protocol. A σ² that is only a bound, or depends on the stride, is left out."
     )
-    return Picture(render(draw, (TWO_COLUMNS, 55.0 * rows), ["svg"])["svg"], caption, wide=True)
+    return Picture(render(charts, plate, ["svg"])["svg"], caption, wide=True)

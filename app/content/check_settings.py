@@ -5,18 +5,8 @@ import numpy as np
 import spa_core as spa
 
 from ..project.units import Unit, Units, number
-from . import theme
-from .model import CURVE_POINTS
 from .notes import Note, Tone
-from .tables import Drawing, Table, span
 
-SCHEME_COLOURS = dict(
-    zip(
-        spa.NOISE_SCHEMES[1:],
-        (theme.REJECTED, theme.MEASURED, theme.TRANSITION, theme.MODEL, theme.CHAIN),
-        strict=True,
-    )
-)
 SCHEME_HEADER = ["Scheme", "Mean σ²", "Noise", "Mean Q", "Rejected", "p", "The data"]
 STRIDE_HEADER = ["Stride", "Sampling interval", "Mean σ²", "Mean Q", "p"]
 _STANDINGS = {
@@ -25,39 +15,6 @@ _STANDINGS = {
     "ruled out": "rule it out",
     "inapplicable": "have no filter",
 }
-
-
-def scheme_curves(comparison: spa.SchemeComparison, units: Units) -> Drawing:
-    """For each scheme, σ² along the pull and each window's noise and Q."""
-    tables: dict[str, Table] = {}
-    for scheme, found in comparison.fits.items():
-        model, columns = found.model, found.model.columns
-        x = np.linspace(*model.extension_range, CURVE_POINTS)
-        tables[f"{scheme}.curve"] = {
-            "extension": units.length(x),
-            "diffusion": units.diffusion(model.diffusion(x)),
-        }
-        known = found.noise.kind == "value"
-        tables[f"{scheme}.windows"] = {
-            "extension": units.length(columns["extension"]),
-            "noise_sd": np.where(known, units.length(columns["noise_sd"]), np.nan),
-            "statistic": found.test.statistic,
-        }
-
-    def every(table: str, column: str) -> list[np.ndarray]:
-        return [tables[f"{scheme}.{table}"][column] for scheme in comparison.fits]
-
-    critical = np.array([found.test.critical_value(0.05).mean()])
-    tables["critical"] = {"statistic": critical}
-    limits = {
-        "extension": span(*every("curve", "extension")),
-        "diffusion": span(0, *every("curve", "diffusion")),
-        "noise_sd": span(0, *every("windows", "noise_sd")),
-        "statistic": span(1.2 * critical, *every("windows", "statistic")),
-    }
-    resolved = any(found.model.resolution.resolved for found in comparison.fits.values())
-    remarks = {} if resolved else {"diffusion": "No scheme resolves σ²: the table has the bounds."}
-    return Drawing(tables=tables, limits=limits, remarks=remarks)
 
 
 def scheme_rows(comparison: spa.SchemeComparison, alpha: float, units: Units) -> list[list[str]]:
@@ -100,28 +57,6 @@ def scheme_verdict(comparison: spa.SchemeComparison, in_use: spa.Model, alpha: f
         text += f" The Q-test rejects the fit with {' and with '.join(failing)}."
         tone = "warning" if own.test.overall_p_value < alpha else tone
     return Note(text=text, tone=tone)
-
-
-def stride_curves(scan: spa.StrideScan, stride: int, alpha: float, units: Units) -> Drawing:
-    resolved = np.isfinite(scan.diffusion)
-    low, high = units.diffusion(scan.low), units.diffusion(scan.high)
-    table = {
-        "stride": scan.strides.astype(float),
-        "diffusion": units.diffusion(scan.diffusion),
-        "low": np.where(resolved, low, np.nan),
-        "high": np.where(resolved, high, np.nan),
-        "bound": np.where(resolved, np.nan, low),
-        "statistic": scan.mean_statistic,
-        "p_value": scan.overall_p_value,
-        "rejected": np.where(scan.overall_p_value < alpha, scan.mean_statistic, np.nan),
-    }
-    top = span(0, table["high"], 1.2 * table["bound"])[1]
-    limits = {
-        "stride": (0.0, max(scan.strides[-1], stride) + 1.0),
-        "diffusion": (0.0, min(top, 2.5 * span(0, table["diffusion"], table["bound"])[1])),
-        "statistic": span(-1, 1, scan.mean_statistic),
-    }
-    return Drawing(tables={"scan": table, "in_use": {"stride": np.array([stride])}}, limits=limits)
 
 
 def stride_rows(

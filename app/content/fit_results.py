@@ -1,13 +1,14 @@
 """What one export is about: an analysis, and where its curve came from."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
+
+import numpy as np
 
 import spa_core as spa
-from spa_core import MapRow, SchemeComparison, compare_schemes, rejection_map
 
 from ..analysis.analysis import Analysis, Result
 from ..analysis.library import THERMAL, Curve
@@ -17,6 +18,22 @@ from ..project.safe_text import safe_stem
 from ..project.saved import VERSION
 from ..project.units import Units
 from . import notes
+from .model_curves import Ghost
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Screen:
+    """What the page adds to the figures. Print and notebooks go by the defaults."""
+
+    close_up: bool = False
+    """Leave out most of the curve's baseline."""
+    ghost: Ghost | None = None
+    checkpoint: int | None = None
+    marks_window: bool = False
+    map_rows: Sequence[spa.MapRow] | None = None
+    """As much of the rejection map as has been computed."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -26,42 +43,73 @@ class FitResults:
     display: Display = field(default_factory=Display)
     window_at: float | None = None
     """An extension in the window that the Check tab shows."""
+    screen: Screen = Screen()
+    memory: dict[object, tuple[object, Any]] = field(default_factory=dict)
+    """A tab hands it on from one fit to the next, since a slider leaves most results valid."""
+
+    def remember(self, compute: Callable[..., _Result], *arguments: Any, **named: Any) -> _Result:
+        """Call `compute`, unless its last call had the same arguments."""
+        if self.memory.get(compute, (None,))[0] != (arguments, named):
+            self.memory[compute] = (arguments, named), compute(*arguments, **named)
+        return self.memory[compute][1]
 
     @property
     def result(self) -> Result:
         if not self.analysis.result:
-            raise spa.InputError(f"There is no fit to export. {self.analysis.problem}")
+            raise spa.InputError(f"There is no fit. {self.analysis.problem}")
         return self.analysis.result
 
     @property
     def units(self) -> Units:
         return self.display.units(self.analysis.curve.trace)
 
-    @cached_property
+    @property
     def work(self) -> spa.WorkSample:
-        settings = self.analysis.settings
-        return spa.simulate_work(self.result.model, paths=settings.paths, seed=settings.seed)
+        model, settings = self.result.model, self.analysis.settings
+        return self.remember(spa.simulate_work, model, paths=settings.paths, seed=settings.seed)
 
-    @cached_property
-    def schemes(self) -> SchemeComparison:
+    @property
+    def checkpoint(self) -> int:
+        last, wanted = self.work.stage.size - 1, self.screen.checkpoint
+        return last if wanted is None else min(wanted, last)
+
+    @property
+    def window(self) -> int:
+        """The window at `window_at`, or else the one that fits worst."""
+        at, model = self.window_at, self.result.model
+        if at is None or not model.extension_range[0] <= at <= model.extension_range[1]:
+            return int(self.result.test.p_value.argmin())
+        low, high = model.columns["extension_low"], model.columns["extension_high"]
+        return int(np.maximum(low - at, at - high).argmin())
+
+    @property
+    def schemes(self) -> spa.SchemeComparison:
         model, lag = self.result.model, self.analysis.settings.lag
-        return compare_schemes(self._selected, model.window_count, stride=model.stride, lag=lag)
-
-    @cached_property
-    def strides(self) -> spa.StrideScan:
-        settings = self.analysis.settings
-        return spa.scan_strides(self._selected, settings.windows, settings.noise)
-
-    @cached_property
-    def rejections(self) -> list[MapRow]:
-        settings, stride = self.analysis.settings, self.result.model.stride
-        return list(
-            rejection_map(self._selected, noise=settings.noise, stride=stride, lag=settings.lag)
+        return self.remember(
+            spa.compare_schemes, self.selected, model.window_count, stride=model.stride, lag=lag
         )
 
     @property
-    def _selected(self) -> spa.Trace:
-        return self.analysis.trace or self.result.model.recording
+    def strides(self) -> spa.StrideScan:
+        settings = self.analysis.settings
+        return self.remember(spa.scan_strides, self.selected, settings.windows, settings.noise)
+
+    @cached_property
+    def rejections(self) -> Sequence[spa.MapRow]:
+        rows = self.screen.map_rows
+        return tuple(self.map_rows()) if rows is None else rows
+
+    def map_rows(self) -> Iterator[spa.MapRow]:
+        settings, stride = self.analysis.settings, self.result.model.stride
+        yield from spa.rejection_map(
+            self.selected, noise=settings.noise, stride=stride, lag=settings.lag
+        )
+
+    @property
+    def selected(self) -> spa.Trace:
+        """The samples that were to be fitted, if they could be."""
+        recording = self.result.model.recording
+        return self.analysis.trace or recording
 
     @property
     def tooth_number(self) -> int | None:
@@ -82,6 +130,13 @@ class FitResults:
         if analysis.tooth and len(analysis.curve.teeth) > 1:
             return f"Tooth {self.tooth_number} of {len(analysis.curve.teeth)}"
         return "A thermal recording" if analysis.curve.status == THERMAL else "One pull"
+
+    @property
+    def heading(self) -> str:
+        """The curve, and the part of it that is selected."""
+        name, analysis = self.analysis.curve.trace.name, self.analysis
+        part = analysis.time_range or (analysis.tooth and len(analysis.curve.teeth) > 1)
+        return f"{name} · {self.description}" if part else name
 
     @property
     def stem(self) -> str:

@@ -1,4 +1,4 @@
-"""The measured instrument: its spectrum, its numbers, and the sentences that go with them."""
+"""The measured instrument: its numbers, and the sentences that go with them."""
 
 from collections.abc import Sequence
 
@@ -10,21 +10,14 @@ from spa_core.instrument import PooledSpectrum
 from ..analysis.analysis import Analysis
 from ..analysis.file_order import counting_order
 from ..project.units import Unit, count, number
-from . import theme
 from .notes import Note
 from .readouts import Readout
-from .tables import Drawing, span
 
 KILOHERTZ = Unit("kHz", 1e3)
 POWER = Unit("nm²/kHz", 1e-3)
-PARTS = {"thermal": theme.CHAIN, "detector": theme.TRANSITION, "vibration": theme.REFERENCE}
 _DIFFUSION, _STIFFNESS = Unit("nm²/s"), Unit("pN/nm")
 _FRICTION = Unit("pN·s/nm")
-# One stray band at a low frequency must not flatten the rest.
-_HIGHEST_RATIO = 2.5
 _RINGING = 0.5
-# A part is drawn if it somewhere holds this share of the power.
-_LEAST_SHARE = 0.004
 # Limits on the spring constant that are further apart than this say nothing of use.
 _WIDEST_USEFUL = 10.0
 # The gap between approach and retract over the first mode's friction, for a beam.
@@ -58,39 +51,6 @@ def without_instrument(analysis: Analysis) -> tuple[Note, list[Note]]:
 
 def rate_labels(spectra: Sequence[PooledSpectrum]) -> list[str]:
     return [f"{KILOHERTZ(each.sample_rate):.4g} kHz" for each in spectra]
-
-
-def spectrum_drawing(spectrum: PooledSpectrum) -> Drawing:
-    frequency, measured = KILOHERTZ(spectrum.frequency), POWER(spectrum.measured)
-    model = POWER(spectrum.model)
-    tables = {"spectrum": {"frequency": frequency, "measured": measured, "model": model}}
-    for name in PARTS:
-        power = POWER(getattr(spectrum, name))
-        if (power > _LEAST_SHARE * model).any():
-            tables[name] = {"frequency": frequency, "power": np.where(power > 0, power, np.nan)}
-    ratio = measured / model
-    tables["ratio"] = {"frequency": frequency, "ratio": ratio}
-    tables["unity"] = {"ratio": np.ones(1)}
-    bottom, top = span(measured[measured > 0], model)
-    usual = [
-        np.nanmedian(tables[name]["power"]) / 2
-        for name in ("thermal", "detector")
-        if name in tables
-    ]
-    remarks = []
-    if "thermal" not in tables:
-        remarks.append("σ² is unresolved, so thermal motion and noise cannot be told apart.")
-    if np.isnan(model).any():
-        remarks.append("The model ends where it no longer describes the spectrum.")
-    least, most = span(ratio[ratio < _HIGHEST_RATIO], [0.9, 1.1])
-    limits = {
-        "frequency": span(frequency),
-        "power": (max(min([bottom, *usual]), bottom / 30), top * (3 if remarks else 1.3)),
-        "ratio": (least - 0.05 * (most - least), most + 0.05 * (most - least)),
-    }
-    return Drawing(
-        tables=tables, limits=limits, remarks={"spectrum": " ".join(remarks)} if remarks else {}
-    )
 
 
 def _estimate(
@@ -226,9 +186,8 @@ def _gap(instrument: spa.Instrument) -> Note | None:
     )
 
 
-def verdict(instrument: spa.Instrument, curve: str = "") -> Note:
-    results = f"The instrument of {curve}, measured" if curve else "Measured"
-    opening = f"{results} from {measured_from(instrument)}:"
+def verdict(instrument: spa.Instrument) -> Note:
+    opening = f"Measured from {measured_from(instrument)}:"
     if instrument.calibration == "suspect":
         text = f"{opening} the calibration looks wrong, and forces with it."
         return Note(text=text, tone="warning")

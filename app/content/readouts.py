@@ -107,3 +107,19 @@ def _drag(model: spa.Model) -> Readout:
         return Readout("Drag", "not subtracted", help=meaning)
     shown = "< 0.1" if share < 0.001 else number(100 * share, 2)
     return Readout("Drag", f"{shown}% of the force", help=meaning)
+
+
+def work_readouts(work: spa.WorkSample, checkpoint: int, units: Units) -> list[Readout]:
+    values, energy = work.values[:, checkpoint], units.energy
+    noise = np.sqrt(work.instrument_variance[checkpoint])
+    return [
+        Readout("Stage λ", units.length.text(work.stage[checkpoint])),
+        Readout("Measured work", energy.text(work.measured[checkpoint], 4)),
+        Readout("Simulated mean", energy.text(values.mean(), 4), f"of {values.size:,} paths"),
+        Readout.of("Standard deviation", work.spread(checkpoint), energy),
+        Readout(
+            "From instrument noise",
+            energy.text(noise) if noise else "none found",
+            help="The standard deviation that instrument noise gives to a measured work.",
+        ),
+    ]

@@ -8,7 +8,7 @@ from ..project.units import Unit
 
 
 @dataclass(frozen=True)
-class Knob:
+class SetupSlider:
     label: str
     unit: Unit
     help: str
@@ -20,68 +20,68 @@ class Knob:
         return f"{self.label}: {amount}"
 
 
-KNOBS = {
-    "spring_constant": Knob(
+SLIDERS = {
+    "spring_constant": SetupSlider(
         "Spring constant",
         Unit("pN/nm"),
         "A stiffer cantilever fluctuates less and relaxes faster.",
         (6, 10, 15, 20, 30, 40, 50, 70, 90, 100, 150, 200),
     ),
-    "diffusion": Knob(
+    "diffusion": SetupSlider(
         "Probe’s σ²",
         Unit("nm²/s"),
         "At the start of the pull; it falls by 3% a nanometre. Small cantilevers have more.",
         (30, 60, 100, 200, 300, 400, 600, 1e3, 1.5e3, 2e3, 3e3, 5e3, 1e4, 1.5e4, 2.5e4, 4e4),
     ),
-    "quality": Knob(
+    "quality": SetupSlider(
         "Mass, as Q",
         Unit(""),
         "The quality factor of the free cantilever in liquid. Above 0.5 it rings.",
         (0, 0.3, 0.5, 0.7, 1, 1.3, 1.6, 2, 3),
     ),
-    "speed": Knob(
+    "speed": SetupSlider(
         "Speed",
         Unit("nm/s"),
         "A faster pull leaves fewer samples in the tooth.",
         (20, 50, 100, 200, 400, 600, 1000, 2000, 4000),
     ),
-    "sample_rate": Knob(
+    "sample_rate": SetupSlider(
         "Sampling rate",
         Unit("kHz", 1e3),
         "σ² shows only if the samples come about as fast as the tip relaxes.",
         (1e3, 2e3, 3e3, 5e3, 1e4, 2e4, 3e4, 5e4, 1e5, 2e5),
     ),
-    "noise_sd": Knob(
+    "noise_sd": SetupSlider(
         "Instrument noise",
         Unit("nm"),
         "The standard deviation of the detector's white noise as recorded, after any filter.",
         (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1),
     ),
-    "flicker_corner": Knob(
+    "flicker_corner": SetupSlider(
         "1/f noise below",
         Unit("Hz"),
         "Below this frequency, the detector's slow drift outweighs its white noise.",
         (0, 10, 30, 100, 300, 1000, 3000),
     ),
-    "cutoff": Knob(
+    "cutoff": SetupSlider(
         "Filter",
         Unit("× sampling rate"),
         "The cutoff of a four-pole Bessel low-pass filter. Further right it is stronger.",
         (0, 0.5, 0.4, 0.3, 0.2, 0.15, 0.1),
     ),
-    "averaging": Knob(
+    "averaging": SetupSlider(
         "Averaging",
         Unit("× sampling interval"),
         "Each sample is a mean over this time. Many instruments average over one interval.",
         (0, 1, 2, 3, 5, 9, 15),
     ),
-    "molecule_friction": Knob(
+    "molecule_friction": SetupSlider(
         "Molecule’s friction",
         Unit("pN·s/µm", 1e-3),
         "It adds to the probe's friction kT/σ², which is 4 pN·s/µm at 1,000 nm²/s.",
         (0, 1e-4, 2e-4, 5e-4, 1e-3, 2e-3, 5e-3, 1e-2),
     ),
-    "hump": Knob(
+    "hump": SetupSlider(
         "Hump",
         Unit("pN"),
         "A narrow barrier at 42 nm, to see how small a transition can be found.",

@@ -11,7 +11,8 @@ from ..project.project import Upload
 from ..render.print import FORMATS
 from ..render.spreadsheets import to_csv, to_xlsx
 from . import kinds
-from .kinds import FigureKind, TableKind
+from .kinds import TableKind
+from .pictures import offered_figures, printable_figures
 from .report import population_report, report
 from .script import bundle_path, fit_script, population_script
 
@@ -21,7 +22,6 @@ TABLE_FORMATS = ("csv", "xlsx")
 @dataclass(frozen=True, kw_only=True)
 class Catalogue:
     tables: Mapping[str, TableKind]
-    figures: Mapping[str, FigureKind]
     report: Callable[[Any], bytes]
     script: Callable[..., str]
     methods: Callable[[Any], str]
@@ -38,7 +38,7 @@ class Catalogue:
         if ending in TABLE_FORMATS:
             sheet = self.tables[key].make(results)
             return to_csv(sheet) if ending == "csv" else to_xlsx([sheet])
-        return self.figures[key].render(results, [ending])[ending]
+        return printable_figures(results)[key].render([ending])[ending]
 
     def bundle(self, results: Any, uploads: Iterable[Upload]) -> bytes:
         """A zip of everything, with the raw data that its script reads."""
@@ -55,8 +55,8 @@ class Catalogue:
         sheets = [kind.make(results) for kind in offered(self.tables, results).values()]
         yield "tables.xlsx", to_xlsx(sheets)
         yield from ((f"tables/{sheet.name}.csv", to_csv(sheet)) for sheet in sheets)
-        for key, kind in offered(self.figures, results).items():
-            for ending, data in kind.render(results, FORMATS).items():
+        for key, figure in offered_figures(results).items():
+            for ending, data in figure.render(FORMATS).items():
                 yield f"figures/{key}.{ending}", data
         needed = results.checksums
         for upload in uploads:
@@ -72,14 +72,12 @@ def offered(among: Mapping[str, Any], results: Any) -> dict[str, Any]:
 
 FIT = Catalogue(
     tables=kinds.FIT_TABLES,
-    figures=kinds.FIT_FIGURES,
     report=report,
     script=fit_script,
     methods=fit_methods,
 )
 POPULATION = Catalogue(
     tables=kinds.POPULATION_TABLES,
-    figures=kinds.POPULATION_FIGURES,
     report=population_report,
     script=population_script,
     methods=population_methods,

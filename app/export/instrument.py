@@ -1,21 +1,16 @@
-"""The tables and the figure of the Instrument tab."""
+"""The tables of the Instrument tab."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 import spa_core as spa
 
 from ..analysis.file_order import counting_order
-from ..content import instrument as plots
-from ..content import theme
+from ..content.figures.instrument import PARTS
 from ..content.fit_results import FitResults, free_diffusion
 from ..content.population.results import PopulationResults
-from ..render.print import Canvas
 from ..render.spreadsheets import Sheet, columns_of
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 ESTIMATES = ("resonance", "quality", "implied_spring_constant", "gap_friction")
 INSTRUMENT_COLUMNS = (
@@ -89,38 +84,10 @@ def spectrum_table(results: FitResults | PopulationResults) -> Sheet:
             {"sample_rate": spectrum.sample_rate, "frequency": frequency}
             | {
                 f"power_{name}": float(getattr(spectrum, name)[index])
-                for name in ("measured", "model", *plots.PARTS)
+                for name in ("measured", "model", *PARTS)
             }
             for spectrum in instrument.spectra
             for index, frequency in enumerate(spectrum.frequency.tolist())
         ]
 
     return _sheet("instrument_spectrum", results, list(map(rows, results.instruments)))
-
-
-def spectrum_figure(figure: "Figure", results: FitResults | PopulationResults) -> None:
-    """Of the instrument with most curves."""
-    draw_spectrum(figure, results.instruments[0])
-
-
-def draw_spectrum(figure: "Figure", instrument: spa.Instrument) -> None:
-    """At its highest sampling rate."""
-    spectrum = instrument.spectra[0]
-    drawing = plots.spectrum_drawing(spectrum)
-    upper, lower = figure.subplots(2, 1, sharex=True, height_ratios=(3, 1))
-    power, ratio = Canvas(upper, drawing), Canvas(lower, drawing)
-    power.points("spectrum", "frequency", "measured", theme.MEASURED, label="measured")
-    power.line("spectrum", "frequency", "model", theme.MODEL, label="model")
-    for part, colour in plots.PARTS.items():
-        power.line(part, "frequency", "power", colour, 0.9, ls="--", label=part)
-    ratio.levels("unity", "ratio", theme.MODEL)
-    ratio.points("ratio", "frequency", "ratio", theme.MEASURED)
-    upper.set(xscale="log", yscale="log", ylim=drawing.limits["power"])
-    for axis in (lower.xaxis, upper.yaxis):
-        # The usual labels of a logarithmic axis need mathtext, which is off.
-        axis.set_major_formatter("{x:g}")
-        axis.set_minor_formatter("")
-    remark = f"Sampled at {plots.KILOHERTZ.text(spectrum.sample_rate)}."
-    remark = " ".join([remark, *drawing.remarks.values()])
-    power.frame("", plots.POWER.axis("Power"), remark=remark)
-    ratio.frame(plots.KILOHERTZ.axis("Frequency"), "Ratio", None, drawing.limits["ratio"])

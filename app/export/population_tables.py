@@ -8,8 +8,7 @@ import numpy as np
 from spa_core import InputError
 from spa_core.population import SOURCES
 
-from ..content.population.density import density, work_axis
-from ..content.population.energy import energy_sheet
+from ..content.population.energy import energy_text
 from ..content.population.results import PopulationResults
 from ..content.summary import SUMMARY_COLUMNS
 from ..render.spreadsheets import Sheet, columns_of
@@ -105,9 +104,9 @@ def work(pooled: PopulationResults) -> Sheet:
 
 
 def densities(pooled: PopulationResults) -> Sheet:
-    shown, size = density(pooled.shown).tables["density"], pooled.units.energy.size
-    methods = {f"density_{name}": values / size for name, values in shown.items() if name != "work"}
-    return _sheet("density", {"work": work_axis(pooled.shown), **methods}, pooled)
+    shown = pooled.shown
+    methods = {f"density_{name}": values for name, values in shown.densities.items()}
+    return _sheet("density", {"work": shown.work_grid, **methods}, pooled)
 
 
 def curves(pooled: PopulationResults) -> Sheet:
@@ -183,7 +182,7 @@ def free_energy(pooled: PopulationResults) -> Sheet:
         "free_energy",
         columns_of(rows, names),
         pooled,
-        verdict=pooled.page(energy_sheet).verdict.text,
+        verdict=energy_text(pooled.shown).verdict.text,
         findings=" ".join([*found.notes, *pooled.caveats]),
     )
 

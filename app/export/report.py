@@ -1,28 +1,24 @@
 """The reports on one analysis and on a population."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
 import spa_core as spa
 
 from ..analysis.file_order import counting_order
 from ..analysis.library import THERMAL
 from ..content import instrument, notes, sawtooth
+from ..content.figure import ONE_COLUMN
 from ..content.fit_results import FitResults
 from ..content.methods import fit_methods, population_methods
-from ..content.population.budget import budget_sheet
-from ..content.population.curves import compared_groups, curves_sheet
-from ..content.population.energy import energy_sheet
-from ..content.population.friction import friction_sheet
+from ..content.notes import Note
+from ..content.population.pages import PAGE_TEXTS
 from ..content.population.results import PopulationResults
-from ..content.population.ruptures import ruptures_sheet
-from ..content.population.work import work_sheet
+from ..content.population.shown import PageText
 from ..content.readouts import fit_readouts
 from ..project.units import count, number, probability
 from ..render.html import Picture, ReportSection, to_html
-from ..render.print import ONE_COLUMN, render
 from . import population_tables
-from .instrument import draw_spectrum
-from .kinds import FIT_FIGURES, POPULATION_FIGURES, FigureKind
+from .pictures import PrintableFigure, instrument_figures, offered_figures
 from .script import fit_script
 from .tables import diffusions, window_noises
 
@@ -32,14 +28,6 @@ _OVERVIEW = (
     "its calibrated 5% and 1% lines. Bands and bars are 95% intervals."
 )
 _MOST_CURVES_NAMED = 100
-_POPULATION_PAGES = (
-    ("Noise budget", budget_sheet, ("shares", "course")),
-    ("Work", work_sheet, ("density", "histograms", "paths", "companion")),
-    ("Curves", curves_sheet, ("force", "gradient", "diffusion", "q_test")),
-    ("Friction and residuals", friction_sheet, ("residuals", "scatter")),
-    ("Free energy", energy_sheet, ("profiles",)),
-    ("Ruptures", ruptures_sheet, ("ruptures", "increments")),
-)
 
 
 def report(results: FitResults) -> bytes:
@@ -50,21 +38,21 @@ def report(results: FitResults) -> bytes:
     ]
     if found := [note for note, _ in notes.findings(analysis, units)]:
         sections.append(ReportSection("Findings", notes=found))
+    pictures = _pictures(results)
     if analysis.result:
-        overview = FIT_FIGURES["overview"].render(results, ["svg"])["svg"]
         sections += [
-            ReportSection("Fit", pictures=[Picture(overview, _OVERVIEW, wide=True)]),
+            ReportSection("Fit", pictures=pictures.pop("Fit")),
             ReportSection("Methods", text=fit_methods(results)),
             _windows(results),
-            ReportSection("Work", pictures=_pictures(results, ["work_spread", "final_work"])),
         ]
+    of_curve = pictures.pop("Fit", []) + pictures.pop("Curve", [])
+    sections += [ReportSection(page, pictures=found) for page, found in pictures.items()]
     family = curve.measurement.instruments if curve.measurement else ()
     sections += _instrument(results, family)
     if curve.status != THERMAL and (curve.trace.origin != "simulation" or not analysis.result):
         header, rows = sawtooth.teeth_table(curve, units)
-        pictures = _pictures(results, ["baseline", "chains"] + ["curve"] * (not analysis.result))
         sections.append(
-            ReportSection("Curve", text=curve.summary, pictures=pictures, header=header, rows=rows)
+            ReportSection("Curve", text=curve.summary, pictures=of_curve, header=header, rows=rows)
         )
     source = curve.trace.source
     files = list(zip(source.files, source.sha256, strict=True))
@@ -76,17 +64,22 @@ def report(results: FitResults) -> bytes:
 
 def population_report(pooled: PopulationResults) -> bytes:
     sections, said = [], set()
-    for title, page, names in _POPULATION_PAGES:
-        pictures = _pictures(pooled, names, POPULATION_FIGURES)
-        if pictures or page is friction_sheet:
-            sheet = pooled.page(page)
+    pictures = _pictures(pooled)
+    for title, describe in PAGE_TEXTS.items():
+        if title in pictures or title == "Friction":
+            try:
+                text = describe(pooled.shown)
+            except spa.InputError as error:
+                text = PageText(verdict=Note(text=str(error), tone="warning"))
             # Without groups to compare, the verdict on the curves only tells how to use the page.
-            mute = page is curves_sheet and not compared_groups(pooled.pool)
-            found = [*[sheet.verdict] * (not mute), *(note for note, _ in sheet.notes)]
+            mute = title == "Curves" and not pooled.shown.compared
+            found = [*[text.verdict] * (not mute), *(note for note, _ in text.notes)]
             new = [note for note in found if note.text not in said]
             said |= {note.text for note in new}
-            readouts = [readout for group in sheet.readouts.values() for readout in group]
-            sections.append(ReportSection(title, notes=new, readouts=readouts, pictures=pictures))
+            readouts = [readout for group in text.readouts.values() for readout in group]
+            sections.append(
+                ReportSection(title, notes=new, readouts=readouts, pictures=pictures.get(title, ()))
+            )
     sections += _instrument(pooled, pooled.instruments)
     sections += [ReportSection("Methods", text=population_methods(pooled)), *_pulls(pooled)]
     subtitle = f"{count(len(pooled.pool.pulls), 'model')} · {pooled.pool.membership.current.title}"
@@ -101,8 +94,6 @@ def _instrument(
 
 def instrument_section(main: spa.Instrument, family: Sequence[spa.Instrument]) -> ReportSection:
     """`family` holds every instrument of the same set of files."""
-    kind = FIT_FIGURES["instrument"]
-    spectrum = render(lambda figure: draw_spectrum(figure, main), kind.size, ["svg"])["svg"]
     names = sorted(main.curves, key=counting_order)
     text = f"Measured by: {', '.join(names[:_MOST_CURVES_NAMED])}"
     text += " and others." if len(names) > _MOST_CURVES_NAMED else "."
@@ -116,7 +107,7 @@ def instrument_section(main: spa.Instrument, family: Sequence[spa.Instrument]) -
         notes=[instrument.verdict(main), *found],
         text=text,
         readouts=[*instrument.probe_readouts(main), *instrument.calibration_readouts(main)],
-        pictures=[Picture(spectrum, kind.title)],
+        pictures=[_picture(name, figure) for name, figure in instrument_figures(main).items()],
         header=header,
         rows=rows,
     )
@@ -143,16 +134,21 @@ def _pulls(pooled: PopulationResults) -> list[ReportSection]:
     ]
 
 
-def _pictures(
-    results: FitResults | PopulationResults,
-    names: Iterable[str],
-    kinds: Mapping[str, FigureKind] = FIT_FIGURES,
-) -> list[Picture]:
-    return [
-        Picture(kind.render(results, ["svg"])["svg"], kind.title, wide=kind.size[0] > ONE_COLUMN)
-        for kind in map(kinds.__getitem__, names)
-        if kind.offered(results)
-    ]
+def _pictures(results: FitResults | PopulationResults) -> dict[str, list[Picture]]:
+    """By page. The instrument has a section of its own, and a plate stands for its panels."""
+    offered = offered_figures(results)
+    panels = {name for key, each in offered.items() for name in each.plate.figures if name != key}
+    pages: dict[str, list[Picture]] = {}
+    for name, figure in offered.items():
+        first = figure.figures[0]
+        if not (name in panels or first.diagnostic or first.page == "Instrument"):
+            pages.setdefault(first.page, []).append(_picture(name, figure))
+    return pages
+
+
+def _picture(name: str, figure: PrintableFigure) -> Picture:
+    caption = _OVERVIEW if name == "overview" else figure.plate.title
+    return Picture(figure.render(["svg"])["svg"], caption, wide=figure.plate.size[0] > ONE_COLUMN)
 
 
 def _windows(results: FitResults) -> ReportSection:

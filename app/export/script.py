@@ -8,7 +8,7 @@ from spa_core.readers import base_name
 
 from ..analysis.measurement import FreeParts
 from ..content.fit_results import FitResults, curve_index, given
-from ..content.model import CURVE_POINTS
+from ..content.model_curves import CURVE_POINTS
 from ..content.population.results import PopulationResults
 from ..project.project import ReadOptions
 from ..project.safe_text import safe_stem

@@ -8,7 +8,7 @@ import numpy as np
 from spa_core import Estimate, Tooth
 
 from ..content.fit_results import FitResults
-from ..content.model import CURVE_POINTS
+from ..content.model_curves import CURVE_POINTS
 from ..render.spreadsheets import Sheet, columns_of
 
 TOOTH_COLUMNS = (

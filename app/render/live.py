@@ -1,88 +1,83 @@
-"""Bokeh figures that are built once and then only given new data."""
+"""Charts in Bokeh, for the page. A figure is built once, and afterwards only given new data."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Literal
 
 import numpy as np
 from bokeh import events, models
-from bokeh.models.glyph import Glyph
 from bokeh.models.renderers import GlyphRenderer
 from bokeh.plotting import figure
 
 from ..content import theme
-from ..content.tables import Limits, Table
+from ..content.chart import COLUMNS, Chart, Layer, Limits
 from .private_hooks import LastingPane, inline
 
-# The axis is left alone while the data still fill this much of it, so that it does not twitch.
+# An axis is left alone while the data still fill this much of it, so that it does not twitch.
 _MIN_FILL = 0.7
+_MARGIN = 0.04
+# A caveat stands at the top of its figure, and must not cover the data.
+_CAVEAT_ROOM = 0.25
+_GLYPHS = {
+    "line": models.Line,
+    "points": models.Scatter,
+    "area": models.Patch,
+    "texts": models.Text,
+    "segments": models.Segment,
+    "boxes": models.Quad,
+    "uprights": models.VSpan,
+    "levels": models.HSpan,
+    "x_strips": models.VStrip,
+    "y_strips": models.HStrip,
+}
 
 
-class Sources:
-    """Named data sources, shared by a tab's figures. A table that has not changed is not sent."""
-
-    def __init__(self, prefix: str) -> None:
-        self._prefix = prefix
-        self._sources: dict[str, models.ColumnDataSource] = {}
-        self._shown: Mapping[str, Table] = {}
-
-    def get(self, name: str, *columns: str) -> models.ColumnDataSource:
-        if name not in self._sources:
-            self._sources[name] = models.ColumnDataSource(name=f"{self._prefix}.{name}")
-        source = self._sources[name]
-        source.data.update({column: np.empty(0) for column in columns})
-        return source
-
-    def show(self, tables: Mapping[str, Table]) -> None:
-        """Replace all the data. A source that `tables` lacks is emptied."""
-        for name, source in self._sources.items():
-            if tables.get(name) is self._shown.get(name):
-                continue
-            table = tables.get(name) or {column: np.empty(0) for column in source.data}
-            if not all(_same(table[column], old) for column, old in source.data.items()):
-                source.data = {column: inline(values) for column, values in table.items()}
-        self._shown = dict(tables)
-
-
-def _same(new: Any, old: Any) -> bool:
-    return np.array_equal(new, old, equal_nan=new.dtype.kind == old.dtype.kind == "f")
-
-
-class Axis:
+class Range:
     """A range that follows the data until the user zooms, and again after a reset."""
 
     def __init__(self) -> None:
-        self.range: Any = models.Range1d(start=0, end=1, reset_start=0, reset_end=1)
+        self.model: Any = models.Range1d(start=1, end=2, reset_start=1, reset_end=2)
 
     @property
     def zoom(self) -> Limits | None:
         """What the user has zoomed to, or None."""
-        shown = (self.range.start, self.range.end)
-        return None if shown == (self.range.reset_start, self.range.reset_end) else shown
+        shown = (self.model.start, self.model.end)
+        return None if shown == (self.model.reset_start, self.model.reset_end) else shown
 
-    def follow(self, limits: Limits, *, reset: bool = False) -> None:
-        low, high = limits
-        start, end = self.range.reset_start, self.range.reset_end
+    @property
+    def width(self) -> float:
+        return self.model.end - self.model.start
+
+    def follow(self, limits: Limits, *, log: bool, reset: bool, room: float = 0.0) -> None:
+        scale, back = (np.log, np.exp) if log else (np.asarray, np.asarray)
+        low, high, start, end = scale([*limits, self.model.reset_start, self.model.reset_end])
+        high += room * (high - low)
         if not reset and start <= low and high <= end and high - low > _MIN_FILL * (end - start):
             return
-        margin = 0.04 * (high - low)
-        low, high = low - margin * (low != 0), high + margin
+        margin = _MARGIN * (high - low)
+        low, high = back([low - margin * (limits[0] != 0), high + margin]).tolist()
         if reset or not self.zoom:
-            self.range.update(start=low, end=high)
-        self.range.update(reset_start=low, reset_end=high)
+            self.model.update(start=low, end=high)
+        self.model.update(reset_start=low, reset_end=high)
 
 
-class Plot:
-    """A figure in the house style. Its methods add layers that read columns of a named source."""
+class LivePlot:
+    """A layer's data source is named "<name>.<layer>". Data that have not changed are not sent."""
 
-    def __init__(self, sources: Sources, name: str, *, x: Axis | None = None) -> None:
-        self._sources = sources
-        self.x, self.y = x or Axis(), Axis()
+    def __init__(self, name: str, *, like: "LivePlot | None" = None) -> None:
+        """`like` is the plot whose range of x this one follows."""
+        self.chart = Chart()
+        self.scene: object = None
+        self.x: Range = like.x if like else Range()
+        self.y = Range()
+        self._leads = like is None
+        self._drawn: dict[str, tuple[Any, Layer]] = {}
+        self._scales: dict[str, object] = {}
         # A low figure has room for one button, and the rest would hide it in a menu.
         self._wheel = wheel = models.WheelZoomTool(visible=False)
         self.figure: Any = figure(
             name=name,
-            x_range=self.x.range,
-            y_range=self.y.range,
+            x_range=self.x.model,
+            y_range=self.y.model,
             tools=[
                 models.PanTool(visible=False),
                 wheel,
@@ -106,16 +101,79 @@ class Plot:
         for axis in self.figure.axis:
             axis.update(major_tick_out=0, minor_tick_out=0, major_label_standoff=5)
             axis.js_on_change("axis_label_standoff", close_gap)
-        self.figure.yaxis.ticker = models.BasicTicker(desired_num_ticks=4)
+        self.figure.xaxis.major_label_policy = models.NoOverlap(min_distance=10)
         self.figure.yaxis.major_label_policy = models.NoOverlap(min_distance=1)
+        self.figure.yaxis.ticker = models.BasicTicker(desired_num_ticks=4)
         self.figure.yaxis.formatter = models.BasicTickFormatter(use_scientific=False)
         # The page's theme recolours these in the browser; the server need not hear of it.
         for part in (self.figure, self.figure.toolbar, *self.figure.axis, *self.figure.grid):
             part.syncable = False
         self.pane = LastingPane(self.figure, sizing_mode="stretch_both", margin=0)
 
-    def label(self, x: str, y: str) -> None:
-        self.figure.xaxis.axis_label, self.figure.yaxis.axis_label = x, y
+    def show(self, chart: Chart, scene: object = None) -> None:
+        """A zoom is undone if `scene` differs from the last one."""
+        reset = scene != self.scene or not self.chart.layers
+        self.chart, self.scene = chart, scene
+        layers = {layer.name: layer for layer in chart.layers}
+        for name, (_, old) in self._drawn.items():
+            if name not in layers:
+                self._update(old.but(data={n: v[:0] for n, v in old.data.items()}))
+        if layers.keys() - self._drawn.keys():
+            self._drawn |= {n: self._add(new) for n, new in layers.items() if n not in self._drawn}
+            self.figure.renderers = [self._drawn[n][0] for n in {**layers, **self._drawn}]
+        for layer in chart.layers:
+            self._update(layer)
+        if chart.layers:
+            self._frame("x", reset, 0.0)
+            self._frame("y", reset, _CAVEAT_ROOM * bool(chart.caveat))
+
+    def _add(self, layer: Layer) -> tuple[Any, Layer]:
+        columns = COLUMNS[layer.shape]
+        fields = ("left", "bottom", "right", "top") if layer.shape == "boxes" else columns
+        source = models.ColumnDataSource(_sent(layer), name=f"{self.figure.name}.{layer.name}")
+        glyph = _GLYPHS[layer.shape](**dict(zip(fields, columns, strict=True)), **_look(layer))
+        # One glyph model serves every state, where Bokeh would make three.
+        renderer = GlyphRenderer(
+            data_source=source,
+            glyph=glyph,
+            selection_glyph=None,
+            nonselection_glyph=None,
+            muted_glyph=None,
+        )
+        if layer.hover:
+            tooltips = [(label, f"@{column}{{%.4g}}") for column, label in layer.hover.items()]
+            formatters: Any = {f"@{column}": "printf" for column in layer.hover}
+            self.figure.add_tools(
+                models.HoverTool(
+                    renderers=[renderer], tooltips=tooltips, formatters=formatters, visible=False
+                )
+            )
+        return renderer, layer
+
+    def _update(self, layer: Layer) -> None:
+        renderer, old = self._drawn[layer.name]
+        self._drawn[layer.name] = renderer, layer
+        if _look(layer) != _look(old):
+            renderer.glyph.update(**_look(layer))
+        if any(values.tobytes() != old.data[name].tobytes() for name, values in layer.data.items()):
+            renderer.data_source.data = _sent(layer)
+
+    def _frame(self, name: Literal["x", "y"], reset: bool, room: float) -> None:
+        axis, ticks = getattr(self.chart, name), self.chart.ticks(name)
+        (drawn,) = getattr(self.figure, f"{name}axis")
+        drawn.axis_label = axis.label
+        if name == "y" or self._leads:
+            shown: Range = getattr(self, name)
+            shown.follow(self.chart.limits(name), log=axis.log, reset=reset, room=room)
+        if self._scales.setdefault(name, (False, None)) == (axis.whole, ticks):
+            return
+        self._scales[name] = axis.whole, ticks
+        if ticks is None:
+            drawn.ticker.min_interval = int(axis.whole)
+        else:
+            drawn.update(ticker=sorted(ticks), major_label_overrides=dict(ticks))
+        if axis.log:
+            self.figure.update(**{f"{name}_scale": models.LogScale()}, min_border_left=72)
 
     def on_zoom(self, callback: Callable[[], None]) -> None:
         self.figure.on_event(events.RangesUpdate, lambda event: callback())
@@ -136,63 +194,26 @@ class Plot:
 
         self.figure.on_event(events.SelectionGeometry, chosen)
 
-    def layer(self, glyph: Callable[..., Glyph], table: str, columns: str, **look: Any) -> Any:
-        """Add a glyph. `columns` reads like "x=time y=force"."""
-        fields = dict(pair.split("=") for pair in columns.split())
-        source = self._sources.get(table, *fields.values())
-        # One glyph model serves every state, where Bokeh would make three.
-        renderer = GlyphRenderer(
-            data_source=source,
-            glyph=glyph(**fields, **look),
-            selection_glyph=None,
-            nonselection_glyph=None,
-            muted_glyph=None,
-        )
-        self.figure.renderers.append(renderer)
-        return renderer
 
-    def line(self, table: str, x: str, y: str, colour: str, width: float = 2, **look: Any) -> Any:
-        look |= {"line_color": colour, "line_width": width, "line_join": "bevel"}
-        return self.layer(models.Line, table, f"x={x} y={y}", **look)
+def _sent(layer: Layer) -> dict[str, Any]:
+    return {name: inline(values) for name, values in layer.data.items()}
 
-    def band(self, table: str, colour: str, alpha: float = theme.BAND_ALPHA) -> Any:
-        """A filled outline, as made by `plots.tables.outline`."""
-        look = {"fill_color": colour, "fill_alpha": alpha, "line_color": None}
-        return self.layer(models.Patch, table, "x=x y=y", **look)
 
-    def points(self, table: str, x: str, y: str, colour: str, size: float = 5, **look: Any) -> Any:
-        look = {"fill_color": colour, "line_color": None, "size": size, **look}
-        return self.layer(models.Scatter, table, f"x={x} y={y}", **look)
-
-    def whiskers(self, table: str, x: str, low: str, high: str, colour: str) -> Any:
-        columns = f"x0={x} x1={x} y0={low} y1={high}"
-        return self.layer(models.Segment, table, columns, line_color=colour, line_alpha=0.6)
-
-    def strips(
-        self, table: str, start: str, end: str, colour: str, alpha: float = theme.SHADE_ALPHA
-    ) -> Any:
-        look = {"fill_color": colour, "fill_alpha": alpha, "line_color": None}
-        return self.layer(models.VStrip, table, f"x0={start} x1={end}", **look)
-
-    def uprights(self, table: str, x: str, colour: str, width: float = 2, **look: Any) -> Any:
-        return self.layer(
-            models.VSpan, table, f"x={x}", line_color=colour, line_width=width, **look
-        )
-
-    def levels(self, table: str, y: str, colour: str, **look: Any) -> Any:
-        return self.layer(models.HSpan, table, f"y={y}", line_color=colour, **look)
-
-    def texts(self, table: str, x: str, y: str, text: str, **look: Any) -> Any:
-        look = {"text_color": theme.REFERENCE, "text_font_size": "11px", **look}
-        columns = f"x={x} y={y} text={text}"
-        return self.layer(models.Text, table, columns, text_font={"value": theme.FONT}, **look)
-
-    def hover(self, renderer: Any, **columns: str) -> None:
-        """Show numbers of the point under the pointer; keywords are columns, values labels."""
-        tooltips = [(label, f"@{column}{{%.4g}}") for column, label in columns.items()]
-        formatters: Any = {f"@{column}": "printf" for column in columns}
-        self.figure.add_tools(
-            models.HoverTool(
-                renderers=[renderer], tooltips=tooltips, formatters=formatters, visible=False
-            )
-        )
+def _look(layer: Layer) -> dict[str, Any]:
+    line = {"line_color": layer.colour, "line_width": layer.size, "line_alpha": layer.alpha}
+    fill = {"fill_color": layer.colour, "fill_alpha": layer.alpha, "line_color": None}
+    if layer.shape == "texts":
+        return {
+            "text_color": layer.colour,
+            "text_font": {"value": theme.FONT},
+            "text_font_size": f"{layer.size}px",
+            "text_font_style": "bold" if layer.is_bold else "normal",
+            "text_align": layer.style or "left",
+        }
+    if layer.shape == "points":
+        return fill | {"size": layer.size, "marker": layer.style or "circle"}
+    if layer.style == "hollow":
+        return line | {"fill_color": None}
+    if layer.is_filled:
+        return fill
+    return line | {"line_dash": layer.style or "solid", "line_join": "bevel"}

@@ -1,15 +1,16 @@
-"""Matplotlib in a journal's style, drawn from the tables of `plots`."""
+"""Charts in Matplotlib, in a journal's style."""
 
 import io
 import textwrap
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..content import theme
-from ..content.tables import Drawing, Limits
+from ..content.chart import Chart, Layer
+from ..content.figure import Plate
 from ..project.safe_text import printable
 from ..project.saved import VERSION
 
@@ -18,10 +19,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMATS = ("svg", "pdf", "png")
-ONE_COLUMN, TWO_COLUMNS = 85.0, 178.0
 _MM_PER_INCH = 25.4
 _LONGEST_KEY = 22
-_INK = "#222222"
+_LETTERS_PER_INCH = 20
+_POINTS_PER_PIXEL = 0.5
+_LETTER: Any = {"fontsize": 10, "weight": "bold"}
+_MARKERS = {"": "o", "triangle": "^", "diamond": "D"}
+_ACROSS = {"uprights": "axvline", "levels": "axhline", "x_strips": "axvspan", "y_strips": "axhspan"}
 _STYLE: Any = {
     "font.sans-serif": ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"],
     "font.size": 8,
@@ -56,11 +60,10 @@ _drawing = threading.Lock()
 
 
 def render(
-    draw: Callable[["Figure"], None], size: Limits, formats: Iterable[str], description: str = ""
+    charts: Sequence[Chart], plate: Plate, formats: Iterable[str], description: str = ""
 ) -> dict[str, bytes]:
-    """The figure in each format. `size` is in mm. The same figure gives the same bytes."""
+    """The plate in each format. The same charts give the same bytes."""
     from matplotlib import style
-    from matplotlib.figure import Figure
 
     creator, description = f"SPA Lab {VERSION}", printable(description)
     metadata: dict[str, dict[str, Any]] = {
@@ -70,9 +73,7 @@ def render(
     }
     files = {}
     with _drawing, style.context(["default", _STYLE]):
-        inches = (size[0] / _MM_PER_INCH, size[1] / _MM_PER_INCH)
-        figure = Figure(figsize=inches, layout="constrained")
-        draw(figure)
+        figure = to_matplotlib(charts, plate)
         for kind in formats:
             stream = io.BytesIO()
             figure.savefig(stream, format=kind, metadata=metadata[kind])
@@ -80,107 +81,102 @@ def render(
     return files
 
 
-class Canvas:
-    """One pair of axes. Its methods add layers; one with nothing to show leaves no legend entry."""
+def to_matplotlib(charts: Sequence[Chart], plate: Plate) -> "Figure":
+    from matplotlib.figure import Figure
 
-    def __init__(self, axes: "Axes", drawing: Drawing) -> None:
-        self.axes, self.drawing = axes, drawing
+    width, height = (side / _MM_PER_INCH for side in plate.size)
+    figure = Figure(figsize=(width, height), layout="constrained")
+    grid = figure.subplot_mosaic(plate.mosaic, height_ratios=plate.heights)
+    for (letter, axes), chart in zip(sorted(grid.items()), charts, strict=True):
+        for order, layer in enumerate(chart.shown):
+            _draw(axes, layer, order)
+        _frame(axes, chart)
+        _legend(axes, chart.caveat)
+        if len(charts) > 1:
+            axes.annotate(letter, (0, 1), (-30, 6), "axes fraction", "offset points", **_LETTER)
+    return figure
 
-    def columns(self, table: str, *names: str) -> list[Any]:
-        """Empty if the table is missing or its last column holds no number."""
-        found = self.drawing.tables.get(table)
-        if not (found and np.isfinite(found[names[-1]]).any()):
-            return []
-        return [found[name] for name in names]
 
-    def line(
-        self, table: str, x: str, y: str, colour: str, width: float = 1.2, **look: Any
-    ) -> None:
-        if data := self.columns(table, x, y):
-            self.axes.plot(*data, color=colour, linewidth=width, **look)
+def _draw(axes: "Axes", layer: Layer, order: int) -> None:
+    # The space keeps Matplotlib from hiding a name that begins with an underscore.
+    label = layer.label and f" {layer.label}"
+    look: Any = {"color": layer.colour, "alpha": layer.alpha, "label": label, "zorder": order}
+    size, columns = _POINTS_PER_PIXEL * layer.size, layer.columns
+    if layer.is_filled:
+        look["linewidth"] = 0
+    elif layer.style == "hollow":
+        look |= {"fill": False, "linewidth": size}
+    elif layer.shape not in ("points", "texts"):
+        look |= {"linewidth": size, "linestyle": layer.style or "solid"}
+    match layer.shape:
+        case "line":
+            axes.plot(*columns, **look)
+        case "points":
+            axes.plot(*columns, _MARKERS[layer.style], ms=1.2 * size, mew=0, **look)
+        case "area":
+            axes.fill(*(values for outline in layer.outlines for values in outline), **look)
+        case "segments":
+            x0, y0, x1, y1 = columns
+            axes.plot(np.c_[x0, x1, np.nan * x0].ravel(), np.c_[y0, y1, y0].ravel(), **look)
+        case "boxes":
+            x0, y0, x1, y1 = columns
+            axes.bar(x0, y1 - y0, x1 - x0, y0, align="edge", **look)
+        case "texts":
+            look |= {"fontsize": 1.25 * size, "weight": "bold" if layer.is_bold else "normal"}
+            for x, y, text in zip(*columns, strict=True):
+                axes.text(x, y, printable(text), ha=layer.style or "left", va="bottom", **look)
+        case across:
+            for place in zip(*columns, strict=True):
+                getattr(axes, _ACROSS[across])(*place, **look)
 
-    def points(self, table: str, x: str, y: str, colour: str, size: float = 3, **look: Any) -> None:
-        look = {"marker": "o", "markersize": size, "markeredgewidth": 0, **look}
-        self.line(table, x, y, colour, linestyle="none", **look)
 
-    def band(self, table: str, colour: str, alpha: float = theme.BAND_ALPHA, **look: Any) -> None:
-        if data := self.columns(table, "x", "y"):
-            outline = np.column_stack(data)
-            for part in np.split(outline, np.flatnonzero(np.isnan(outline[:, 0]))):
-                x, y = part[np.isfinite(part[:, 0])].T
-                self.axes.fill(x, y, color=colour, alpha=alpha, linewidth=0, **look)
+def _frame(axes: "Axes", chart: Chart) -> None:
+    for name in ("x", "y"):
+        described, (low, high) = getattr(chart, name), chart.limits(name)
+        if described.log:
+            axes.set(**{f"{name}scale": "log"})
+            limits = low / 1.15, high * 1.15
+        else:
+            limits = low - 0.03 * (high - low) * (low != 0), high + 0.03 * (high - low)
+        axis = getattr(axes, f"{name}axis")
+        if (ticks := chart.ticks(name)) is not None:
+            axis.set_ticks(list(ticks), list(ticks.values()))
+            axis.set_ticks([], minor=True)
+        elif described.whole:
+            axes.locator_params(axis=name, integer=True)
+        axes.set(**{f"{name}label": printable(described.label), f"{name}lim": limits})
+    if not chart.layers:
+        axes.set_axis_off()
+    # On the page one can zoom out to a stray point; in print it has to leave a trace.
+    low, high = axes.get_ylim()
+    for x, y in (layer.columns for layer in chart.shown if layer.shape == "points"):
+        if (off := (y < low) | (y > high)).any():
+            look: Any = {"color": theme.REFERENCE, "ms": 3, "clip_on": False, "label": "off scale"}
+            axes.plot(x[off], y[off].clip(low, high), "x", **look)
 
-    def whiskers(self, table: str, x: str, low: str, high: str, colour: str, **look: Any) -> None:
-        if data := self.columns(table, x, low, high):
-            x_values, lows, highs = data
-            look = {"linewidth": 0.6, **look}
-            self.axes.vlines(x_values, lows, highs, color=colour, **look)
 
-    def strips(
-        self, table: str, start: str, end: str, colour: str, alpha: float, **look: Any
-    ) -> None:
-        for ends in zip(*self.columns(table, start, end), strict=True):
-            self.axes.axvspan(*ends, color=colour, alpha=alpha, linewidth=0, zorder=0, **look)
-
-    def uprights(self, table: str, x: str, colour: str, width: float = 1, **look: Any) -> None:
-        for (value,) in zip(*self.columns(table, x), strict=True):
-            self.axes.axvline(value, color=colour, linewidth=width, **look)
-
-    def levels(self, table: str, y: str, colour: str, **look: Any) -> None:
-        for (value,) in zip(*self.columns(table, y), strict=True):
-            self.axes.axhline(value, color=colour, linewidth=0.8, zorder=1, **look)
-
-    def boxes(self, table: str, colour: Any, **look: Any) -> None:
-        if data := self.columns(table, "left", "right", "bottom", "top"):
-            left, right, bottom, top = data
-            self.axes.bar(
-                left, top - bottom, right - left, bottom, align="edge", color=colour, **look
-            )
-
-    def key(self, label: str, colour: str, **look: Any) -> None:
-        """A legend entry for a layer that cannot give its own."""
-        self.axes.plot([], [], color=colour, label=label, **look)
-
-    def texts(self, table: str, x: str, y: str, offset: Limits = (0, 2), **look: Any) -> None:
-        if data := self.columns(table, x, y):
-            look = {"fontsize": 7, "color": _INK, "textcoords": "offset points", **look}
-            for *place, text in zip(*data, self.drawing.tables[table]["label"], strict=True):
-                self.axes.annotate(printable(text), (place[0], place[1]), offset, **look)
-
-    def frame(
-        self,
-        x: str,
-        y: str,
-        x_limits: Limits | None = None,
-        y_limits: Limits | None = None,
-        remark: str = "",
-    ) -> None:
-        """Label the axes, and put the legend and any caveat above them, clear of the data."""
-        axes = self.axes
-        axes.set(xlabel=printable(x), ylabel=printable(y))
-        for limits, apply in ((x_limits, axes.set_xlim), (y_limits, axes.set_ylim)):
-            if limits:
-                margin = 0.03 * (limits[1] - limits[0])
-                apply(limits[0] - margin * (limits[0] != 0), limits[1] + margin)
-        handles, labels = axes.get_legend_handles_labels()
-        keys = dict(zip(labels, handles, strict=True))
-        if not (keys or remark):
-            return
-        longest = min(max(map(len, keys), default=0), _LONGEST_KEY)
-        wide = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi > 4
-        axes.legend(
-            list(keys.values()),
-            [_shortened(printable(label)) for label in keys],
-            title=textwrap.fill(printable(remark), 110 if wide else 52) or None,
-            title_fontproperties={"style": "italic", "size": 7},
-            alignment="left",
-            loc="lower left",
-            bbox_to_anchor=(0, 1),
-            ncols=max(min((100 if wide else 52) // (longest + 4), 6), 1),
-            labelspacing=0.2,
-        )
+def _legend(axes: "Axes", caveat: str) -> None:
+    """With any caveat, above the axes and clear of the data."""
+    handles, labels = axes.get_legend_handles_labels()
+    keys = dict(zip(labels, handles, strict=True))
+    if not (keys or caveat):
+        return
+    longest = min(max(map(len, keys), default=0), _LONGEST_KEY)
+    inches = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi
+    letters = int(_LETTERS_PER_INCH * inches)
+    axes.legend(
+        list(keys.values()),
+        [_shortened(printable(label).strip()) for label in keys],
+        title=textwrap.fill(printable(caveat), letters) or None,
+        title_fontproperties={"style": "italic", "size": 7},
+        alignment="left",
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=max(min(letters // (longest + 4), 6), 1),
+        labelspacing=0.2,
+    )
 
 
 def _shortened(label: str) -> str:
     """Names of groups tend to differ at their ends."""
-    return label.strip() if len(label) <= _LONGEST_KEY else "…" + label[1 - _LONGEST_KEY :]
+    return label if len(label) <= _LONGEST_KEY else "…" + label[1 - _LONGEST_KEY :]

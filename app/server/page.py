@@ -18,7 +18,7 @@ from ..render.private_hooks import ignore_busy_flag, seal
 from ..session.jobs import Workers
 from ..session.state import State
 from ..ui.text import Notes
-from ..views.base import View
+from ..views.base import Switch, View
 from ..views.check import CheckView
 from ..views.curve import CurveView
 from ..views.export import ExportView
@@ -117,9 +117,8 @@ class TabSwitch:
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self._views: dict[type[View[Any]], View[Any]] = {}
-        self._current: View[Any] | None = None
-        self.body = pn.Column(sizing_mode="stretch_both", margin=8)
+        self.views = Switch(lambda kind: kind(state), margin=8)
+        self.body = self.views.body
         self.menu = pmui.TabMenu(
             items=[tab.title for tab in TABS],
             active=0,
@@ -156,14 +155,7 @@ class TabSwitch:
                 kind = ImportView
             elif kind is not PopulationView and all(c.status == THERMAL for c in entry.curves):
                 kind = InstrumentView
-        if kind not in self._views:
-            self._views[kind] = kind(state)
-        if self._views[kind] is not self._current:
-            if self._current:
-                self._current.set_visible(False)
-            self._current = self._views[kind]
-            self._current.set_visible(True)
-            self.body.objects = [self._current.board]
+        self.views.show(kind)
 
 
 def build_page(state: State) -> pmui.Page:

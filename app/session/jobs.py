@@ -1,12 +1,19 @@
 """Background work for one browser session: one job at a time, and the latest request wins."""
 
-from collections.abc import Callable
+import logging
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
+
+from spa_core import InputError
 
 _Result = TypeVar("_Result")
+# Results are handed over after this many seconds; each handover costs the browser a redraw.
+TURN = 0.15
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,3 +61,56 @@ class Lane:
             self._on_error(error)
         else:
             deliver(future.result())
+
+
+class Stream(Generic[_Result]):
+    """Long work on a lane: it draws from an iterator in short turns, so that it can show its
+    results as they come, give way to the sliders, and be stopped."""
+
+    def __init__(self, lane: Lane, on_progress: Callable[[], None]) -> None:
+        self._lane, self._on_progress = lane, on_progress
+        self._key: object = None
+        self._source: Iterator[_Result] = iter(())
+        self._paused = False
+        self.items: tuple[_Result, ...] = ()
+        self.done = True
+        self.problem = ""
+        """Why the iterator ended early, if it did."""
+
+    def follow(self, key: object, start: Callable[[], Iterator[_Result]]) -> None:
+        """Go on if `key` is as before; or else drop all items, and begin again with `start()`."""
+        if key != self._key:
+            self._key, self._source = key, start()
+            self.items, self.done, self.problem = (), False, ""
+        self._paused = False
+        self._advance()
+
+    def pause(self) -> None:
+        self._paused = True
+
+    def _advance(self) -> None:
+        if not (self.done or self._paused or self._lane.busy):
+            self._lane.submit(partial(_take_turn, self._source), partial(self._add, self._source))
+
+    def _add(self, source: Iterator[_Result], turn: tuple[list[_Result], bool, str]) -> None:
+        if source is self._source:
+            items, self.done, self.problem = turn
+            self.items += tuple(items)
+            self._on_progress()
+        self._advance()
+
+
+def _take_turn(source: Iterator[_Result]) -> tuple[list[_Result], bool, str]:
+    items: list[_Result] = []
+    deadline = time.monotonic() + TURN
+    try:
+        for item in source:
+            items.append(item)
+            if time.monotonic() > deadline:
+                return items, False, ""
+    except InputError as error:
+        return items, True, str(error)
+    except Exception as error:
+        _log.exception("A background job failed")
+        return items, True, f"SPA Lab failed ({error!r}). Please report this."
+    return items, True, ""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from spa_core.checks import Setup
 
 from ..analysis.library import Entry
-from ..demos.experiment_sliders import KNOBS
+from ..demos.experiment_sliders import SLIDERS
 from ..demos.lessons import simulated_pull
 from ..project.project import Selection
 from .state import State
@@ -26,9 +26,9 @@ def _name(setup: Setup, taken: Sequence[str]) -> str:
         int(found[1]) for name in taken if (found := re.match(rf"{_NAME} (\d{{1,9}})", name))
     )
     moved = (
-        f"{knob.replace('_', ' ')} {getattr(setup, knob):g}"
-        for knob in KNOBS
-        if getattr(setup, knob) != getattr(Setup(), knob)
+        f"{control.replace('_', ' ')} {getattr(setup, control):g}"
+        for control in SLIDERS
+        if getattr(setup, control) != getattr(Setup(), control)
     )
     return ", ".join([f"{_NAME} {max(numbers, default=0) + 1}", *moved])
 

@@ -8,13 +8,15 @@ from typing import Any
 from spa_core import InputError
 from spa_core.checks import Setup
 
-from ..demos.experiment_sliders import KNOBS
+from ..demos.experiment_sliders import SLIDERS
 from ..demos.lessons import DEMOS
 from ..project.settings import SETTINGS, Setting, Settings
 
 SECTIONS = ("Windows", "Noise schemes", "Stride")
 """Of the Check tab."""
-_SETUP = {name: Setting(kind=float, choices=tuple(knob.steps)) for name, knob in KNOBS.items()}
+_SETUP = {
+    name: Setting(kind=float, choices=tuple(control.steps)) for name, control in SLIDERS.items()
+}
 _SETUP["run"] = SETTINGS["seed"]
 _PLACE = {
     "section": Setting(choices=SECTIONS),

@@ -16,7 +16,7 @@ from spa_core.readers import InputFile
 from ..analysis.analysis import Analysis, analyse
 from ..analysis.intake import Intake
 from ..analysis.library import Curve, Entry, Library
-from ..content.ghost import Ghost
+from ..content.model_curves import Ghost
 from ..content.notes import Note, Tone
 from ..project.project import Display, Project, ReadOptions, Selection, Settings, Upload, upload_key
 from .allowance import Allowance, without_refusals

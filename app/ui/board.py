@@ -1,8 +1,8 @@
 """A grid of captioned cards: the frame of every tab."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any
 
 import param
 from panel.custom import Children, JSComponent
@@ -12,22 +12,12 @@ from .text import script, style
 
 
 @dataclass(frozen=True)
-class Key:
-    """One entry of a legend."""
-
-    label: str
-    colour: str
-    shape: Literal["line", "dash", "dots", "dot", "triangle", "diamond", "band"] = "line"
-
-
-@dataclass(frozen=True)
 class Card:
     """Anything Panel can show, under a title. Without a title it has no frame either."""
 
     content: Any
     title: str = ""
     help: str = ""
-    legend: tuple[Key, ...] = ()
     scrolls: bool = False
 
 
@@ -36,7 +26,7 @@ class BoardStatus(param.Parameterized):
 
     remarks = param.Dict(default={}, doc="By area: a sentence shown over the card's content.")
     empty = param.List(doc="Areas whose content is blanked, so that no leftover axes show.")
-    hidden_keys = param.List(doc="Legend labels that have nothing to explain just now.")
+    legends = param.Dict(default={}, doc="By area: [label, colour, shape, style] for each key.")
     stale = param.Boolean(doc="Whether a newer result is on its way; the cards fade meanwhile.")
 
 
@@ -66,7 +56,6 @@ class Board(JSComponent):
                     "area": area,
                     "title": card.title,
                     "help": card.help,
-                    "legend": [asdict(key) for key in card.legend],
                     "scrolls": card.scrolls,
                 }
                 for area, card in cards.items()

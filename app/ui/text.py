@@ -29,6 +29,7 @@ class Notes(JSComponent):
     """Sentences, each with a tone and perhaps a button. `on_action` gets the note's index."""
 
     items = param.List()
+    heading = param.String(doc="What the notes are about.")
     look = param.Selector[str](objects=["list", "banner", "notice", "guide", "toast"])
 
     _esm = script("notes")
@@ -38,8 +39,8 @@ class Notes(JSComponent):
         super().__init__(**{"margin": 0, "sizing_mode": "stretch_width", **params})
         self._on_action = on_action
 
-    def put(self, notes: Sequence[Note]) -> None:
-        self.items = [asdict(note) for note in notes]
+    def put(self, notes: Sequence[Note], heading: str = "") -> None:
+        self.param.update(items=[asdict(note) for note in notes], heading=heading)
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
         # The notes can change while a click is on its way.
@@ -75,6 +76,11 @@ class TextTable(JSComponent):
     def __init__(self, on_pick: Callable[[int], None] | None = None, **params: Any) -> None:
         super().__init__(margin=0, sizing_mode="stretch_width", **params)
         self._on_pick = on_pick
+
+    def put(self, table: tuple[list[str], list[list[str]], int]) -> None:
+        """The header, the rows and the index of the selected row; or nothing, to empty it."""
+        header, rows, selected = table or ([], [], -1)
+        self.param.update(header=header, rows=rows, selected=selected)
 
     def _handle_msg(self, row: int) -> None:
         if self._on_pick and row in range(len(self.rows)):

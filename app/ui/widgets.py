@@ -30,6 +30,15 @@ def field(kind: type, label: str, description: str, **params: Any) -> Any:
     return kind(label=label, description=description, **params)
 
 
+def page_menu(titles: list[str], **params: Any) -> pmui.RadioButtonGroup:
+    """The row of buttons that switches between the pages of a tab."""
+    look = {"whiteSpace": "nowrap", "flex": "auto", "width": "auto", "py": "3px"}
+    look["fontSize"] = "calc(13px * var(--spa-scale, 1))"
+    return pmui.RadioButtonGroup(
+        options=titles, size="small", margin=(7, 8, 0, 0), sx={"& button": look}, **params
+    )
+
+
 def as_option(text: str) -> str:
     """A name as a menu's entry. The menu would turn ":material/…:" into an icon."""
     return text.replace(":material/", ":\u200bmaterial/")

@@ -1,7 +1,7 @@
 """The Export tab: the project file, and every table and figure of a fit or of the population."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from ..content.methods import instrument_methods
 from ..content.notes import Note, verdict
 from ..content.population.results import PopulationResults
 from ..export.catalogue import FIT, POPULATION, TABLE_FORMATS, Catalogue, offered
+from ..export.pictures import offered_figures
 from ..project.corrections import corrections_of
 from ..project.project import Project, ReadOptions
 from ..project.safe_text import safe_stem
@@ -23,54 +24,40 @@ from ..project_file import SUFFIX, pack_project
 from ..render.print import FORMATS
 from ..session.jobs import Lane
 from ..session.state import State
-from ..ui.board import Board, Card
+from ..ui.board import Card
 from ..ui.downloads import CopyBox, Downloads
-from ..ui.text import Notes
 from ..ui.widgets import row
-from .base import View
-from .captions import waiting_note
+from .base import Content, View
+from .of_fit import waiting_note
 
-_GRID = """
-    "scope verdict verdict" max-content
-    "keep figures methods" minmax(18em, 3fr)
-    "tables figures script" minmax(12em, 6fr)
-    / minmax(18em, 1fr) minmax(18em, 1fr) minmax(0, 1.25fr)
-"""
 _SCOPES = {"This fit": FIT, "Population": POPULATION}
 _Rows = list[list[Any]]
+_Exported = FitResults | PopulationResults
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Content:
-    verdict: Note
-    catalogue: Catalogue = FIT
-    results: FitResults | PopulationResults | None = None
-    tables: _Rows = field(default_factory=list)
-    figures: _Rows = field(default_factory=list)
-    methods: str = ""
-    script: str = ""
-
-
-class ExportView(View[_Content]):
+class ExportView(View[_Exported]):
     title = "Export"
+    grid = """
+        "scope verdict verdict" max-content
+        "keep figures methods" minmax(18em, 3fr)
+        "tables figures script" minmax(12em, 6fr)
+        / minmax(18em, 1fr) minmax(18em, 1fr) minmax(0, 1.25fr)
+    """
     watches = ("analysis", "project", "library")
     needs_curve = False
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._shown = _Content(verdict=Note(text=""))
         self._scope = pmui.RadioButtonGroup(
             options=list(_SCOPES), size="small", sizing_mode="stretch_width", margin=0
         )
         self._scope.param.watch(self.refresh, "value")
-        self._verdict = Notes(look="banner")
         self._keep, self._tables, self._figures = (Downloads(self._request) for _ in range(3))
         self._methods = CopyBox(action="Copy methods")
         self._script = CopyBox(action="Copy as Python", code=True)
         self._keep.rows = self._keep_rows()
         cards = {
             "scope": Card(row(self._scope)),
-            "verdict": Card(self._verdict),
             "keep": Card(self._keep, "Keep", scrolls=True),
             "tables": Card(
                 self._tables,
@@ -89,20 +76,20 @@ class ExportView(View[_Content]):
             "methods": Card(self._methods, "Methods", "What was really done, to edit for a paper."),
             "script": Card(self._script, "Python", "Run this to get the numbers on the page."),
         }
-        self.board = Board(_GRID, cards)
+        self.build(**cards)
 
-    def job(self) -> Callable[[], _Content]:
+    def job(self) -> Callable[[], Content[_Exported]]:
         state = self.state
         if _SCOPES[self._scope.value] is POPULATION:
             if not state.library.is_settled(state.project):
-                return partial(_Content, verdict=Note(text="Reading…"))
+                return partial(Content, verdict=Note(text="Reading…"))
             return partial(
                 _population, PopulationResults(project=state.project, library=state.library)
             )
         if not (state.analysis and state.entry):
             problem = state.entry and state.entry.error
             verdict = Note(text=str(problem), tone="warning") if problem else waiting_note(state)
-            return partial(_Content, verdict=verdict)
+            return partial(Content, verdict=verdict)
         results = FitResults(
             analysis=state.analysis,
             options=self._options(),
@@ -111,18 +98,17 @@ class ExportView(View[_Content]):
         )
         return partial(_fit, results)
 
-    def draw(self, data: _Content) -> None:
-        self._shown = data
-        self._verdict.put([data.verdict])
-        self._keep.rows = self._keep_rows()
-        self._tables.rows, self._figures.rows = data.tables, data.figures
-        self._methods.text, self._script.text = data.methods, data.script
+    def draw(self, content: Content[_Exported]) -> None:
+        super().draw(content)
+        self._keep.rows, panels = self._keep_rows(), content.panels
+        self._tables.rows, self._figures.rows = panels.get("tables", []), panels.get("figures", [])
+        self._methods.text, self._script.text = panels.get("methods", ""), panels.get("script", "")
 
     def _options(self) -> ReadOptions:
         return self.state.entry.upload.options if self.state.entry else ReadOptions()
 
     def _keep_rows(self) -> _Rows:
-        anything, fitted = bool(self._shown.results), bool(self._shown.script)
+        anything, fitted = bool(self.shown.results), bool(self.shown.panels.get("script"))
         carried = bool(corrections_of(self.state.project.uploads))
         batch = "To analyse a batch the same way." + " With each file's corrections." * carried
         rows = [
@@ -143,19 +129,20 @@ class ExportView(View[_Content]):
         Lane(self.state.workers, failed).submit(self._maker(key), lambda made: source.send(*made))
 
     def _maker(self, key: str) -> Callable[[], tuple[str, bytes]]:
-        project, library, shown = self.state.project, self.state.library, self._shown
+        project, library, shown = self.state.project, self.state.library, self.shown
         if key == "project":
             return lambda: (_project_name(project), pack_project(project))
         if key == "settings":
             return lambda: ("spa-settings.json", pack_settings(Recipe.of(project, library)))
-        results, stale = shown.results, self.state.busy or self._outdated
+        results, stale = shown.results, self.is_stale
+        catalogue = FIT if isinstance(results, FitResults) else POPULATION
 
         def make() -> tuple[str, bytes]:
             if stale or results is None:
                 raise spa.InputError("The results are being updated. Try again in a moment.")
             if key == "all.zip":
-                return f"{results.stem}.zip", shown.catalogue.bundle(results, project.uploads)
-            return f"{results.stem}_{key}", shown.catalogue.file(results, key)
+                return f"{results.stem}.zip", catalogue.bundle(results, project.uploads)
+            return f"{results.stem}_{key}", catalogue.file(results, key)
 
         return make
 
@@ -167,25 +154,23 @@ def _project_name(project: Project) -> str:
     return safe_stem(own.partition("/")[0]) + SUFFIX
 
 
-def _fit(results: FitResults) -> _Content:
+def _fit(results: FitResults) -> Content[_Exported]:
     analysis = results.analysis
     if not analysis.result:
         content = _content(FIT, results, verdict(analysis), fitted=False)
-        return replace(content, methods=" ".join(map(instrument_methods, results.instruments)))
-    text = (
-        f"{analysis.curve.trace.name}. {results.description}. {analysis.result.assessment.verdict}"
-    )
-    return _content(FIT, results, Note(text=text))
+        methods = " ".join(map(instrument_methods, results.instruments))
+        return replace(content, panels={**content.panels, "methods": methods})
+    return _content(FIT, results, verdict(analysis))
 
 
-def _population(pooled: PopulationResults) -> _Content:
+def _population(pooled: PopulationResults) -> Content[_Exported]:
     try:
         pool = pooled.pool
         models = count(len(pool.pulls), "model")
         text = f"{models}, as in the Population tab. {pool.membership.current.title}."
         return _content(POPULATION, pooled, Note(text=text))
     except spa.InputError as error:
-        return _Content(verdict=Note(text=str(error), tone="warning"))
+        return Content(verdict=Note(text=str(error), tone="warning"))
 
 
 def _content(
@@ -194,22 +179,17 @@ def _content(
     verdict: Note,
     *,
     fitted: bool = True,
-) -> _Content:
-    def rows(kinds: Any, endings: tuple[str, ...]) -> _Rows:
-        return [
-            [kind.title, "", [[e if e == "xlsx" else e.upper(), f"{key}.{e}"] for e in endings]]
-            for key, kind in offered(kinds, results).items()
-        ]
+) -> Content[_Exported]:
+    def row(key: str, title: str, endings: tuple[str, ...]) -> list[Any]:
+        return [title, "", [[e if e == "xlsx" else e.upper(), f"{key}.{e}"] for e in endings]]
 
-    return _Content(
-        verdict=verdict,
-        catalogue=catalogue,
-        results=results,
-        tables=[
-            ["All tables", "", [["xlsx", "tables.xlsx"]]],
-            *rows(catalogue.tables, TABLE_FORMATS),
-        ],
-        figures=rows(catalogue.figures, FORMATS),
-        methods=catalogue.methods(results) if fitted else "",
-        script=catalogue.script(results) if fitted else "",
-    )
+    tables, figures = offered(catalogue.tables, results), offered_figures(results)
+    panels = {
+        "tables": [row("tables", "All tables", ("xlsx",))]
+        + [row(key, kind.title, TABLE_FORMATS) for key, kind in tables.items()],
+        "figures": [row(key, figure.plate.title, FORMATS) for key, figure in figures.items()],
+        "methods": catalogue.methods(results) if fitted else "",
+        "script": catalogue.script(results) if fitted else "",
+    }
+    heading = results.heading if isinstance(results, FitResults) else ""
+    return Content(verdict=verdict, heading=heading, results=results, panels=panels)

@@ -4,7 +4,7 @@ from typing import Any
 
 import panel as pn
 
-from ..content.ghost import pin
+from ..content.model_curves import pin
 from ..project.project import Settings
 from ..session.state import State
 from ..ui.widgets import button, row

@@ -1,11 +1,10 @@
 """The Demos tab."""
 
-from collections.abc import Callable
 from functools import partial
 
 from ..demos.lessons import DEMOS
 from ..session.state import State
-from ..ui.board import Board, Card
+from ..ui.board import Card
 from ..ui.explore import Gallery
 from .base import View
 
@@ -13,6 +12,7 @@ from .base import View
 class GalleryView(View[None]):
     title = "Demos"
     watches = ()
+    grid = '"gallery" 100% / 100%'
     needs_curve = False
 
     def __init__(self, state: State) -> None:
@@ -22,13 +22,7 @@ class GalleryView(View[None]):
             for name, demo in DEMOS.items()
         ]
         gallery = Gallery(demos, partial(setattr, state, "opening"))
-        self.board = Board('"gallery" 100% / 100%', {"gallery": Card(gallery)})
+        self.build(gallery=Card(gallery))
 
-    def job(self) -> Callable[[], None]:
-        return lambda: None
-
-    def draw(self, data: None) -> None:
-        """The gallery never changes."""
-
-    def _mark_staleness(self) -> None:
-        """Nor does it fade while a curve is being fitted."""
+    def set_visible(self, visible: bool) -> None:
+        """The gallery never changes, so there is nothing to compute."""

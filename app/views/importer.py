@@ -1,6 +1,5 @@
 """The import panel: it asks for what a file does not settle, or says why the file was refused."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -13,12 +12,12 @@ from spa_core.readers import MappingNeeded, MissingValue, Preview
 
 from ..analysis.library import Entry
 from ..content import theme
+from ..content.chart import Axis, Chart, layer
 from ..content.notes import Note
-from ..content.tables import span
 from ..project.corrections import question_of
 from ..project.project import ReadOptions
 from ..project.units import count
-from ..render.live import Plot, Sources
+from ..render.live import LivePlot
 from ..session.state import State
 from ..ui.board import Board, Card
 from ..ui.text import Notes, TextTable
@@ -61,9 +60,7 @@ class ImportView(View[None]):
             "Open", "Read the file with these answers.", self._answer, variant="contained"
         )
         remove = button("Remove file", "Take it off the list.", self._remove, variant="text")
-        self._sources = Sources("import")
-        self._plot = Plot(self._sources, "preview")
-        self._plot.line("preview", "x", "y", theme.MODEL, 1)
+        self._plot = LivePlot("import.preview")
         form = pn.Column(
             self._columns.panel,
             self._constants.panel,
@@ -83,12 +80,9 @@ class ImportView(View[None]):
         }
         self.board = Board(_WITH_PREVIEW, cards)
 
-    def job(self) -> Callable[[], None]:
-        return lambda: None
-
-    def draw(self, data: None) -> None:
+    def refresh(self, *events: Any) -> None:
         entry = self.state.entry
-        if not (entry and entry.error):
+        if not (self._visible and entry and entry.error):
             return
         if entry is not self._entry:
             self._ask(entry)
@@ -139,10 +133,8 @@ class ImportView(View[None]):
         x_label, x = _column(preview, mapping, ("stage", "extension", "time"))
         y_roles = ("force", "deflection", *(["extension"] if mapping["stage"] else []))
         y_label, y = _column(preview, mapping, y_roles)
-        self._sources.show({"preview": {"x": x, "y": y}})
-        self._plot.label(x_label, y_label)
-        self._plot.x.follow(span(x), reset=True)
-        self._plot.y.follow(span(y), reset=True)
+        line = layer("columns", "line", theme.MODEL, x, y, size=1)
+        self._plot.show(Chart(Axis(x_label), Axis(y_label), [line]), scene=object())
 
     def _alike(self, entry: Entry) -> list[Entry]:
         shape = shape_of(entry)

@@ -1,31 +1,26 @@
 """The Instrument tab: the probe and the detector, as all the curves' free parts show them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
-from bokeh import models
 
 import spa_core as spa
 
 from ..analysis.analysis import Analysis
-from ..analysis.library import Curve, Library
-from ..content import instrument as plots
-from ..content import theme
+from ..analysis.library import Library
+from ..content import instrument as text
+from ..content.figures import INSTRUMENT
 from ..content.notes import Note
-from ..content.readouts import Readout
-from ..content.tables import Drawing
-from ..render.live import Plot, Sources
-from ..render.log_plot import LogPlot
-from ..session.implied_spring import Offer, offer_for
+from ..session.implied_spring import offer_for
 from ..session.state import State
-from ..ui.board import Board, Card, Key
+from ..ui.board import Board, Card
 from ..ui.text import Notes, Readouts, TextTable
 from ..ui.widgets import field as menu_field
-from .base import View
-from .captions import waiting_note
+from .base import Content, View
+from .of_fit import waiting_note
 
 _COLUMNS = " / minmax(0, 1fr) minmax(0, 1fr) 21em"
 _UPPER = """
@@ -41,43 +36,18 @@ _LOWER_OF_SEVERAL = """
 _SIDE = '"probe" minmax(0, 1fr) "calibration" minmax(0, 1.1fr) / minmax(0, 1fr)'
 _WITHOUT = '"verdict verdict verdict" max-content "{} {} ." 16em ". . ." minmax(0, 1fr)'
 _MOST_CURVES_LISTED = 300
-_Table = tuple[list[str], list[list[str]]]
+_Content = Content[spa.PooledSpectrum]
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Content:
-    verdict: Note
-    curve: Curve | None = None
-    instrument: spa.Instrument | None = None
-    family: Sequence[spa.Instrument] = ()
-    rate: int = 0
-    """The index of the spectrum that is drawn."""
-    drawing: Drawing = field(default_factory=Drawing)
-    probe: list[Readout] = field(default_factory=list)
-    calibration: list[Readout] = field(default_factory=list)
-    calibration_notes: list[Note] = field(default_factory=list)
-    offer: Offer | None = None
-    findings: list[Note] = field(default_factory=list)
-    curves_table: _Table = ([], [])
-    family_table: _Table = ([], [])
-
-
-class InstrumentView(View[_Content]):
+class InstrumentView(View[spa.PooledSpectrum]):
     title = "Instrument"
     watches = ("analysis", "activity", "library")
+    album = INSTRUMENT
+    grid = _UPPER.format(top="verdict verdict verdict") + _LOWER + _COLUMNS
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._shown = _Content(verdict=waiting_note(state))
         self._picked: tuple[frozenset[str], int] = frozenset(), 0
-        self._sources = sources = Sources("instrument")
-        self._spectrum = spectrum = LogPlot(sources, "instrument_spectrum")
-        self._ratio = ratio = LogPlot(sources, "instrument_ratio", log_y=False, like=spectrum)
-        self._add_layers(spectrum, ratio)
-        self._verdict, self._findings = Notes(look="banner"), Notes()
-        self._probe, self._calibration = Readouts(), Readouts()
-        self._calibration_notes = Notes(self._use_implied)
-        self._curves, self._family = TextTable(self._open_curve), TextTable(self._open_instrument)
         self._rate = menu_field(
             pmui.Select,
             "Sampling rate",
@@ -86,147 +56,92 @@ class InstrumentView(View[_Content]):
         )
         self._rate.param.watch(self._pick_rate, "value")
         self._numbers = lru_cache(1)(_numbers)
-        calibration = pn.Column(
-            self._calibration, self._calibration_notes, sizing_mode="stretch_width", margin=0
-        )
+        self.panels |= {"calibration": Readouts(), "advice": Notes(self._use_implied)}
+        calibration = pn.Column(*self.panels.values(), sizing_mode="stretch_width", margin=0)
         side = {
-            "probe": Card(self._probe, "Probe and detector", scrolls=True),
+            "probe": self.panel("probe", Readouts(), "Probe and detector"),
             "calibration": Card(calibration, "Calibration", scrolls=True),
         }
-        cards = {
-            "verdict": Card(self._verdict),
-            "rate": Card(self._rate),
-            "spectrum": Card(
-                spectrum.pane,
-                "Spectrum of the free probe",
-                "The deflection with nothing attached, averaged over all the curves listed below. "
-                "The model is the sum of thermal motion, the detector's noise and any vibrations, "
-                "each as it comes through the recording's filter.",
-                (
-                    Key("measured", theme.MEASURED, "dot"),
-                    Key("model", theme.MODEL),
-                    *(Key(part, colour, "dash") for part, colour in plots.PARTS.items()),
-                ),
-            ),
-            "ratio": Card(
-                ratio.pane,
-                "Measured over model",
-                "The dots should scatter evenly about 1. Those at low frequencies average fewer "
-                "values, and scatter more.",
-            ),
-            "findings": Card(self._findings, "Model and advice", scrolls=True),
-            "family": Card(
-                self._family,
+        self.build(
+            rate=Card(self._rate),
+            findings=self.panel("findings", Notes(), "Model and advice"),
+            family=self.panel(
+                "family",
+                TextTable(lambda row: self._open(self.shown.panels["instruments"][row])),
                 "Instruments",
                 "These files were not all pooled into one. Click a row to see that instrument.",
-                scrolls=True,
             ),
-            "curves": Card(
-                self._curves,
+            curves=self.panel(
+                "curves",
+                TextTable(self._open_curve),
                 "Measured by",
                 "Misses count too. Click a curve to select it. The export lists them all.",
-                scrolls=True,
             ),
-            "side": Card(Board(_SIDE, side)),
-        }
-        self.board = Board(_template(self._shown), cards)
-        self.draw(self._shown)
-
-    @staticmethod
-    def _add_layers(spectrum: Plot, ratio: Plot) -> None:
-        dots = spectrum.points("spectrum", "frequency", "measured", theme.MEASURED, 6)
-        for part, colour in plots.PARTS.items():
-            spectrum.line(part, "frequency", "power", colour, line_dash="dashed")
-        spectrum.line("spectrum", "frequency", "model", theme.MODEL, 2.5)
-        spectrum.hover(dots, frequency="kHz", measured="measured")
-        ratio.levels("unity", "ratio", theme.MODEL, line_width=2)
-        ratio.points("ratio", "frequency", "ratio", theme.MEASURED, 5)
-        ratio.figure.yaxis.ticker = models.BasicTicker(desired_num_ticks=3)
-        spectrum.figure.min_border_left = ratio.figure.min_border_left = 72
-        frequency = plots.KILOHERTZ.axis("Frequency")
-        spectrum.label(frequency, plots.POWER.axis("Power"))
-        ratio.label(frequency, "Ratio")
+            side=Card(Board(_SIDE, side)),
+        )
+        self.draw(Content(verdict=waiting_note(state)))
 
     def job(self) -> Callable[[], _Content]:
         state, analysis = self.state, self.state.analysis
         if analysis is None:
-            return partial(_Content, verdict=waiting_note(state))
+            return partial(Content, verdict=waiting_note(state))
         if analysis.curve.trace.origin != "simulation" and analysis.curve.measurement is None:
-            return partial(_Content, verdict=Note(text="The instrument is being measured…"))
-        keys, picked = self._picked
-        rate = picked if analysis.instrument and analysis.instrument.keys == keys else 0
-        return partial(self._compute, analysis, state.library, rate)
-
-    def _compute(self, analysis: Analysis, library: Library, rate: int) -> _Content:
-        curve, instrument = analysis.curve, analysis.instrument
-        family = curve.measurement.instruments if curve.measurement else ()
-        common = {"curve": curve, "family": family, "family_table": plots.family_table(family)}
+            return partial(Content, verdict=Note(text="The instrument is being measured…"))
+        instrument, library, (keys, picked) = analysis.instrument, state.library, self._picked
         if instrument is None:
-            verdict, found = plots.without_instrument(analysis)
-            return _Content(verdict=verdict, findings=found, **common)  # type: ignore[arg-type]
-        return _Content(
-            verdict=plots.verdict(instrument, curve.trace.name),
-            instrument=instrument,
-            rate=rate,
-            drawing=plots.spectrum_drawing(instrument.spectra[rate]),
-            offer=offer_for(instrument, library, curve.provenance),
-            **self._numbers(instrument, family),
-            **common,  # type: ignore[arg-type]
-        )
+            return partial(_without_instrument, analysis)
+        spectrum = instrument.spectra[picked if instrument.keys == keys else 0]
+        return self.with_charts(spectrum, lambda _: self._describe(analysis, instrument, library))
 
-    def draw(self, data: _Content) -> None:
-        before, self._shown = self._shown, data
-        self.board.template = _template(data)
-        self._verdict.put([data.verdict])
-        self._sources.show(data.drawing.tables)
-        self._probe.put(data.probe)
-        self._calibration.put(data.calibration)
-        first, rest = data.calibration_notes[:1], data.calibration_notes[1:]
-        self._calibration_notes.put([*first, *([data.offer.note] if data.offer else []), *rest])
-        self._findings.put(data.findings)
-        header, rows = data.curves_table
-        names = [row[0] for row in rows[:_MOST_CURVES_LISTED]]
-        name = data.curve.trace.name if data.curve else ""
-        selected = names.index(name) if name in names else -1
-        self._curves.param.update(header=header, rows=rows[:_MOST_CURVES_LISTED], selected=selected)
-        keys = [each.keys for each in data.family]
-        own = data.instrument.keys if data.instrument else None
-        header, rows = data.family_table
-        self._family.param.update(
-            header=header, rows=rows, selected=keys.index(own) if own in keys else -1
-        )
-        self.board.status.param.update(
-            remarks=data.drawing.remarks,
-            hidden_keys=[part for part in plots.PARTS if part not in data.drawing.tables],
-        )
-        if data.instrument:
-            labels = plots.rate_labels(data.instrument.spectra)
-            self._rate.param.update(options=labels, value=labels[data.rate])
-            limits = data.drawing.limits
-            reset = (before.instrument, before.rate) != (data.instrument, data.rate)
-            self._spectrum.x.follow(limits["frequency"], reset=reset)
-            self._spectrum.y.follow(limits["power"], reset=reset)
-            self._ratio.y.follow(limits["ratio"], reset=reset)
+    def _describe(
+        self, analysis: Analysis, instrument: spa.Instrument, library: Library
+    ) -> _Content:
+        curve, panels = analysis.curve, _family(analysis)
+        panels |= self._numbers(instrument, panels["instruments"])
+        offer, advice = offer_for(instrument, library, curve.provenance), panels["advice"]
+        header, rows = panels["curves"]
+        rows = rows[:_MOST_CURVES_LISTED]
+        selected = next((n for n, row in enumerate(rows) if row[0] == curve.trace.name), -1)
+        panels |= {
+            "instrument": instrument,
+            "offer": offer,
+            "advice": [*advice[:1], *([offer.note] if offer else []), *advice[1:]],
+            "curves": (header, rows, selected),
+        }
+        return Content(verdict=text.verdict(instrument), heading=curve.trace.name, panels=panels)
 
-    def _pick_rate(self, event: object) -> None:
-        shown = self._shown
-        labels = plots.rate_labels(shown.instrument.spectra) if shown.instrument else []
-        if shown.instrument and self._rate.value in labels:
-            index = labels.index(self._rate.value)
-            if index != shown.rate:
-                self._picked = shown.instrument.keys, index
+    @property
+    def _instrument(self) -> spa.Instrument | None:
+        return self.shown.panels.get("instrument")
+
+    def draw(self, content: _Content) -> None:
+        super().draw(content)
+        family, found = content.panels.get("instruments", ()), content.panels.get("findings")
+        if not (self._instrument and content.results):
+            cards = "findings" if found else ".", "family" if family else "."
+            self.board.template = _WITHOUT.format(*cards) + _COLUMNS
+            return
+        labels = text.rate_labels(self._instrument.spectra)
+        self._rate.param.update(options=labels, value=text.rate_labels([content.results])[0])
+        top = f"verdict verdict {'rate' if len(labels) > 1 else 'verdict'}"
+        lower = _LOWER_OF_SEVERAL if len(family) > 1 else _LOWER
+        self.arrange(_UPPER.format(top=top) + lower + _COLUMNS)
+
+    def _pick_rate(self, event: Any) -> None:
+        labels = text.rate_labels(self._instrument.spectra) if self._instrument else []
+        if self._instrument and event.new in labels:
+            index = labels.index(event.new)
+            if self._instrument.spectra[index] is not self.shown.results:
+                self._picked = self._instrument.keys, index
                 self.refresh()
 
     def _use_implied(self, index: int) -> None:
-        if self._shown.offer and not (self.state.busy or self._outdated):
-            self.state.set_options(self._shown.offer.options)
+        if (offer := self.shown.panels.get("offer")) and not self.is_stale:
+            self.state.set_options(offer.options)
 
     def _open_curve(self, row: int) -> None:
-        if self._shown.instrument:
-            self._open(self._shown.instrument, self._shown.curves_table[1][row][0])
-
-    def _open_instrument(self, row: int) -> None:
-        self._open(self._shown.family[row])
+        if self._instrument:
+            self._open(self._instrument, self.shown.panels["curves"][1][row][0])
 
     def _open(self, instrument: spa.Instrument, name: str | None = None) -> None:
         for curve in self.state.library.curves:
@@ -236,20 +151,25 @@ class InstrumentView(View[_Content]):
         return None
 
 
-def _numbers(instrument: spa.Instrument, family: tuple[spa.Instrument, ...]) -> dict:
+def _family(analysis: Analysis) -> dict[str, Any]:
+    """All the instruments of the curve's set of files."""
+    measurement, own = analysis.curve.measurement, analysis.instrument
+    family = measurement.instruments if measurement else ()
+    selected = next((n for n, each in enumerate(family) if own and each.keys == own.keys), -1)
+    return {"instruments": family, "family": (*text.family_table(family), selected)}
+
+
+def _without_instrument(analysis: Analysis) -> _Content:
+    verdict, found = text.without_instrument(analysis)
+    panels = _family(analysis) | {"findings": found}
+    return Content(verdict=verdict, heading=analysis.curve.trace.name, panels=panels)
+
+
+def _numbers(instrument: spa.Instrument, family: tuple[spa.Instrument, ...]) -> dict[str, Any]:
     return {
-        "probe": plots.probe_readouts(instrument),
-        "calibration": plots.calibration_readouts(instrument),
-        "calibration_notes": plots.calibration_notes(instrument),
-        "findings": plots.findings(instrument, family),
-        "curves_table": plots.curves_table(instrument),
+        "probe": text.probe_readouts(instrument),
+        "calibration": text.calibration_readouts(instrument),
+        "advice": text.calibration_notes(instrument),
+        "findings": text.findings(instrument, family),
+        "curves": text.curves_table(instrument),
     }
-
-
-def _template(data: _Content) -> str:
-    if data.instrument is None:
-        cards = ["findings" if data.findings else ".", "family" if data.family else "."]
-        return _WITHOUT.format(*cards) + _COLUMNS
-    top = f"verdict verdict {'rate' if len(data.instrument.spectra) > 1 else 'verdict'}"
-    lower = _LOWER_OF_SEVERAL if len(data.family) > 1 else _LOWER
-    return _UPPER.format(top=top) + lower + _COLUMNS

@@ -1,31 +1,29 @@
-function caption(card, keys) {
-  const legend = card.legend.map(({label, colour, shape}) => {
-    const swatch = element("i", {className: shape})
-    swatch.style.color = colour
-    const key = element("span", {className: "key"}, swatch, label)
-    keys.push([label, key])
-    return key
-  })
+function legendKey([label, colour, shape, style]) {
+  const swatch = element("i", {className: `${shape} ${style}`})
+  swatch.style.color = colour
+  return element("span", {className: "key"}, swatch, label)
+}
+
+function caption(card, legends) {
   const help = element(
     "span", {className: "help", tabIndex: 0, hidden: !card.help}, "?",
     element("span", {role: "tooltip"}, card.help),
   )
-  return element(
-    "header", {}, element("h2", {}, card.title), help,
-    element("span", {className: "legend"}, ...legend),
-  )
+  const legend = element("span", {className: "legend"})
+  legends.push([card.area, legend])
+  return element("header", {}, element("h2", {}, card.title), help, legend)
 }
 
 export function render({model}) {
   const board = element("div", {className: "grid"})
   const contents = model.get_child("contents")
-  const keys = []
+  const legends = []
   const remarks = model.cards.map((card, index) => {
     const remark = element("p", {className: "remark"})
     const body = element("div", {className: card.scrolls ? "body scrolls" : "body"})
     body.append(contents[index], remark)
     const section = element("section", {className: card.title ? "card" : ""}, body)
-    if (card.title) section.prepend(caption(card, keys))
+    if (card.title) section.prepend(caption(card, legends))
     section.style.gridArea = section.dataset.area = card.area
     board.append(section)
     return [card.area, remark]
@@ -46,8 +44,10 @@ export function render({model}) {
       section.classList.toggle("empty", model.status.empty.includes(section.dataset.area))
     }
   })
-  follow(model, ["status.hidden_keys"], () => {
-    for (const [label, key] of keys) key.hidden = model.status.hidden_keys.includes(label)
+  follow(model, ["status.legends"], () => {
+    for (const [area, legend] of legends) {
+      legend.replaceChildren(...(model.status.legends[area] ?? []).map(legendKey))
+    }
   })
   let fade
   follow(model, ["status.stale"], () => {

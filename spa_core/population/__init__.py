@@ -7,7 +7,7 @@ from .density import DENSITY_METHODS
 from .free_energy import FEWEST_FOR_ERROR, FreeEnergy, bennett, jarzynski, second_cumulant
 from .landscape import FirstPassage, Profile, first_passage, free_energy_profile
 from .outliers import Outlier
-from .overlay import QUANTITIES, Difference, Quantity
+from .overlay import QUANTITIES, Difference, PopulationQ, Quantity
 from .population import Population
 from .protocol import find_protocols
 from .shares import FEWEST_PULLS, SOURCES
@@ -27,6 +27,7 @@ __all__ = [
     "NoiseBudget",
     "Outlier",
     "Population",
+    "PopulationQ",
     "Profile",
     "Quantity",
     "bennett",

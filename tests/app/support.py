@@ -7,6 +7,10 @@ import numpy as np
 
 from spa_core import InputFile
 from spa_core.synthetic import Sawtooth
+from spa_lab.analysis.analysis import analyse
+from spa_lab.analysis.library import unbroken_curve
+from spa_lab.content.fit_results import FitResults
+from spa_lab.project.project import Selection, Settings
 from spa_lab.session.jobs import Workers
 from spa_lab.session.state import State
 
@@ -44,6 +48,12 @@ def new_state(*files):
         state.add_files(files)
         pool.finish()
     return state, pool
+
+
+def fitted(experiment, **settings):
+    """The results of fitting one simulated pull whole."""
+    curve = unbroken_curve(experiment.simulate(0))
+    return FitResults(analysis=analyse(curve, Selection(), Settings(**settings)))
 
 
 def sawtooth_file(name="saw.csv", *, seed=0, header=True, constants=True, **settings):

@@ -18,7 +18,8 @@ from spa_lab.content.population.results import PopulationResults
 from spa_lab.content.readouts import fit_readouts
 from spa_lab.content.summary import summary_row
 from spa_lab.demos.curves import opening_demos, simulated_day
-from spa_lab.export.catalogue import FIT, POPULATION, offered
+from spa_lab.export.catalogue import FIT, POPULATION
+from spa_lab.export.pictures import instrument_figures, offered_figures
 from spa_lab.project.project import Project, Upload
 from spa_lab.views.instrument import InstrumentView
 from tests.app.support import new_state
@@ -44,11 +45,11 @@ def open_tab(*files):
 
 
 def said(view):
-    shown = view._shown
-    found = [shown.verdict, *shown.findings, *shown.calibration_notes]
-    texts = [note.text for note in found + ([shown.offer.note] if shown.offer else [])]
-    texts += (f"{r.label} {r.value} {r.detail}" for r in shown.probe + shown.calibration)
-    texts += (" ".join(row) for row in shown.family_table[1] + shown.curves_table[1])
+    panels = view.shown.panels
+    found = [view.shown.verdict, *panels["findings"], *panels.get("advice", ())]
+    readouts = [*panels.get("probe", ()), *panels.get("calibration", ())]
+    texts = [note.text for note in found] + [f"{r.label} {r.value} {r.detail}" for r in readouts]
+    texts += (" ".join(row) for name in {"family", "curves"} & {*panels} for row in panels[name][1])
     text = "\n".join(texts)
     assert not re.search(r"\b(nan|inf)\b|–", text)
     return text
@@ -73,13 +74,13 @@ def test_the_button_puts_a_wrong_spring_constant_right():
     *changed, untouched = (curve.trace.spring_constant for curve in state.library.curves)
     assert (changed, untouched) == (pytest.approx([50] * 4, rel=0.06), PICOFORCE.spring_constant)
     assert state.analysis.tooth.rupture_force / before == pytest.approx(50 / 65, rel=0.07)
-    assert view._shown.offer is None
+    assert view.shown.panels["offer"] is None
     assert "agrees with the spring constant" in said(view)
 
 
 def test_a_file_in_units_of_force_gets_no_button():
     _, _, view = open_tab(*(misstated(seed, "force (pN)") for seed in range(4)))
-    assert (view._shown.offer.options, view._shown.offer.note.action) == ({}, "")
+    assert (view.shown.panels["offer"].options, view.shown.panels["offer"].note.action) == ({}, "")
     assert "cannot be applied to 4 files" in said(view)
 
 
@@ -92,17 +93,17 @@ def test_a_thermal_recording_calibrates_the_curves_of_its_cantilever():
     pool.finish()
     assert [curve.status for curve in state.library.curves] == ["sawtooth", "thermal"]
     assert "measured apart from pulls" in said(view)
-    assert len(view._shown.offer.options) == 2
+    assert len(view.shown.panels["offer"].options) == 2
 
 
 def test_what_cannot_be_told_is_not_printed():
     _, _, view = open_tab(*day_files())
     assert re.search(r"Implied spring constant (≤ [\d.]+|[\d.]+ to [\d.]+) pN/nm", said(view))
-    assert view._shown.offer is None
+    assert view.shown.panels["offer"] is None
     slow = Experiment(speed=0.0, stiffness=0.0, sample_rate=200.0, diffusion=3000.0, samples=4000)
     _, _, view = open_tab(table(slow.simulate().force, "thermal.csv", rate=200.0))
     assert re.search("Free σ² ≥.*\nResonance unresolved", said(view))
-    assert "thermal" not in view._shown.drawing.tables
+    assert view.shown.charts["spectrum"]["thermal"].is_empty
 
 
 def test_a_change_of_alignment_is_named():
@@ -113,10 +114,10 @@ def test_a_change_of_alignment_is_named():
 
     state, pool, view = open_tab(*map(file, range(12)))
     assert "change of cantilever or of laser alignment" in said(view)
-    assert sorted(row[:2] for row in view._shown.family_table[1]) == [["0", "6"], ["6", "6"]]
-    view._open_instrument(1)
+    assert sorted(row[:2] for row in view.shown.panels["family"][1]) == [["0", "6"], ["6", "6"]]
+    view.panels["family"]._handle_msg(1)
     pool.finish()
-    assert state.analysis.instrument is view._shown.family[1]
+    assert state.analysis.instrument is view.shown.panels["instruments"][1]
 
 
 def test_a_simulation_and_a_curve_without_a_free_part_are_explained():
@@ -153,9 +154,12 @@ def test_reports_and_methods_say_how_the_instrument_was_measured():
         assert "Measured by: Titin day, curve 01," in catalogue.report(about).decode()
 
 
-def test_everything_holds_every_file_that_measured_the_instrument():
+def test_everything_holds_every_file_that_measured_the_instrument(monkeypatch):
     project = replace(day_project(), uploads=(*day_project().uploads, Upload.of((tnd(),))))
-    brief = replace(FIT, figures={"instrument": FIT.figures["instrument"]}, report=lambda _: b"")
+    brief = replace(FIT, report=lambda _: b"")
+    monkeypatch.setattr(
+        "spa_lab.export.catalogue.offered_figures", lambda fit: instrument_figures(fit.instrument)
+    )
     brief = replace(brief, tables={"instrument": FIT.tables["instrument"]})
     names = zipfile.ZipFile(
         io.BytesIO(brief.bundle(subject_of(project), project.uploads))
@@ -181,7 +185,7 @@ def test_a_short_tooth_is_called_untested_everywhere():
 
 def test_a_spectrum_without_samples_can_be_exported():
     subject = subject_of(Project(uploads=(Upload.of((tnd(),)),)))
-    assert list(offered(FIT.figures, subject)) == ["instrument"]
+    assert list(offered_figures(subject)) == ["instrument"]
     assert "measured from 1 thermal recording" in FIT.report(subject).decode().lower()
     assert FIT.file(subject, "tables.xlsx")
     assert summary_row(subject)["status"] == "thermal"

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-import spa_core as spa
 from spa_core.checks.strides import StrideScan
 from spa_core.synthetic import CASES
-from spa_lab.content.check_memory import memory_curve, memory_labels
 from spa_lab.content.check_settings import stride_verdict
+from spa_lab.content.figures.settings import memory
 from spa_lab.content.glossary import all_columns
 from spa_lab.demos.lessons import DEMOS
 from spa_lab.export.catalogue import FIT
 from spa_lab.project.project import Project, Selection
 from spa_lab.project.units import units_for
+from tests.app.support import fitted
 from tests.export.support import read_csv, subject_of
 
 
@@ -32,20 +32,19 @@ def test_the_demo_shows_and_exports_a_friction_that_rises_to_its_long_time_value
     assert_allclose(table.friction, long_time * (1 - shares.sum() + kernel.sum(axis=1).real))
     assert table.friction[0] < 0.8 * long_time < table.friction.iloc[-1]
 
-    drawn = memory_curve(model, subject.units).tables
-    assert memory_labels(subject.units)[1] == "Friction (pN·ps/nm)"
-    assert_allclose(drawn["memory"]["friction"], table.friction * 1e12)
-    assert_allclose(drawn["memory.long"]["friction"], long_time * 1e12)
+    drawn = memory(subject)
+    assert drawn.y.label == "Friction (pN·ps/nm)"
+    assert_allclose(drawn["model"].data["y"], table.friction * 1e12)
+    assert_allclose(drawn["long-time, 95%"].data["y"], long_time * 1e12)
     picture = FIT.file(subject, "memory.svg")
     assert b"long-time" in picture
     assert b"mathdefault" not in picture
 
 
 def test_a_pull_without_memory_says_so():
-    model = spa.fit(CASES["A"].simulate(0))
-    drawing = memory_curve(model, units_for(model.trace))
-    assert not drawing.tables
-    assert "only to simulations" in drawing.remarks["memory"]
+    chart = memory(fitted(CASES["A"]))
+    assert not chart.layers
+    assert "only to simulations" in chart.caveat
 
 
 @pytest.mark.parametrize(("bound", "tone"), [(5.0, "good"), (50.0, "info")])

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 import spa_core as spa
 from spa_core.checks.planner import Setup
 from spa_core.synthetic import CASES
-from spa_lab.demos.experiment_sliders import CANTILEVERS, KNOBS, cantilever_of
+from spa_lab.demos.experiment_sliders import CANTILEVERS, SLIDERS, cantilever_of
 from spa_lab.demos.lessons import DEMOS, simulated_pull
 from spa_lab.project.project import Settings
-from spa_lab.session import stream
+from spa_lab.session import jobs
 from spa_lab.session.links import NAMES, Link
 from spa_lab.session.navigation import Navigator, step_curve, step_tooth
 from tests.app.support import new_state, sawtooth_file
@@ -62,7 +62,7 @@ def test_a_kept_pull_is_the_simulated_one():
 
 @pytest.mark.parametrize("name", CANTILEVERS)
 def test_a_preset_lies_on_the_sliders_steps(name):
-    assert all(value in KNOBS[knob].steps for knob, value in CANTILEVERS[name].items())
+    assert all(value in SLIDERS[control].steps for control, value in CANTILEVERS[name].items())
     assert cantilever_of(Setup(speed=400.0, **CANTILEVERS[name])) == name
 
 
@@ -99,7 +99,7 @@ def test_own_curves_get_no_link_and_survive_a_demo():
         noise=st.sampled_from(spa.NOISE_SCHEMES),
         alpha=st.floats(1e-6, 0.5),
     ),
-    st.builds(Setup, **{name: st.sampled_from(knob.steps) for name, knob in KNOBS.items()}),
+    st.builds(Setup, **{name: st.sampled_from(control.steps) for name, control in SLIDERS.items()}),
     st.none() | st.floats(0, 100),
 )
 def test_links_survive_the_address_bar(name, chosen, setup, tooth_at):
@@ -129,10 +129,10 @@ def test_steps_add_up_while_the_fit_lags_and_stop_at_the_ends():
 
 
 def test_a_stream_fills_in_lets_a_slider_through_and_drops_what_is_outdated(monkeypatch):
-    monkeypatch.setattr(stream, "TURN", -1)
+    monkeypatch.setattr(jobs, "TURN", -1)
     state, pool = new_state(sawtooth_file())
     seen = []
-    rows = stream.Stream(state.lane(), lambda: seen.append(rows.items))
+    rows = jobs.Stream(state.lane(), lambda: seen.append(rows.items))
     rows.follow("old", lambda: iter(range(100)))
     pool.step()
     state.set_settings(windows=2)

@@ -1,6 +1,6 @@
 """The page's Python side, without a browser."""
 
-from spa_lab.content import work
+from spa_lab.content.figures import work
 from spa_lab.server.page import TabSwitch
 from spa_lab.views.controls import Controls
 from tests.app.support import new_state, sawtooth_file
@@ -12,15 +12,15 @@ def test_only_the_tab_in_view_computes(monkeypatch):
     state.tab = "Work"
     pool.finish()
     calls = []
-    for name in ("ridges", "along_pull"):
+    for name in ("_ridges", "_spread"):
         real = getattr(work, name)
         monkeypatch.setattr(work, name, lambda *a, n=name, f=real: calls.append(n) or f(*a))
     state.set_settings(windows=5)
     pool.finish()
-    assert calls == ["along_pull"]
+    assert calls == ["_spread"]
     state.tab = "Fit"
     pool.finish()
-    assert calls == ["along_pull", "ridges"]
+    assert calls == ["_spread", "_ridges"]
 
 
 def test_figures_are_marked_stale_until_the_last_result_is_drawn():

@@ -9,13 +9,14 @@ import spa_core as spa
 from spa_core.checks.strides import StrideScan
 from spa_core.synthetic import CASES, NoiseStep, Sawtooth
 from spa_lab.analysis.analysis import analyse
+from spa_lab.analysis.decimation import MAX_POINTS, Decimator, decimate, visible
 from spa_lab.analysis.library import make_curve
-from spa_lab.content import model as model_plots
-from spa_lab.content import notes, sawtooth
+from spa_lab.content import figures, notes
+from spa_lab.content.chart import band
+from spa_lab.content.fit_results import FitResults, Screen
 from spa_lab.content.readouts import fit_readouts
-from spa_lab.content.tables import MAX_POINTS, Decimator, decimate, outline, visible
 from spa_lab.demos.curves import opening_demos
-from spa_lab.project.project import Selection, Settings
+from spa_lab.project.project import Display, Selection, Settings
 from spa_lab.project.units import number, units_for
 
 
@@ -57,18 +58,16 @@ def test_a_zoom_covers_an_axis_that_runs_backwards():
 
 
 def test_a_band_breaks_where_it_has_no_limit():
-    band = outline(np.arange(5.0), np.zeros(5), np.array([1, 1, np.inf, 2, 2]))
-    np.testing.assert_array_equal(band["x"], [0, 1, 1, 0, np.nan, 3, 4, 4, 3])
-    np.testing.assert_array_equal(band["y"], [0, 0, 1, 1, np.nan, 0, 0, 2, 2])
+    outline = band("", "", np.arange(5.0), np.zeros(5), np.array([1, 1, np.inf, 2, 2])).data
+    np.testing.assert_array_equal(outline["x"], [0, 1, 1, 0, np.nan, 3, 4, 4, 3])
+    np.testing.assert_array_equal(outline["y"], [0, 0, 1, 1, np.nan, 0, 0, 2, 2])
 
 
 def test_unresolved_diffusion_is_a_bound_and_never_a_value():
     analysis, units = analysed(replace(CASES["C"], sample_rate=500.0, samples=250))
-    tables = model_plots.curves(analysis.result.model, units).tables
-    assert np.isnan(tables["curves"]["diffusion"]).all()
-    assert np.isnan(tables["windows"]["diffusion"]).all()
-    assert tables["diffusion_band"]["x"].size == 0
-    assert 0 < np.nanmax(tables["diffusion_bound"]["low"]) < 2000
+    chart = figures.model.diffusion(FitResults(analysis=analysis))
+    assert all(chart[name].is_empty for name in ("model", "windows", "band", "limits"))
+    assert 0 < np.nanmax(chart["lower bound"].data["y"]) < 2000
     assert fit_readouts(analysis, units)[0].value.startswith("≥")
     reason = analysis.result.model.resolution.reason
     assert any(reason in note.text for note, _ in notes.findings(analysis))
@@ -80,10 +79,12 @@ def test_a_switch_to_the_filtered_scheme_is_said_once():
 
 
 def test_a_transition_is_marked_and_its_verdict_is_not_green():
-    analysis, units = analysed(replace(CASES["A"], noise_step=NoiseStep(time=0.25)))
-    tables = model_plots.q_test(analysis.result, 0.05, units, normal_lines=True).tables
-    assert tables["transitions"]["time"] == pytest.approx([0.25], abs=0.01)
-    assert tables["normal_lines"]["statistic"] == pytest.approx([1.645, 2.326], abs=1e-3)
+    analysis, _ = analysed(replace(CASES["A"], noise_step=NoiseStep(time=0.25)))
+    results = FitResults(analysis=analysis, display=Display(normal_lines=True))
+    marked = figures.curve.curve(results, None)["transition"].data["x"]
+    assert marked == pytest.approx([0.25], abs=0.01)
+    lines = figures.model.q_test(results)["N(0, 1)"].data["y"]
+    assert lines == pytest.approx([1.645, 2.326], abs=1e-3)
     assert notes.verdict(analysis).tone == "warning"
 
 
@@ -114,9 +115,9 @@ def test_a_subtracted_vibration_leaves_the_verdict_green():
 
 
 def test_the_error_bars_of_diffusion_fit_in_their_figure():
-    analysis, units = analysed(CASES["A"])
-    drawing = model_plots.curves(analysis.result.model, units)
-    assert drawing.tables["windows"]["diffusion_high"].max() <= drawing.limits["diffusion"][1]
+    analysis, _ = analysed(CASES["A"])
+    chart = figures.model.diffusion(FitResults(analysis=analysis))
+    assert chart["limits"].data["y1"].max() <= chart.limits("y")[1]
 
 
 def test_every_peak_is_counted_and_numbered_where_there_is_room():
@@ -124,16 +125,17 @@ def test_every_peak_is_counted_and_numbered_where_there_is_room():
     trace = spa.prepare_retract(
         recording.time, recording.stage, recording.force, spring_constant=50
     )
-    curve, units = make_curve("", trace), units_for(trace)
+    curve = make_curve("", trace)
     assert curve.summary.startswith(f"{len(curve.teeth)} peaks (1 from adhesion)")
-    drawing = sawtooth.overview(curve, units, close_up=True)
-    assert drawing.tables["numbers"]["label"].tolist() == [
-        str(n + 1) for n in range(len(curve.teeth))
-    ]
-    start, end = drawing.limits["time"]
+    results = FitResults(
+        analysis=analyse(curve, Selection(), Settings()), screen=Screen(close_up=True)
+    )
+    chart = figures.curve.curve(results, None)
+    assert chart["numbers"].data["text"].tolist() == [str(n + 1) for n in range(len(curve.teeth))]
+    start, end = chart.limits("x")
     assert start <= curve.teeth[0].time_range[0] < curve.teeth[-1].time_range[1] < end
-    far = sawtooth.overview(curve, units, (0, 10 * end)).tables["numbers"]
-    assert 1 < far["time"].size < len(curve.teeth)
+    far = figures.curve.curve(results, (0, 10 * end))["numbers"]
+    assert 1 < far.data["x"].size < len(curve.teeth)
 
 
 @pytest.mark.parametrize(

@@ -62,11 +62,12 @@ class Dashboard:
     def open(self, query=""):
         """Load the page and wait for the demo's fit."""
         self.page.goto(self.url + query)
-        self.until(lambda: self.rows("fit.windows"), seconds=FIRST_RESULT_SECONDS)
+        self.until(lambda: self.rows("fit.force.windows"), seconds=FIRST_RESULT_SECONDS)
         # The data can arrive before the figures have been laid out.
         self.page.wait_for_function(
             """() => {
-                const view = Bokeh.index.find_one(Bokeh.documents[0].get_model_by_name("work"))
+                const figure = Bokeh.documents[0].get_model_by_name("fit.work_histograms")
+                const view = Bokeh.index.find_one(figure)
                 return view?.is_displayed && view.has_finished() && view.frame.bbox.height > 0
             }"""
         )
@@ -76,7 +77,9 @@ class Dashboard:
     def select_titin(self):
         """The long, slow demo curve, whose teeth have thousands of samples."""
         self.curves().filter(has_text="Titin (simulated)").click()
-        self.until(lambda: self.readout("Speed").startswith("50") and self.rows("fit.teeth") == 5)
+        self.until(
+            lambda: self.readout("Speed").startswith("50") and self.rows("fit.curve.teeth") == 5
+        )
 
     def until(self, condition, seconds=PATIENCE_SECONDS):
         """Poll until `condition` returns something true and raises no AssertionError."""
@@ -93,7 +96,7 @@ class Dashboard:
             self.page.wait_for_timeout(50)
 
     def data(self, source):
-        """The columns of a data source, named like "fit.windows"; empty if it is not there."""
+        """The columns of the source named "<page>.<figure>.<layer>"; empty if it is not there."""
         columns = self.page.evaluate(
             """(name) => {
                 const data = window.Bokeh?.documents[0]?.get_model_by_name(name)?.data ?? {}
@@ -168,6 +171,10 @@ class Dashboard:
     def notes(self, look=""):
         """Every sentence on the page, or those of one look: "banner", "list", "toast", "notice"."""
         return self.page.locator(f"{look and '.'}{look} .note p").all_inner_texts()
+
+    def heading(self):
+        """What the banner says that it is about."""
+        return " ".join(self.page.locator(".banner h3").all_inner_texts())
 
     def readout(self, label):
         """The value beside a label, and the line under it."""

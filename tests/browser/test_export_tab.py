@@ -34,13 +34,18 @@ def test_exports_repeat_the_page_and_markup_stays_inert(dashboard, tmp_path, mon
     dashboard.upload(tmp_path / "odd.csv")
     page.get_by_text(COLUMN).first.wait_for()
     dashboard.upload(tmp_path / f"{NAME}.csv")
-    dashboard.until(lambda: dashboard.rows("fit.teeth") == 4)
+    dashboard.until(lambda: dashboard.rows("fit.curve.teeth") == 4)
     dashboard.slide("Windows M", 7)
-    dashboard.until(lambda: dashboard.rows("fit.windows") == 7)
-    shown, tooth = dashboard.data("fit.windows")["force"], dashboard.data("fit.selection")["end"]
+    dashboard.until(lambda: dashboard.rows("fit.force.windows") == 7)
+    shown, tooth = (
+        dashboard.data("fit.force.windows")["y"],
+        dashboard.data("fit.curve.selected")["x1"],
+    )
 
     dashboard.show_tab("Export")
-    dashboard.until(lambda: any(NAME in note for note in dashboard.notes("banner")))
+    dashboard.until(
+        lambda: NAME in dashboard.heading() and dashboard.page.get_by_text("All tables").count()
+    )
     table = download(dashboard, "Windows: CSV", tmp_path)
     assert_allclose(read_csv(table).force, shown)
     assert read_csv(table).curve[0] == f"'{NAME}"
@@ -73,9 +78,9 @@ def test_exports_repeat_the_page_and_markup_stays_inert(dashboard, tmp_path, mon
     project = download(dashboard, "Project: Save", tmp_path)
     assert open_project(project).settings.windows == 7
     dashboard.open()
-    assert dashboard.rows("fit.windows") != 7
+    assert dashboard.rows("fit.force.windows") != 7
     dashboard.upload(project)
-    dashboard.until(lambda: dashboard.data("fit.selection")["end"] == pytest.approx(tooth))
+    dashboard.until(lambda: dashboard.data("fit.curve.selected")["x1"] == pytest.approx(tooth))
     dashboard.show_tab("Export")
     dashboard.until(lambda: any(NAME in note for note in dashboard.notes("banner")))
     before = table.read_bytes()

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import spa_core as spa
+from spa_lab.project.units import number
 from tests.app.support import sawtooth_file
 from tests.readers import samples
 
@@ -17,26 +18,26 @@ def plots_equal_engine(dashboard, trace, **settings):
     work = spa.simulate_work(model)
     per_second, energy = (1e12, trace.thermal_energy) if trace.kind == "smd" else (1, 1)
 
-    curves, windows, q = (dashboard.data(f"fit.{name}") for name in ("curves", "windows", "q"))
-    assert_allclose(windows["extension"], table.extension)
-    assert_allclose(windows["force"], table.force)
-    assert_allclose(windows["gradient"], table.gradient)
-    assert_allclose(windows["diffusion"] * per_second, table.diffusion)
-    x = curves["extension"]
-    assert_allclose(x[[0, -1]], model.extension_range)
-    assert_allclose(curves["force"], model.force(x))
-    assert_allclose(curves["gradient"], model.gradient(x))
-    assert_allclose(curves["diffusion"] * per_second, model.diffusion(x))
-    low, high = model.band("force", x)
-    assert_allclose(dashboard.data("fit.force_band")["y"], np.r_[low, high[::-1]])
-    assert_allclose(q["statistic"], test.statistic)
+    for name, scale in (("force", 1), ("gradient", 1), ("diffusion", per_second)):
+        curve, windows = (dashboard.data(f"fit.{name}.{layer}") for layer in ("model", "windows"))
+        assert_allclose(windows.get("x", []), table.extension)
+        assert_allclose(windows["y"] * scale, table[name])
+        assert_allclose(curve["x"][[0, -1]], model.extension_range)
+        assert_allclose(curve["y"] * scale, getattr(model, name)(curve["x"]))
+    low, high = model.band("force", curve["x"])
+    assert_allclose(dashboard.data("fit.force.band")["y"], np.r_[low, high[::-1]])
+    assert_allclose(dashboard.data("fit.q_test.windows")["y"], test.statistic)
     assert_allclose(
-        np.sort(dashboard.data("fit.q_lines")["one"][::2]), np.sort(test.critical_value(0.01))
+        np.sort(dashboard.data("fit.q_test.1%")["y"][::2]), np.sort(test.critical_value(0.01))
     )
-    assert_allclose(dashboard.data("fit.rejected")["start"], table.extension_low[test.rejected()])
-    marks = dashboard.data("fit.ridge_marks")
-    assert_allclose(marks["mean"][-1] * energy, work.values[:, -1].mean())
-    assert_allclose((marks["mean"] + marks["measured"])[-1] * energy, work.measured[-1])
+    rejected = dashboard.data("fit.force.rejected")["x0"]
+    assert_allclose(rejected, table.extension_low[test.rejected()])
+    mean = work.values[:, -1].mean()
+    assert dashboard.data("fit.work_histograms.means")["text"][-1].endswith(
+        number(mean / energy, 4)
+    )
+    measured = dashboard.data("fit.work_histograms.measured")["x0"][-1]
+    assert_allclose(mean + measured * energy, work.measured[-1])
     assert dashboard.notes("banner") == [spa.assess(model).verdict]
     return True
 
@@ -67,54 +68,61 @@ def test_demo_can_be_explored(dashboard):
     dashboard.select_titin()
     page = dashboard.page
     assert any("simulated" in note for note in dashboard.notes("list"))
-    assert dashboard.rows("fit.probe") == 1
-    lowest = page.locator("[data-area=q]").bounding_box()
+    assert dashboard.rows("fit.diffusion.free cantilever") == 1
+    lowest = page.locator("[data-area=q_test]").bounding_box()
     assert lowest["y"] + lowest["height"] <= 900
     assert page.locator("[data-area=numbers] .body").evaluate(
         "e => e.scrollHeight <= e.clientHeight"
     )
 
-    teeth = dashboard.data("fit.teeth")
-    dashboard.click_plot("curve", teeth["start"][1] + 0.1)
-    dashboard.until(lambda: dashboard.data("fit.selection")["end"][0] == teeth["end"][1])
+    teeth = dashboard.data("fit.curve.teeth")
+    dashboard.click_plot("fit.curve", teeth["x0"][1] + 0.1)
+    dashboard.until(lambda: dashboard.data("fit.curve.selected")["x1"][0] == teeth["x1"][1])
 
-    points = dashboard.data("fit.recording")["time"]
-    page.mouse.move(*dashboard.pixel("curve", teeth["end"][1]))
+    points = dashboard.data("fit.curve.recording")["x"]
+    page.mouse.move(*dashboard.pixel("fit.curve", teeth["x1"][1]))
     page.mouse.wheel(0, -400)
-    dashboard.until(lambda: np.ptp(dashboard.data("fit.recording")["time"]) < 0.9 * np.ptp(points))
-    zoomed = dashboard.x_range("curve")
+    dashboard.until(
+        lambda: np.ptp(dashboard.data("fit.curve.recording")["x"]) < 0.9 * np.ptp(points)
+    )
+    zoomed = dashboard.x_range("fit.curve")
 
-    whole = dashboard.x_range("force")
-    page.mouse.move(*dashboard.pixel("force", np.mean(whole)))
+    whole = dashboard.x_range("fit.force")
+    page.mouse.move(*dashboard.pixel("fit.force", np.mean(whole)))
     page.mouse.wheel(0, -400)
-    close_up = dashboard.until(lambda: (shown := dashboard.x_range("q")) != whole and shown)
+    close_up = dashboard.until(
+        lambda: (shown := dashboard.x_range("fit.q_test")) != whole and shown
+    )
     dashboard.slide("Windows M", 31)
-    dashboard.until(lambda: dashboard.rows("fit.windows") == 31)
-    assert (dashboard.x_range("curve"), dashboard.x_range("force")) == (zoomed, close_up)
+    dashboard.until(lambda: dashboard.rows("fit.force.windows") == 31)
+    assert (dashboard.x_range("fit.curve"), dashboard.x_range("fit.force")) == (zoomed, close_up)
 
     dashboard.slide("Noise scheme", spa.NOISE_SCHEMES.index("none"))
-    dashboard.until(lambda: dashboard.rows("fit.rejected") > 3)
+    dashboard.until(lambda: dashboard.rows("fit.force.rejected") > 3)
     dashboard.press("Estimate the noise jointly")
     dashboard.until(lambda: "set by" not in dashboard.readout("Instrument noise"))
 
-    start = teeth["start"][1]
-    dashboard.drag_plot("curve", start + 0.2, start + 0.4)
+    start = teeth["x0"][1]
+    dashboard.drag_plot("fit.curve", start + 0.2, start + 0.4)
     chosen = pytest.approx([start + 0.2, start + 0.4], abs=0.01)
-    dashboard.until(lambda: np.concatenate([*dashboard.data("fit.selection").values()]) == chosen)
+    dashboard.until(
+        lambda: np.concatenate([*dashboard.data("fit.curve.selected").values()]) == chosen
+    )
 
 
 def test_work_player_shows_each_checkpoint(dashboard):
     dashboard.show_tab("Work")
-    path = dashboard.until(lambda: dashboard.rows("work.path") and dashboard.data("work.path"))
+    dashboard.until(lambda: dashboard.rows("work.work.measured"))
+    measured, mean = (dashboard.data(f"work.work.{n}") for n in ("measured", "simulated mean"))
     dashboard.slide("Checkpoint", 10)
-    dashboard.until(lambda: dashboard.data("work.cursor")["stage"][0] == path["stage"][9])
-    histogram = dashboard.data("work.histogram")
+    dashboard.until(lambda: dashboard.data("work.work.checkpoint")["x"][0] == measured["x"][9])
+    histogram = dashboard.data("work.final_work.simulated")
     assert np.trapezoid(histogram["y"], histogram["x"]) == pytest.approx(1)
-    mean = np.trapezoid(histogram["x"] * histogram["y"], histogram["x"])
-    assert mean == pytest.approx(path["mean"][9], abs=0.2)
-    assert dashboard.data("work.cursor")["measured"][0] == path["measured"][9]
+    middle = np.trapezoid(histogram["x"] * histogram["y"], histogram["x"])
+    assert middle == pytest.approx(mean["y"][9], abs=0.2)
+    assert dashboard.data("work.final_work.measured")["x"][0] == measured["y"][9]
     dashboard.page.get_by_role("button", name="Play", exact=True).click()
-    dashboard.until(lambda: dashboard.data("work.cursor")["stage"][0] > path["stage"][10])
+    dashboard.until(lambda: dashboard.data("work.work.checkpoint")["x"][0] > measured["x"][10])
 
 
 def test_bokeh_still_has_the_css_lookup_that_is_skipped(dashboard):

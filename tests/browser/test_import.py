@@ -26,7 +26,7 @@ def default_fit(file, among=(), **options):
 
 
 def shows(dashboard, model):
-    assert_allclose(dashboard.data("fit.windows").get("force", []), model.windows.force)
+    assert_allclose(dashboard.data("fit.force.windows").get("y", []), model.windows.force)
     return True
 
 
@@ -34,7 +34,7 @@ def test_headerless_tables_are_mapped_once_and_reach_a_fit(dashboard, tmp_path):
     for seed in range(3):
         save(sawtooth_file(f"bare{seed}.txt", seed=seed, header=False), tmp_path / "night")
     dashboard.upload_folder(tmp_path / "night")
-    dashboard.until(lambda: dashboard.rows("import.preview") > 100)
+    dashboard.until(lambda: dashboard.rows("import.preview.columns") > 100)
     dashboard.page.get_by_text("Also the 2 other files of this shape").wait_for()
     name = dashboard.notes("notice")[0].partition(":")[0]
     dashboard.choose("Unit of time", "s")
@@ -60,7 +60,7 @@ def test_headerless_tables_are_mapped_once_and_reach_a_fit(dashboard, tmp_path):
 
 def test_bad_files_are_explained_as_text_and_lose_nothing(dashboard, tmp_path):
     markup = "<img src=x onerror=window.hit=1> ![a](b) <b>c"
-    before = dashboard.data("fit.windows")["force"]
+    before = dashboard.data("fit.force.windows")["y"]
     dashboard.upload(
         save(spa.InputFile(f"{markup}.csv", b""), tmp_path),
         save(spa.InputFile("notes.txt", b"Buffer changed at noon.\n"), tmp_path),
@@ -68,48 +68,50 @@ def test_bad_files_are_explained_as_text_and_lose_nothing(dashboard, tmp_path):
     messages = dashboard.until(lambda: len(found := dashboard.notes("toast")) == 2 and found)
     assert messages[0].startswith(f"{markup}.csv: the file is empty")
     assert messages[1].startswith("notes.txt: ")
-    assert_allclose(dashboard.data("fit.windows")["force"], before)
+    assert_allclose(dashboard.data("fit.force.windows")["y"], before)
 
     with zipfile.ZipFile(tmp_path / "misses.zip", "w") as archive:
         archive.writestr(f"{markup}.csv", sawtooth_file(attached=False).data)
     dashboard.upload(tmp_path / "misses.zip")
     dashboard.until(lambda: "No molecule was caught" in dashboard.notes("banner")[0])
-    assert dashboard.rows("fit.recording") > 100
-    assert dashboard.rows("fit.windows") == 0
+    assert dashboard.rows("fit.curve.recording") > 100
+    assert dashboard.rows("fit.force.windows") == 0
     assert dashboard.curves().filter(has_text=markup).count() == 2
 
     dashboard.page.get_by_label("Show curves by status").select_option("sawtooth")
     dashboard.curves().first.click()
-    dashboard.until(lambda: np.array_equal(dashboard.data("fit.windows")["force"], before))
+    dashboard.until(lambda: np.array_equal(dashboard.data("fit.force.windows")["y"], before))
     assert dashboard.page.evaluate("window.hit") is None
 
 
 def test_teeth_and_zero_can_be_corrected(dashboard):
     dashboard.select_titin()
     dashboard.show_tab("Curve")
-    teeth = dashboard.until(lambda: dashboard.rows("curve.teeth") and dashboard.data("curve.teeth"))
-    start, end = teeth["start"][1], teeth["end"][1]
+    teeth = dashboard.until(
+        lambda: dashboard.rows("curve.curve.teeth") and dashboard.data("curve.curve.teeth")
+    )
+    start, end = teeth["x0"][1], teeth["x1"][1]
     rows = dashboard.page.locator("tbody tr")
     assert float(rows.nth(1).locator("td").last.inner_text()) == pytest.approx(28.4, abs=0.5)
 
-    dashboard.drag_plot("teeth", start + 0.2, end - 0.02)
+    dashboard.drag_plot("curve.curve", start + 0.2, end - 0.02)
     dashboard.press("Trim tooth")
     trimmed = pytest.approx(start + 0.2, abs=0.01)
-    dashboard.until(lambda: dashboard.data("curve.teeth")["start"][1] == trimmed)
+    dashboard.until(lambda: dashboard.data("curve.curve.teeth")["x0"][1] == trimmed)
     dashboard.press("Remove tooth")
     dashboard.until(lambda: rows.count() == 4)
-    dashboard.drag_plot("teeth", start + 0.2, end - 0.02)
+    dashboard.drag_plot("curve.curve", start + 0.2, end - 0.02)
     dashboard.press("Add tooth")
     dashboard.until(lambda: rows.count() == 5)
 
-    raw = dashboard.data("curve.raw")
+    raw = dashboard.data("curve.baseline.baseline")
     dashboard.type("Baseline shift (pN)", "20,0")
-    raised = pytest.approx(raw["baseline"][0] + 20)
-    dashboard.until(lambda: dashboard.data("curve.raw")["baseline"][0] == raised)
+    raised = pytest.approx(raw["y"][0] + 20)
+    dashboard.until(lambda: dashboard.data("curve.baseline.baseline")["y"][0] == raised)
     dashboard.choose("A click on the plot places", "contact")
-    dashboard.click_plot("zero", 10.0)
-    moved = pytest.approx(raw["stage"][0] - 10, abs=1)
-    dashboard.until(lambda: dashboard.data("curve.raw")["stage"][0] == moved)
+    dashboard.click_plot("curve.baseline", 10.0)
+    moved = pytest.approx(raw["x"][0] - 10, abs=1)
+    dashboard.until(lambda: dashboard.data("curve.baseline.baseline")["x"][0] == moved)
 
 
 def test_the_list_takes_a_slow_click_and_deletes_only_what_it_shows(dashboard):
@@ -123,7 +125,7 @@ def test_the_list_takes_a_slow_click_and_deletes_only_what_it_shows(dashboard):
     dashboard.until(lambda: dashboard.curves().count() == 3 and not chosen.count())
     page.keyboard.press("Delete")
     dashboard.slide("Windows M", 3)
-    dashboard.until(lambda: dashboard.rows("fit.windows") == 3)
+    dashboard.until(lambda: dashboard.rows("fit.force.windows") == 3)
     assert "all (15)" in everything.inner_text()
 
 
@@ -132,4 +134,4 @@ def test_a_negative_seed_is_refused_and_the_page_goes_on(dashboard):
     dashboard.type("Seed", -1)
     dashboard.page.get_by_text("Not used. Give a whole number from 0").wait_for()
     dashboard.slide("Windows M", 3)
-    dashboard.until(lambda: dashboard.rows("fit.windows") == 3)
+    dashboard.until(lambda: dashboard.rows("fit.force.windows") == 3)

@@ -10,18 +10,18 @@ def first_number(text):
 
 
 def test_the_demo_day_shows_its_instrument_and_the_fit_uses_it(dashboard):
-    (behind_the_fit,) = dashboard.data("fit.probe")["value"]
+    (behind_the_fit,) = dashboard.data("fit.diffusion.free cantilever")["y"]
     assert "too few samples to test" in dashboard.readout("Q-test p-value")
     dashboard.show_tab("Instrument")
-    dashboard.until(lambda: dashboard.rows("instrument.spectrum"))
+    dashboard.until(lambda: dashboard.rows("instrument.spectrum.measured"))
     dashboard.until(lambda: "the free parts of 12 curves" in " ".join(dashboard.notes("banner")))
     shown = first_number(dashboard.until(lambda: dashboard.readout("Free σ²")))
     assert shown == pytest.approx(PICOFORCE.diffusion, rel=0.08)
     assert shown == pytest.approx(behind_the_fit, rel=0.005)
-    line = dashboard.data("instrument.vibration")
-    assert line["frequency"][np.nanargmax(line["power"])] == pytest.approx(2.61, abs=0.1)
+    line = dashboard.data("instrument.spectrum.vibration")
+    assert line["x"][np.nanargmax(line["y"])] == pytest.approx(2.61, abs=0.1)
     dashboard.page.get_by_role("cell", name="Titin day, curve 02").click()
-    dashboard.until(lambda: "curve 02" in " ".join(dashboard.notes("banner")))
+    dashboard.until(lambda: "curve 02" in dashboard.heading())
 
 
 def test_a_thermal_spectrum_opens_and_corrects_its_spring_constant(dashboard, tmp_path):

@@ -72,7 +72,9 @@ def sign_in(page, name, password):
 
 
 def ready(tab):
-    tab.until(lambda: tab.rows("fit.windows") and "session=" in tab.page.url, FIRST_RESULT_SECONDS)
+    tab.until(
+        lambda: tab.rows("fit.force.windows") and "session=" in tab.page.url, FIRST_RESULT_SECONDS
+    )
     return tab
 
 
@@ -129,20 +131,20 @@ def test_work_outlasts_the_page_and_stays_private(context, group_url, tmp_path):
     tab.page.goto(group_url)
     sign_in(tab.page, "ada", PASSWORDS["ada"])
     ready(tab).upload(written(tmp_path / "private.csv", sawtooth_file().data))
-    tab.until(lambda: tab.rows("fit.teeth") == 4 and "private" in names(tab))
+    tab.until(lambda: tab.rows("fit.curve.teeth") == 4 and "private" in names(tab))
     tab.slide("Windows M", 3)
     tab.show_tab("Curve")
     tab.press("Remove tooth")
     tab.show_tab("Fit")
-    tab.until(lambda: tab.rows("fit.teeth") == 3 and tab.rows("fit.windows") == 3)
-    forces = tab.data("fit.windows")["force"]
+    tab.until(lambda: tab.rows("fit.curve.teeth") == 3 and tab.rows("fit.force.windows") == 3)
+    forces = tab.data("fit.force.windows")["y"]
 
     # A copy of the tab starts from the same work, and then goes its own way.
     with context.new_page() as page:
         copy = Dashboard(page, tab.page.url).open()
-        assert_array_equal(copy.data("fit.windows")["force"], forces)
+        assert_array_equal(copy.data("fit.force.windows")["y"], forces)
         copy.slide("Windows M", 2)
-        copy.until(lambda: copy.rows("fit.windows") == 2)
+        copy.until(lambda: copy.rows("fit.force.windows") == 2)
         assert copy.problems == []
 
     tab.upload(written(tmp_path / "large.csv", bytes(MEGABYTES * 1_000_000)))
@@ -155,8 +157,8 @@ def test_work_outlasts_the_page_and_stays_private(context, group_url, tmp_path):
     tab.page.get_by_role("dialog", name="No connection").wait_for()
     context.set_offline(False)
     tab.until(lambda: tab.page.url != address)
-    assert_array_equal(ready(tab).data("fit.windows")["force"], forces)
-    assert tab.rows("fit.teeth") == 3
+    assert_array_equal(ready(tab).data("fit.force.windows")["y"], forces)
+    assert tab.rows("fit.curve.teeth") == 3
 
     # The next person at this browser has the address, but not the work.
     address = tab.page.url
@@ -164,7 +166,7 @@ def test_work_outlasts_the_page_and_stays_private(context, group_url, tmp_path):
     tab.page.goto(f"{address}&demo=titin&windows=6")
     sign_in(tab.page, "ben", PASSWORDS["ben"])
     ready(tab).page.get_by_text(re.compile("work at this address is not available")).wait_for()
-    tab.until(lambda: tab.rows("fit.windows") == 6)
+    tab.until(lambda: tab.rows("fit.force.windows") == 6)
     assert "private" not in names(tab)
 
     # Panel embeds whatever file the logo names, and takes changes to it from the browser.
@@ -173,7 +175,7 @@ def test_work_outlasts_the_page_and_stays_private(context, group_url, tmp_path):
     data = "[...Bokeh.documents[0].all_models].find((model) => model.logo?.length > 20)"
     tab.page.evaluate(f"(path) => {{ {data}.logo = path }}", str(picture))
     tab.slide("Windows M", 4)
-    tab.until(lambda: tab.rows("fit.windows") == 4)
+    tab.until(lambda: tab.rows("fit.force.windows") == 4)
     assert tab.page.evaluate(f"{data}.logo") == str(picture)
     tab.page.close()
 

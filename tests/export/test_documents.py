@@ -10,7 +10,6 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
-from matplotlib.figure import Figure
 from numpy.testing import assert_array_equal
 from PIL import Image
 
@@ -18,6 +17,7 @@ import spa_core as spa
 from spa_lab.analysis.library import read_project
 from spa_lab.content.population.results import PopulationResults
 from spa_lab.export.catalogue import FIT, POPULATION, offered
+from spa_lab.export.pictures import offered_figures, printable_figures
 from spa_lab.project.project import Project, Selection, Settings, Upload
 from spa_lab.render import print as canvas
 from tests.app.support import sawtooth_file
@@ -50,13 +50,13 @@ def run(script, folder, monkeypatch):
 
 
 def test_a_figure_shows_the_model_in_each_format(subject):
-    figure = Figure()
-    FIT.figures["gradient"].draw(figure, subject)
-    lines = {line.get_label(): line.get_data() for line in figure.axes[0].lines}
-    x, y = lines["model, 95%"]
+    printed = printable_figures(subject)["gradient"]
+    figure = canvas.to_matplotlib(printed.charts, printed.plate)
+    lines = {line.get_label().strip(): line.get_data() for line in figure.axes[0].lines}
+    x, y = lines["model"]
     assert_array_equal(y, subject.result.model.gradient(x))
-    files = FIT.figures["gradient"].render(subject, canvas.FORMATS)
-    assert {"Extension (nm)", "Force gradient (pN/nm)"} <= set(svg_texts(files["svg"]))
+    files = printed.render(canvas.FORMATS)
+    assert {"Extension (nm)", "F′ (pN/nm)"} <= set(svg_texts(files["svg"]))
     assert b"/FontFile2" in files["pdf"]
     assert b"/Type3" not in files["pdf"]
     picture = Image.open(io.BytesIO(files["png"]))
@@ -66,8 +66,8 @@ def test_a_figure_shows_the_model_in_each_format(subject):
 
 def test_figures_that_no_report_holds_have_labelled_axes(subject):
     for name in ("work", "rejection_map", "window", "schemes", "strides"):
-        figure = Figure()
-        FIT.figures[name].draw(figure, subject)
+        printed = printable_figures(subject)[name]
+        figure = canvas.to_matplotlib(printed.charts, printed.plate)
         assert all(
             axes.get_xlabel() and axes.get_ylabel() and axes.has_data() for axes in figure.axes
         )
@@ -76,9 +76,7 @@ def test_figures_that_no_report_holds_have_labelled_axes(subject):
 def test_only_what_the_pulls_allow_is_offered():
     upload = Upload.of((sawtooth_file(domains=2, sample_rate=1e3, speed=100.0, diffusion=3e3),))
     project = Project(uploads=(upload,))
-    figures = offered(
-        POPULATION.figures, PopulationResults(project=project, library=read_project(project))
-    )
+    figures = offered_figures(PopulationResults(project=project, library=read_project(project)))
     assert {"force", "ruptures"} <= figures.keys()
     assert figures.keys().isdisjoint({"density", "companion"})
 
@@ -177,10 +175,10 @@ def test_the_script_repeats_the_page_through_public_names(project, by_range, tmp
     assert found["assessment"].verdict == subject.result.assessment.verdict
 
 
-def test_the_zip_holds_a_script_that_repeats_the_population(project, pooled, tmp_path):
-    brief = replace(
-        POPULATION, figures={"shares": POPULATION.figures["shares"]}, report=lambda _: b""
-    )
+def test_the_zip_holds_a_script_that_repeats_the_population(project, pooled, tmp_path, monkeypatch):
+    brief = replace(POPULATION, report=lambda _: b"")
+    shares = {"shares": printable_figures(pooled)["shares"]}
+    monkeypatch.setattr("spa_lab.export.catalogue.offered_figures", lambda _: shares)
     with zipfile.ZipFile(io.BytesIO(brief.bundle(pooled, project.uploads))) as archive:
         names = archive.namelist()
         archive.extractall(tmp_path)

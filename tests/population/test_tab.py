@@ -1,7 +1,6 @@
 """The Population tab's logic, with its background jobs run by hand."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,21 +11,22 @@ from spa_lab.analysis.companions import attach
 from spa_lab.analysis.library import read_project
 from spa_lab.analysis.members import make_membership, with_included, with_label
 from spa_lab.analysis.pool import pool_project
+from spa_lab.content import figures
+from spa_lab.content.figures.bundles import nearest_pull
 from spa_lab.content.glossary import all_columns
-from spa_lab.content.population.curves import curves_sheet
-from spa_lab.content.population.friction import friction_sheet
 from spa_lab.content.population.listing import listing
+from spa_lab.content.population.pages import PAGE_TEXTS
 from spa_lab.content.population.results import PopulationResults
-from spa_lab.content.population.sheet import PoolShown, nearest_pull
+from spa_lab.content.population.shown import PoolShown
 from spa_lab.demos.lessons import DEMOS
 from spa_lab.demos.population import two_basins
 from spa_lab.export.catalogue import POPULATION
 from spa_lab.project.project import Project
-from spa_lab.session import pool_fitter as fitter
+from spa_lab.session import jobs
 from spa_lab.views.import_form import ColumnForm
-from spa_lab.views.population.members import RosterPanel
+from spa_lab.views.population.members import MembersPanel
 from spa_lab.views.population.page import set_pooling
-from spa_lab.views.population.view import PAGES
+from spa_lab.views.population.view import PopulationView
 from tests.app.support import new_state, sawtooth_file
 from tests.export.support import read_csv
 
@@ -38,7 +38,8 @@ def membership_of(state):
 def sheets(state):
     pool = pool_project(state.project, state.library)
     subject = PoolShown(pool=pool, units=state.display.units(pool.pulls[0].curve.trace))
-    return pool, {page.title: page.compute(subject) for page in PAGES}
+    charts = {name: figure.chart(subject) for name, figure in figures.POPULATION.figures.items()}
+    return pool, charts | {title: describe(subject) for title, describe in PAGE_TEXTS.items()}
 
 
 @pytest.fixture
@@ -67,7 +68,7 @@ def test_only_the_user_changes_the_data_set(demo):
     state, workers = demo
     state.add_files([sawtooth_file()])
     workers.finish()
-    panel, selection = RosterPanel(state), state.project.selection
+    panel, selection = MembersPanel(state), state.project.selection
     panel.follow(membership_of(state))
     menu = panel.data_set
     current, other = menu.value, next(name for name in menu.options if name != menu.value)
@@ -86,12 +87,12 @@ def test_the_demo_shows_two_basins(demo):
     assert "2 modes" in found["Work"].verdict.text
     assert "lower force" in found["Curves"].verdict.text
     assert "do not fix ΔF" in found["Free energy"].verdict.text
-    density = found["Work"].drawing.tables["density"]
-    assert np.trapezoid(density["mixture"], density["work"]) == pytest.approx(1, abs=0.03)
+    density = found["density"]["mixture"].data
+    assert np.trapezoid(density["y"], density["x"]) == pytest.approx(1, abs=0.03)
     trace = pool.pulls[7].curve.trace
     end = (trace.stage[-1], trace.work[-1] / trace.thermal_energy)
-    assert nearest_pull(found["Work"].drawing, "paths", end, (2, 70)) == 7
-    assert nearest_pull(found["Work"].drawing, "paths", (1.4, 60), (2, 70)) is None
+    assert nearest_pull(found["paths"], end, (2, 70)) == 7
+    assert nearest_pull(found["paths"], (1.4, 60), (2, 70)) is None
 
 
 def test_the_work_is_described_by_its_measured_sd(demo):
@@ -108,11 +109,11 @@ def test_the_work_is_described_by_its_measured_sd(demo):
 def test_a_day_shows_and_exports_its_friction_and_residuals():
     project = Project(uploads=tuple(entry.upload for entry in DEMOS["day"].entries()))
     subject = PopulationResults(project=project, library=read_project(project))
-    models, sheet = subject.pool.population.models, subject.page(friction_sheet)
+    models, sheet = subject.pool.population.models, PAGE_TEXTS["Friction"](subject.shown)
     friction, residuals = spa.excess_friction(models), spa.pooled_residuals(models)
     assert sheet.verdict.text == friction.summary
     assert sheet.notes[0][0].text == residuals.summary()
-    assert_allclose(sheet.drawing.tables["scatter"]["value"], residuals.scatter)
+    assert_allclose(figures.budget.scatter(subject.shown)["values"].data["y"], residuals.scatter)
     row = read_csv(POPULATION.file(subject, "friction.csv")).iloc[0]
     assert row.excess_friction_high == pytest.approx(friction.interval[1])
     assert np.isfinite(row.excess_friction) == friction.detected
@@ -120,7 +121,7 @@ def test_a_day_shows_and_exports_its_friction_and_residuals():
     assert_allclose(table.residual_force, residuals.residual)
     assert {*table, *row.index} <= set(all_columns())
     assert "be tested with so few samples" in " ".join(
-        n.text for n, _ in subject.page(curves_sheet).notes
+        n.text for n, _ in PAGE_TEXTS["Curves"](subject.shown).notes
     )
 
 
@@ -148,7 +149,7 @@ def test_choices_survive_json_and_go_with_their_curves(demo):
     assert pool.pulls == pulls[2:]
     assert pool.membership.group_names == ["late", "no label"]
     assert pool.population.alignment.end == pytest.approx(2.3, abs=1e-3)
-    drawn = found["Work"].drawing.tables["companion.0"]
+    drawn = found["companion"]["group 0"].data
     second = drawn["pull"] == [pull.name for pull in pool.pulls].index("run002")
     assert_allclose(drawn["y"][second], 200 * (drawn["x"][second] - 1.3), atol=0.01)
     state.remove([pull.curve.key for pull in pulls])
@@ -173,11 +174,9 @@ def test_protocols_and_demos_are_kept_apart(demo):
     assert len(pool.membership.group_names) == 2
     assert any("Protocols are mixed" in note.text for note, _ in found["Noise budget"].notes)
     assert "9 unfoldings" in found["Ruptures"].verdict.text
-    bars = [
-        t for name, t in found["Ruptures"].drawing.tables.items() if name.startswith("increment")
-    ]
-    assert sum((table["top"] - table["bottom"]).sum() for table in bars) == 9
-    assert all(26 < left < 31 for table in bars for left in table["left"])
+    bars = [layer.data for layer in found["increments"].layers]
+    assert sum((table["y1"] - table["y0"]).sum() for table in bars) == 9
+    assert all(26 < left < 31 for table in bars for left in table["x0"])
 
 
 def test_fitting_can_be_stopped_and_passes_over_a_failure(demo, monkeypatch):
@@ -187,17 +186,17 @@ def test_fitting_can_be_stopped_and_passes_over_a_failure(demo, monkeypatch):
     monkeypatch.setattr(
         spa, "fit", lambda trace, **options: fit(trace[:5] if trace is bad else trace)
     )
-    monkeypatch.setattr(fitter, "_TURN", 0.0)
-    background = fitter.Fitter(state.lane(), lambda: background.follow(membership, state.settings))
-    background.follow(membership, state.settings)
-    workers.step()
-    background.stopped = True
+    monkeypatch.setattr(jobs, "TURN", -1)
+    view = PopulationView(state)
+    view.set_visible(True)
+    for _ in range(2):
+        workers.step()
+    view._stop_or_resume(0)
     workers.finish()
-    assert len(background.waiting) == 9
-    background.stopped = False
-    background.follow(membership, state.settings)
+    assert view.banner.items[0]["text"].startswith("Stopped at 1 of 10 pulls.")
+    view._stop_or_resume(0)
     workers.finish()
-    pool = replace(pool_project(state.project, state.library), fits=background.fits)
+    pool = view.pages.current.shown.results.pool
     assert len(pool.pulls) == 9
     flagged = [row for *_, rows in listing(pool, pooled=False) for row in rows if row[3]]
     assert [row[3] for row in flagged] == ["no fit"]

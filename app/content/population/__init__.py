@@ -1,1 +1,1 @@
-"""The numbers and sentences of the Population tab, one module for each of its pages."""
+"""The sentences and numbers of the Population tab, one module for each of its pages."""

@@ -1,4 +1,4 @@
-"""Free energy from the measured work, the models' profiles, and a first-passage time."""
+"""Free energy from the measured work, and a first-passage time."""
 
 import numpy as np
 
@@ -8,13 +8,10 @@ from spa_core.population import FEWEST_FOR_ERROR, Estimate
 from ...project.units import Unit, count, number
 from ..notes import Note
 from ..readouts import Readout
-from ..tables import Drawing, outline, span
-from .sheet import PoolShown, Sheet, bundle, plain
-
-_PROFILE_POINTS = 100
+from .shown import PageText, PoolShown, plain
 
 
-def energy_sheet(shown: PoolShown) -> Sheet:
+def energy_text(shown: PoolShown) -> PageText:
     population, units = shown.pool.population, shown.units
     passage, passage_notes = _passage(shown)
     try:
@@ -25,11 +22,8 @@ def energy_sheet(shown: PoolShown) -> Sheet:
         kT = population.models[0].trace.thermal_energy
         verdict, estimates = _verdict(energy, units.energy, kT), _estimates(energy, units.energy)
         notes = [shown.counting, *energy.notes]
-    return Sheet(
+    return PageText(
         verdict=verdict,
-        drawing=_profiles(shown)
-        | Drawing(remarks={"estimates": "" if estimates else "None, for the reason at the top."}),
-        labels={"profile": (units.length.axis("Extension"), units.energy.axis("Free energy"))},
         notes=plain(*notes, *passage_notes),
         readouts={"estimates": estimates, "passage": passage},
     )
@@ -106,27 +100,6 @@ def _estimates(energy: spa.FreeEnergy, unit: Unit) -> list[Readout]:
             "from the mean work",
         ),
     ]
-
-
-def _profiles(shown: PoolShown) -> Drawing:
-    """All pass through zero at the shortest extension that they share, if they share any."""
-    units, models = shown.units, shown.pool.population.models
-    lows, highs = np.array([model.extension_range for model in models]).T
-    origins = np.full(lows.size, lows.max()) if lows.max() < highs.min() else lows
-    curves, band = {}, outline(*np.empty((3, 0)))
-    for index, (model, origin) in enumerate(zip(models, origins, strict=True)):
-        profile = spa.free_energy_profile(model, origin=origin)
-        x, energy = units.length(profile.extension), units.energy(profile.energy)
-        drawn = np.linspace(0, x.size - 1, _PROFILE_POINTS).astype(int)
-        curves[index] = x[drawn], energy[drawn]
-        if index == (shown.selected or 0):
-            margin = 1.96 * units.energy(profile.error)
-            band = outline(x, energy - margin, energy + margin)
-    xs, ys = zip(*curves.values(), strict=True)
-    return Drawing(
-        tables=bundle("profile", shown, curves) | {"profile.band": band},
-        limits={"profile.x": span(*xs), "profile.y": span(*ys, band["y"])},
-    )
 
 
 def _passage(shown: PoolShown) -> tuple[list[Readout], list[str]]:

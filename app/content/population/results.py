@@ -1,9 +1,8 @@
 """What an export of the population is about."""
 
 import json
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -19,7 +18,7 @@ from ...project.saved import VERSION
 from ...project.units import Units
 from ..fit_results import FitResults, measured_by
 from ..summary import summary_row
-from . import sheet
+from .shown import PoolShown
 
 # Their checksums then still fit in one cell of a workbook.
 _MOST_FILES_NAMED = 300
@@ -29,7 +28,6 @@ _MOST_FILES_NAMED = 300
 class PopulationResults:
     project: Project
     library: Library
-    _pages: dict[object, sheet.Sheet] = field(default_factory=dict, init=False)
     stem = "population"
 
     @cached_property
@@ -46,19 +44,13 @@ class PopulationResults:
         return self.project.display.units(self.pool.pulls[0].curve.trace)
 
     @cached_property
-    def shown(self) -> sheet.PoolShown:
+    def shown(self) -> PoolShown:
         """As the Population tab has it."""
         selection, pulls = self.project.selection, self.pool.pulls
         curve = self.library.curve(selection.curve)
         opened = curve and (curve, tooth_index(curve, selection))
         selected = next((i for i, p in enumerate(pulls) if (p.curve, p.index) == opened), None)
-        return sheet.PoolShown(pool=self.pool, units=self.units, selected=selected)
-
-    def page(self, compute: Callable[[sheet.PoolShown], sheet.Sheet]) -> sheet.Sheet:
-        """One page of the Population tab, computed once for all its figures."""
-        if compute not in self._pages:
-            self._pages[compute] = compute(self.shown)
-        return self._pages[compute]
+        return PoolShown(pool=self.pool, units=self.units, selected=selected)
 
     @property
     def paths(self) -> int:

@@ -1,95 +1,33 @@
-"""Measured work along the pull, each model's histogram, and the companion series."""
+"""What the pulls' final work looks like."""
 
-import numpy as np
+from spa_core.population import FEWEST_PULLS
 
-import spa_core as spa
-
-from ...analysis.companions import as_companion
+from ...project.units import count, number
 from ..notes import Note
-from ..tables import Drawing, span
-from .density import density, density_labels, modes_sentence, work_axis
-from .sheet import PoolShown, Sheet, bundle, plain, stage_axis
-
-_BINS = 80
-_COMPANION_POINTS = 40_000
+from .shown import PageText, PoolShown, plain
 
 
-def work_sheet(shown: PoolShown) -> Sheet:
-    companion, label = _companions(shown)
-    return Sheet(
-        verdict=Note(text=modes_sentence(shown)),
-        notes=plain(shown.counting),
-        drawing=_paths(shown) | _histograms(shown) | density(shown) | companion,
-        labels={
-            "paths": (stage_axis(shown), shown.units.energy.axis("Work")),
-            "companion": (stage_axis(shown), label),
-            "histograms": density_labels(shown),
-            "density": density_labels(shown),
-        },
+def work_text(shown: PoolShown) -> PageText:
+    return PageText(verdict=Note(text=modes_sentence(shown)), notes=plain(shown.counting))
+
+
+def modes_sentence(shown: PoolShown) -> str:
+    population, energy = shown.pool.population, shown.units.energy
+    found = population.work_distribution()
+    work, label = population.work.final, energy.label
+    opening = f"The measured work of {count(work.size, 'pull')}"
+    if work.size < FEWEST_PULLS:
+        values = " and ".join(number(value, 4) for value in energy(work))
+        return f"{opening} is {values} {label}: too few to tell its spread."
+    text = (
+        f"{opening} has a mean of {number(energy(work.mean()), 4)} {label} and an sd of "
+        f"{energy.text(work.std(ddof=1))}."
     )
-
-
-def _paths(shown: PoolShown) -> Drawing:
-    population, units = shown.pool.population, shown.units
-    table = population.work
-    stage = units.length(np.r_[population.alignment.start, table.stage])
-    work = units.energy(np.pad(table.measured, ((0, 0), (1, 0))))
-    curves = {index: (stage, row) for index, row in zip(table.members, work, strict=True)}
-    limits = {"paths.x": span(stage), "paths.y": span(work), "companion.x": span(stage)}
-    return Drawing(tables=bundle("paths", shown, curves), limits=limits)
-
-
-def _histograms(shown: PoolShown) -> Drawing:
-    """Each model's share of the pooled histogram, so that the lines add up to the bars."""
-    table, energy = shown.pool.population.work, shown.units.energy
-    low, high = span(energy(work_axis(shown)))
-    edges = np.linspace(low, high, _BINS + 1)
-    counts = np.array([np.histogram(energy(row), edges)[0] for row in table.simulated])
-    heights = counts / table.simulated.size / np.diff(edges)
-    middles, pooled = (edges[1:] + edges[:-1]) / 2, heights.sum(axis=0)
-    curves = {
-        index: (middles, np.where(np.convolve(row, [1, 1, 1], "same") > 0, row, np.nan))
-        for index, row in zip(table.members, heights, strict=True)
-    }
-    bars = {"x": np.repeat(edges, 2), "y": np.r_[0, np.repeat(pooled, 2), 0]}
-    bounds = int(table.bound.sum())
-    remark = (
-        f"σ² is unresolved in {bounds} of these: an upper limit on the width." if bounds else ""
+    *others, last = (number(mode) for mode in energy(found.modes()))
+    if others:
+        where = f"{', '.join(others)} and {last} {label}"
+        return f"{text} Its density has {len(others) + 1} modes, near {where}."
+    return (
+        f"{text} The density that the models predict for one more pull has one mode and an sd of "
+        f"{energy.text(found.sd)}."
     )
-    return Drawing(
-        tables=bundle("histograms", shown, curves) | {"histograms.pooled": bars},
-        limits={"histograms.x": span(edges), "histograms.y": (0.0, 1.08 * pooled.max())},
-        remarks={"histograms": remark},
-    )
-
-
-def _companions(shown: PoolShown) -> tuple[Drawing, str]:
-    pool = shown.pool
-    alignment, saved = pool.population.alignment, pool.membership.pooling.companions
-    given = {i: saved[key] for i in alignment.members if (key := pool.pulls[i].curve.key) in saved}
-    if not given:
-        hint = "None yet. Add one file for each pull, such as its RMSD against time."
-        return Drawing(remarks={"companion": hint}), ""
-    curves, remarks = {}, []
-    for index, series in given.items():
-        pull = pool.pulls[index]
-        try:
-            stage, values = as_companion(series).along(pull.curve.trace)
-        except spa.InputError as error:
-            remarks.append(str(error))
-            continue
-        low, high = span(pull.tooth.trace.stage)
-        rows = np.flatnonzero((low <= stage) & (stage <= high))
-        rows = rows[:: rows.size * len(given) // _COMPANION_POINTS + 1]
-        curves[index] = shown.units.length(alignment.aligned(index, stage[rows])), values[rows]
-    labels = sorted({series.label for series in given.values()})
-    if len(labels) > 1:
-        remarks.append(f"These files hold different quantities: {', '.join(labels[:4])}.")
-    if not all(series.timed for series in given.values()):
-        remarks.append("With no unit of time given, the rows are taken to span the whole pull.")
-    drawing = Drawing(
-        tables=bundle("companion", shown, curves),
-        limits={"companion.y": span([], *(values for _, values in curves.values()))},
-        remarks={"companion": " ".join(remarks[:2])},
-    )
-    return drawing, labels[0] if len(labels) == 1 else "Companion series"

@@ -44,7 +44,7 @@ _CHOICES = {
 }
 
 
-class RosterPanel:
+class MembersPanel:
     def __init__(self, state: State) -> None:
         self._state = state
         self._membership: Membership | None = None

@@ -1,24 +1,21 @@
-"""What the tab's pages have in common: figures that draw a Sheet, and a list of findings."""
+"""What the tab's pages have in common: figures of the pool, its numbers, and findings."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 from ...analysis.members import Member
-from ...analysis.pool import Pool
-from ...content import theme
-from ...content.notes import Note
-from ...content.population.sheet import PoolShown, Sheet, nearest_pull
+from ...content.figures import POPULATION
+from ...content.figures.bundles import nearest_pull
+from ...content.population.pages import PAGE_TEXTS
+from ...content.population.shown import PoolShown
 from ...project.pooling import Pooling
-from ...render.live import Plot, Sources
+from ...render.live import LivePlot
 from ...session.state import State
-from ...ui.board import Board, Card, Key
+from ...ui.board import Card
 from ...ui.text import Notes, Readouts
-
-_CROWD = 60
-# A remark stands at the top of its figure, and must not cover the data.
-_REMARK_ROOM = 0.22
-OUTLIER = Key("outlier", theme.REJECTED, "band")
+from ..base import Content, View
 
 
 def set_pooling(state: State, pooling: Pooling | None = None, **changes: Any) -> None:
@@ -32,70 +29,90 @@ def open_pull(state: State, pull: Member) -> None:
     state.tab = "Fit"
 
 
-class Page:
-    """A subclass builds `board` from `plot`, `lines` and `findings`."""
+@dataclass(frozen=True)
+class Tab:
+    """What a page needs of the tab that holds it."""
 
-    title: ClassVar[str]
-    compute: ClassVar["staticmethod[[PoolShown], Sheet]"]
-    board: Board
+    state: State
+    banner: Notes
+    job: Callable[["Page"], Callable[[], Content[PoolShown]]]
+    list_pulls: Callable[[Any], None]
 
-    def __init__(self, state: State) -> None:
-        self.state = state
-        self.readouts: dict[str, Readouts] = {}
-        self._sources = Sources("population")
-        self._plots: dict[str, Plot] = {}
-        self._notes = Notes(self._note_pressed, look="list")
-        self._sheet = Sheet(verdict=Note(text=""))
-        self._pool: Pool | None = None
-        self._scene: object = None
-        self._lines: list[Any] = []
 
-    def plot(self, name: str, **options: Any) -> Plot:
-        self._plots[name] = Plot(self._sources, f"population.{name}.figure", **options)
-        return self._plots[name]
+class Page(View[PoolShown]):
+    album = POPULATION
+    watches = ("project", "library", "analysis")
 
-    def lines(self, name: str, plot: Plot) -> None:
-        """Draw the bundle of this name, and open the pull whose line is clicked."""
-        plot.line(f"{name}.rare", "x", "y", theme.REJECTED, 7, line_alpha=0.4)
-        plot.line(f"{name}.open", "x", "y", theme.RAW, 6, line_alpha=0.45)
-        for number, colour in enumerate(theme.GROUPS):
-            self._lines.append(plot.line(f"{name}.{number}", "x", "y", colour, 1.4).glyph)
-        plot.on_click(partial(self._clicked, name))
+    def __init__(self, tab: Tab) -> None:
+        super().__init__(tab.state, tab.banner)
+        self._tab, self._waiting = tab, False
+        findings = self.panel("findings", Notes(self._note_pressed), "Findings")
+        self.build(findings=findings, **self.cards())
+        for plot in self.plots.values():
+            plot.on_click(partial(self._clicked, plot))
 
-    def findings(self) -> Card:
-        return Card(self._notes, "Findings", scrolls=True)
+    def cards(self) -> dict[str, Card]:
+        return {}
 
-    def draw(self, sheet: Sheet, shown: PoolShown | None) -> None:
-        self._sheet, self._pool = sheet, shown.pool if shown else None
-        self._sources.show(sheet.drawing.tables)
-        # Among many pulls, the last group to be drawn would hide the others.
-        crowded = shown and len(shown.pool.pulls) > _CROWD
-        for line in self._lines:
-            line.line_alpha = 0.25 if crowded else 0.85
-        self._notes.put([note for note, _ in sheet.notes])
-        for name, readouts in self.readouts.items():
-            readouts.put(sheet.readouts.get(name, ()))
-        self.board.status.remarks = sheet.drawing.remarks
-        scene = shown and (shown.pool.membership.current, sheet.labels)
-        reset, self._scene = scene != self._scene, scene
-        for name, plot in self._plots.items():
-            plot.label(*sheet.labels.get(name, ("", "")))
-            # Numbers on the axes of an empty figure would mean nothing.
-            plot.figure.visible = f"{name}.y" in sheet.drawing.limits
-            for axis, key in ((plot.x, f"{name}.x"), (plot.y, f"{name}.y")):
-                if key in sheet.drawing.limits:
-                    low, high = sheet.drawing.limits[key]
-                    if axis is plot.y and sheet.drawing.remarks.get(name):
-                        high += _REMARK_ROOM * (high - low)
-                    axis.follow((low, high), reset=reset)
+    def job(self) -> Callable[[], Content[PoolShown]]:
+        return self._tab.job(self)
 
-    def _clicked(self, name: str, x: float, y: float) -> None:
-        plot = self._plots[name]
-        width, height = (axis.range.end - axis.range.start for axis in (plot.x, plot.y))
-        index = nearest_pull(self._sheet.drawing, name, (x, y), (width, height))
-        if self._pool and index is not None:
-            open_pull(self.state, self._pool.pulls[index])
+    def describe(self, shown: PoolShown) -> Content[PoolShown]:
+        text = PAGE_TEXTS[self.title](shown)
+        panels = {"findings": [note for note, _ in text.notes], **text.readouts}
+        blank = (name for name, readouts in text.readouts.items() if not readouts)
+        return Content(
+            verdict=text.verdict,
+            panels=panels | {"pulls of notes": [pull for _, pull in text.notes]},
+            remarks=dict.fromkeys(blank, "None, for the reason at the top."),
+        )
+
+    def draw(self, content: Content[PoolShown]) -> None:
+        self._tab.list_pulls(content.panels["pulls"])
+        # The page keeps what it shows, faded, until the fits are there.
+        self._waiting = "waiting" in content.panels
+        if self._waiting:
+            self.banner.put([content.verdict])
+        elif not self._lane.busy:
+            super().draw(content)
+
+    @property
+    def is_stale(self) -> bool:
+        return self._outdated or self._waiting
+
+    def _clicked(self, plot: LivePlot, x: float, y: float) -> None:
+        index = nearest_pull(plot.chart, (x, y), (plot.x.width, plot.y.width))
+        if self.shown.results and index is not None:
+            open_pull(self.state, self.shown.results.pool.pulls[index])
 
     def _note_pressed(self, index: int) -> None:
-        if pull := self._sheet.notes[index][1]:
+        if pull := self.shown.panels["pulls of notes"][index]:
             open_pull(self.state, pull)
+
+
+class BudgetPage(Page):
+    title = "Noise budget"
+    grid = """
+        "shares course" minmax(190px, 1fr)
+        "density findings" minmax(190px, 1.15fr) / minmax(0, 1.15fr) minmax(0, 1fr)
+    """
+
+
+class FrictionPage(Page):
+    title = "Friction"
+    grid = """
+        "residuals friction" minmax(190px, 1fr)
+        "scatter findings" minmax(190px, 1fr) / minmax(0, 1.4fr) minmax(0, 1fr)
+    """
+
+    def cards(self) -> dict[str, Card]:
+        help = (
+            "The friction in the teeth, less that of the bare probe at the same distance from the "
+            "surface, which the approaches and the misses give."
+        )
+        return {"friction": self.panel("friction", Readouts(), "The molecule's friction", help)}
+
+
+class RupturesPage(Page):
+    title = "Ruptures"
+    grid = '"ruptures" minmax(170px, 1fr) "increments" minmax(170px, 1fr) / minmax(0, 1fr)'

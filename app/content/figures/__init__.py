@@ -1,0 +1,21 @@
+"""Every figure, as plain data. Importing a module here adds its figures to their album."""
+
+from . import budget, curve, instrument, model, overlays, pooled_work, settings, window, work
+from .albums import FIT, INSTRUMENT, POPULATION
+from .simulation import SIMULATION
+
+__all__ = [
+    "FIT",
+    "INSTRUMENT",
+    "POPULATION",
+    "SIMULATION",
+    "budget",
+    "curve",
+    "instrument",
+    "model",
+    "overlays",
+    "pooled_work",
+    "settings",
+    "window",
+    "work",
+]

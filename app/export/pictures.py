@@ -1,0 +1,67 @@
+"""The figures that can be printed of one fit, of a population or of an instrument."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import spa_core as spa
+
+from ..content.chart import Chart
+from ..content.figure import Album, Figure, Plate
+from ..content.figures import FIT, INSTRUMENT, POPULATION
+from ..content.fit_results import FitResults
+from ..content.population.results import PopulationResults
+from ..render.print import render
+
+
+@dataclass(frozen=True)
+class PrintableFigure:
+    plate: Plate
+    figures: list[Figure[Any]]
+    results: Any
+    about: Mapping[str, Any]
+    """What the file's metadata say."""
+
+    @cached_property
+    def charts(self) -> list[Chart]:
+        return [figure.chart(self.results) for figure in self.figures]
+
+    @property
+    def is_offered(self) -> bool:
+        if any(figure.diagnostic for figure in self.figures):
+            return bool(self.results.analysis.result)
+        return all(chart.shown for chart in self.charts)
+
+    def render(self, formats: Iterable[str]) -> dict[str, bytes]:
+        known = ((k, v) for k, v in self.about.items() if v not in (None, "") and v == v)
+        facts = "; ".join(f"{name}: {value}" for name, value in known)
+        return render(self.charts, self.plate, formats, facts)
+
+
+def _of(album: Album[Any], results: Any, about: Mapping[str, Any]) -> dict[str, PrintableFigure]:
+    return {
+        name: PrintableFigure(plate, [album.figures[n] for n in plate.figures], results, about)
+        for name, plate in album.printed.items()
+    }
+
+
+def instrument_figures(
+    instrument: spa.Instrument, about: Mapping[str, Any] | None = None
+) -> dict[str, PrintableFigure]:
+    """At its highest sampling rate."""
+    return _of(INSTRUMENT, instrument.spectra[0], about or {})
+
+
+def printable_figures(results: FitResults | PopulationResults) -> dict[str, PrintableFigure]:
+    if isinstance(results, FitResults):
+        found = _of(FIT, results, results.about)
+    else:
+        found = _of(POPULATION, results.shown, results.about)
+    for instrument in results.instruments[:1]:
+        found |= instrument_figures(instrument, results.about)
+    return found
+
+
+def offered_figures(results: FitResults | PopulationResults) -> dict[str, PrintableFigure]:
+    return {name: each for name, each in printable_figures(results).items() if each.is_offered}

@@ -1,0 +1,223 @@
+"""Every figure, on every page and through each of the three renderers."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import holoviews as hv
+import nbformat
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from nbclient import NotebookClient
+from numpy.testing import assert_allclose, assert_array_equal
+
+import spa_core as spa
+from spa_core.synthetic import CASES
+from spa_lab import notebook
+from spa_lab.analysis.library import read_project
+from spa_lab.content import figures
+from spa_lab.content.chart import Axis, Chart, band, layer, without_flares
+from spa_lab.content.figure import Plate
+from spa_lab.content.fit_results import FitResults, Screen
+from spa_lab.content.model_curves import pin
+from spa_lab.demos.curves import simulated_day
+from spa_lab.demos.lessons import DEMOS
+from spa_lab.demos.population import two_basins
+from spa_lab.export.catalogue import FIT
+from spa_lab.project.pooling import Series
+from spa_lab.project.project import Project, Selection
+from spa_lab.render.live import LivePlot
+from spa_lab.render.notebook import to_holoviews
+from spa_lab.render.print import to_matplotlib
+from spa_lab.server.page import TABS, TabSwitch
+from spa_lab.views.check import SECTIONS
+from spa_lab.views.population.view import PAGES
+from spa_lab.views.work import WorkView
+from tests.app.support import fitted, new_state, sawtooth_file
+from tests.export.support import subject_of
+
+ALBUMS = figures.FIT, figures.INSTRUMENT, figures.POPULATION, figures.SIMULATION
+PLACES = [
+    (tab.title, page)
+    for tab in TABS
+    for page in {"Check": SECTIONS, "Population": PAGES}.get(tab.title, [None])
+]
+
+
+def visit_every_page(state, workers):
+    """What each page shows, by the place of the page."""
+    tabs, shown = TabSwitch(state), {}
+    for tab, page in PLACES:
+        state.tab = tab
+        view = tabs.views.current
+        if page:
+            view.menu.value = page
+            view = view.pages.current
+        workers.finish()
+        assert not view.board.status.stale
+        shown[tab, page] = view.album, view.shown
+    assert [note.text for note in state.messages if note.tone == "error"] == []
+    return shown
+
+
+@cache
+def pages_of(data):
+    state, workers = new_state()
+    state.add_entries(two_basins if data == "basins" else DEMOS[data].entries)
+    workers.finish()
+    if data == "basins":
+        series = Series(label="RMSD", timed=False, time=(0, 1), values=(0, 1))
+        pooling = replace(state.project.pooling, companions={state.analysis.curve.key: series})
+        state.project = replace(state.project, pooling=pooling)
+    return visit_every_page(state, workers)
+
+
+def test_every_figure_is_drawn_on_a_page_and_alike_by_the_other_renderers():
+    charts = {
+        (id(album), name): chart
+        for data in ("inertia", "basins", "day")
+        for album, content in pages_of(data).values()
+        for name, chart in content.charts.items()
+        if chart.shown
+    }
+    assert charts.keys() == {(id(album), name) for album in ALBUMS for name in album.figures}
+    for chart in charts.values():
+        (axes,) = to_matplotlib([chart], Plate("", "a", (), (85, 64))).axes
+        overlay = to_holoviews(chart, "")
+        drawn = hv.render(overlay)
+        assert chart.x.label == axes.get_xlabel() == drawn.xaxis.axis_label
+        assert len(overlay) == len(chart.shown)
+        printed = [line.get_ydata() for line in axes.lines]
+        for each, element in zip(chart.shown, overlay, strict=True):
+            if each.shape in ("line", "points"):
+                assert_array_equal(element.dimension_values(1), each.data["y"])
+                assert any(np.array_equal(y, each.data["y"], equal_nan=True) for y in printed)
+
+
+def test_each_page_of_a_fit_names_its_curve_and_tooth():
+    headings = {
+        place: content.heading
+        for place, (_, content) in pages_of("day").items()
+        if place[0] in ("Fit", "Work", "Check", "Curve", "Export")
+    }
+    assert len(headings) == 7
+    (heading,) = set(headings.values())
+    assert heading.startswith("Titin day, curve") and "Tooth" in heading  # noqa: PT018
+
+
+@pytest.mark.parametrize("files", [(), (simulated_day()[1].files[0],)], ids=["nothing", "a miss"])
+def test_every_page_says_why_it_has_nothing_to_show(files):
+    for (tab, _), (_, content) in visit_every_page(*new_state(*files)).items():
+        assert content.verdict.text or tab == "Demos"
+        assert tab == "Simulate" or not content.charts.get("force", Chart()).layers
+
+
+def test_one_function_puts_a_new_figure_everywhere():
+    state, workers = new_state(sawtooth_file(domains=1))
+    try:
+
+        @figures.FIT.add("Work", "Stage against time", "Where the stage was.")
+        def ramp(fit):
+            trace = fit.result.model.trace
+            line = layer("stage", "line", "red", trace.time, trace.stage)
+            return Chart(Axis("Seconds"), Axis("Nanometres"), [line])
+
+        view = WorkView(state)
+        view.set_visible(True)
+        workers.finish()
+        model, results = state.analysis.result.model, subject_of(state.project)
+        assert '"ramp ramp ramp "' in view.board.template
+        (source,) = (renderer.data_source for renderer in view.plots["ramp"].figure.renderers)
+        assert_array_equal(source.data["y"], model.trace.stage)
+        assert b"Nanometres" in FIT.file(results, "ramp.svg")
+        assert b"Stage against time" in FIT.file(results, "report.html")
+        assert_array_equal(notebook.figures(model)["ramp"].get(0)["Nanometres"], model.trace.stage)
+    finally:
+        del figures.FIT.figures["ramp"]
+
+
+def test_the_page_keeps_its_glyphs_and_its_zoom_and_sends_only_what_changed():
+    def chart(height):
+        layers = [
+            layer(name, "line", "red", [0, 1], [0, y]) for name, y in (("a", 1), ("b", height))
+        ]
+        return Chart(layers=layers)
+
+    plot = LivePlot("test")
+    plot.show(chart(1), "tooth 1")
+    renderers = list(plot.figure.renderers)
+    sent = [renderer.data_source.data["y"] for renderer in renderers]
+    plot.x.model.update(start=0.2, end=0.3)
+    plot.show(chart(2), "tooth 1")
+    assert plot.figure.renderers == renderers
+    assert renderers[0].data_source.data["y"] is sent[0]
+    assert renderers[1].data_source.data["y"].tolist() == [0, 2]
+    assert plot.x.zoom == (0.2, 0.3)
+    plot.show(chart(2), "tooth 2")
+    assert plot.x.zoom is None
+
+
+@given(st.floats(1e2, 1e9), st.integers(1, 20), st.sampled_from([1, -1]))
+def test_one_loose_end_of_a_band_does_not_set_its_axis(flare, points, end):
+    margin = np.r_[np.ones(120 - points), np.geomspace(10, flare, points)][::end]
+    assert np.abs(without_flares(-margin, margin)).max() == 1
+
+
+def test_a_band_is_printed_in_pieces_and_a_stray_point_leaves_a_mark():
+    x = np.arange(5.0)
+    layers = [band("", "red", x, 0, [1, 1, np.inf, 2, 2]), layer("", "points", "red", x, 3 * x)]
+    (axes,) = to_matplotlib(
+        [Chart(y=Axis("", (0, 10)), layers=layers)], Plate("", "a", (), (85, 64))
+    ).axes
+    assert len(axes.patches) == 2
+    assert axes.lines[-1].get_label() == "off scale"
+    assert axes.lines[-1].get_xdata().tolist() == [4]
+
+
+def test_a_pinned_tooth_is_laid_over_another_by_its_contour_length():
+    project = Project(uploads=tuple(entry.upload for entry in DEMOS["titin"].entries()))
+    (curve,) = read_project(project).curves
+    first, second = (
+        subject_of(
+            replace(project, selection=Selection(curve=curve.key, tooth_at=sum(t.time_range) / 2))
+        )
+        for t in curve.teeth[1:3]
+    )
+    screen = Screen(ghost=pin(first.analysis, first.result))
+    chart = figures.model.force(FitResults(analysis=second.analysis, screen=screen), None)
+    x, y = (column[40:100] for column in chart["pinned"].columns)
+    assert_allclose(y, second.result.model.force(x), atol=6)
+
+
+def test_a_pinned_bound_is_drawn_and_called_a_bound():
+    slow = fitted(replace(CASES["C"], sample_rate=500.0, samples=250))
+    ghost = pin(slow.analysis, slow.result)
+    chart = figures.model.diffusion(replace(slow, screen=Screen(ghost=ghost)))
+    assert_array_equal(chart["pinned"].data["y"], chart["lower bound"].data["y"])
+    assert not chart["pinned"].is_empty
+    assert "lower bound" in ghost.notes(slow.analysis)[0].text
+
+
+def test_a_notebook_is_told_why_there_is_no_figure():
+    drawn = notebook.figures(fitted(CASES["A"]).result.model)
+    with pytest.raises(spa.InputError, match="only to simulations"):
+        drawn["memory"]
+    with pytest.raises(spa.InputError, match="Figures are of"):
+        notebook.figures([1, 2])
+
+
+def test_the_notebook_runs_and_its_models_show_themselves():
+    book = nbformat.read(Path(__file__).parents[2] / "docs" / "figures.ipynb", as_version=4)
+    NotebookClient(book, timeout=300).execute()
+    pictures = {
+        cell.source.splitlines()[-1]: sum(
+            "application/vnd.holoviews_exec.v0+json" in output.get("data", {})
+            for output in cell.outputs
+        )
+        for cell in book.cells[2:]
+        if cell.cell_type == "code"
+    }
+    assert {"model", "population"} <= pictures.keys()
+    assert set(pictures.values()) == {1}
