@@ -203,18 +203,17 @@ def free_energies(rng: Rng, scale: float) -> Rows:
             own = np.array([e.value for e in (energy.jarzynski, energy.cumulant, energy.bennett)])
             peers = (pymbar.exp(work), pymbar.exp_gauss(work), pymbar.bar(work, back))
             gap = max(gap, np.abs(own / kT - [peer["Delta_f"] for peer in peers]).max())
-            expected = energy.jarzynski_bias + energy.noise_bias
-            found.append([*(own - truth), expected, energy.jarzynski.error, energy.bennett.error])
+            found.append([*(own - truth), energy.jarzynski.error, energy.bennett.error])
         mean, sd = np.mean(found, axis=0) / kT, np.std(found, axis=0) / kT
         error = sd / np.sqrt(len(found))
         what = f"Harmonic molecule, {speed:.0f} nm/s, 20 + 20 pulls, {len(found)} ensembles"
         yield f"{what}: largest gap to pymbar", f"{gap:.1g} kT", "0"
         for i, name in enumerate(("Jarzynski", "second cumulant", "Bennett")):
-            target = f"{mean[3]:.2f}, as the models predict" if i == 0 else "0"
+            target = "under 1 kT where it is quoted" if i == 0 else "0"
             yield f"… {name} less the closed form", f"{mean[i]:+.2f} ± {error[i]:.2f} kT", target
         yield (
             "… stated error of Jarzynski; of Bennett",
-            f"{mean[4]:.2f}; {mean[5]:.2f} kT",
+            f"{mean[3]:.2f}; {mean[4]:.2f} kT",
             f"{sd[0]:.2f}; {sd[2]:.2f}, their scatter",
         )
 

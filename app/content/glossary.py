@@ -163,7 +163,7 @@ _COLUMNS = {
         _WORK,
         "change in free energy of molecule and spring; empty if it does not hold",
     ),
-    "expected_bias": (_WORK, "how far above the truth the models expect the estimate to lie"),
+    "expected_bias": (_WORK, "how far above the truth the estimate is expected; empty past 1 kT"),
     "remark": ("", "what limits this estimate"),
     "pulls": ("", "number of pulls whose work is pooled"),
     "alignment": ("", "how the pulls were aligned, and over which range"),
@@ -184,14 +184,18 @@ def define(column: str) -> tuple[str, str]:
 
 
 def all_columns() -> list[str]:
-    estimates = ("force", "gradient", "diffusion", "noise_sd")
-    derived = {f"{name}_{ending}" for name in estimates for ending in _DERIVED}
-    derived |= {"excess_friction_low", "excess_friction_high"}
-    derived |= {"long_time_friction_low", "long_time_friction_high"}
-    derived |= {"residual_force_error", "scatter_error"}
-    limited = ("free_diffusion", "resonance", "quality", "implied_spring_constant", "gap_friction")
-    derived |= {f"{name}_{ending}" for name in limited for ending in ("low", "high")}
+    limited: tuple[str, ...] = (
+        "force",
+        "gradient",
+        "diffusion",
+        "noise_sd",
+        "free_diffusion",
+        "resonance",
+    )
+    limited += ("quality", "implied_spring_constant", "gap_friction", "excess_friction")
+    limited += ("long_time_friction", "free_energy", "share")
+    with_error = ("force", "gradient", "diffusion", "residual_force", "scatter", "contour_length")
+    derived = {f"{name}_{ending}" for name in limited for ending in ("low", "high")}
     return sorted(
-        {*_COLUMNS, *derived, "contour_length_error", "share_low", "share_high"}
-        - {"noise_sd_error"}
+        {*_COLUMNS, *derived, *(f"{name}_error" for name in (*with_error, "free_energy"))}
     )

@@ -8,7 +8,6 @@ import numpy as np
 from spa_core import InputError
 from spa_core.population import SOURCES
 
-from ..content.population.energy import energy_text
 from ..content.population.results import PopulationResults
 from ..content.summary import SUMMARY_COLUMNS
 from ..render.spreadsheets import Sheet, columns_of
@@ -165,24 +164,25 @@ def residuals(pooled: PopulationResults) -> Sheet:
 def free_energy(pooled: PopulationResults) -> Sheet:
     """An estimate that the page withholds is withheld here."""
     found = pooled.pool.population.free_energy()
-    no_bennett = "the two directions do not overlap" if found.bennett else "needs reverse pulls"
-    rows = []
-    for name, estimate, why_not in (
-        ("Jarzynski", found.jarzynski, ""),
-        ("second cumulant", found.cumulant, "the work has several modes" * found.multimodal),
-        ("Bennett", found.bennett, "" if found.bennett and found.overlap else no_bennett),
-    ):
-        row: dict[str, Any] = {"estimator": name, "remark": why_not}
-        if estimate and not why_not:
-            row |= _pair(("free_energy", "free_energy_error"), (estimate.value, estimate.error))
-        rows.append(row)
-    rows[0]["expected_bias"] = float(found.jarzynski_bias)
-    names = ("estimator", "free_energy", "free_energy_error", "expected_bias", "remark")
+    rows = [
+        {
+            "estimator": name,
+            "free_energy": estimate.value,
+            "free_energy_error": estimate.error,
+            "expected_bias": found.jarzynski_bias if name == "Jarzynski" else None,
+            "remark": found.doubts[name],
+        }
+        for name, estimate in found.estimators.items()
+    ]
+    bounds = found.change.low, found.change.high
     return _sheet(
         "free_energy",
-        columns_of(rows, names),
+        columns_of(rows, rows[0]),
         pooled,
-        verdict=energy_text(pooled.shown).verdict.text,
+        **_pair(("free_energy_low", "free_energy_high"), bounds)
+        if found.change.kind != "value"
+        else {},
+        verdict=found.summary(pooled.units),
         findings=" ".join([*found.notes, *pooled.caveats]),
     )
 

@@ -30,8 +30,9 @@ class SchemesSection(FitResultsView):
             TextTable(lambda row: state.set_settings(noise=spa.NOISE_SCHEMES[1 + row])),
             "Noise schemes",
             "The same windows under each way of telling instrument noise from thermal motion. The "
-            "data rule a scheme out when the preferred one makes the recording far more likely; p "
-            "is the Q-test's, for the whole selection. Click a row to use it.",
+            "data rule a scheme out when the preferred one makes the recording far more likely, or "
+            "when it ignores a filter; p is the Q-test's, for the whole selection. Click a row to "
+            "use it.",
         )
         self.build(table=table)
 

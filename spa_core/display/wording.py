@@ -72,6 +72,16 @@ _SENTENCES = {
     "σ² and the bands with caution there.",
     "coloured": "The noise is coloured: a vibration, a resonance or a second slow motion is in the "
     "signal. Treat σ² and the bands with caution.",
+    "Bennett": "ΔF is {change} by Bennett's ratio, from both directions.",
+    "Jarzynski": "ΔF is {change} by Jarzynski's equality.",
+    "too few pulls": "Too few pulls to fix ΔF: an error takes at least {fewest}. They show only "
+    "that it is {change}.",
+    "too noisy": "Instrument noise is too large for these pulls to fix ΔF. They show only that it "
+    "is {change}.",
+    "too fast": "These pulls do not fix ΔF, because they are too far from equilibrium. They show "
+    "only that it is {change}. Pull more slowly.",
+    "unsettled": "{verdict} Some pulls began outside this range, so they were not in equilibrium "
+    "where their work starts to count.",
     "aligned by stage": "Work is counted from λ = {start} to {end}, which all these pulls cover. "
     "Nothing is rescaled.",
     "aligned by contour": "Each tooth is rescaled to the median contour length, {length}, and its "

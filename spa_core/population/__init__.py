@@ -4,7 +4,7 @@ from ..display import Estimate
 from .budget import NoiseBudget
 from .companion import Companion, read_companion
 from .density import DENSITY_METHODS
-from .free_energy import FEWEST_FOR_ERROR, FreeEnergy, bennett, jarzynski, second_cumulant
+from .free_energy import FreeEnergy, bennett, jarzynski, second_cumulant
 from .landscape import FirstPassage, Profile, first_passage, free_energy_profile
 from .outliers import Outlier
 from .overlay import QUANTITIES, Difference, PopulationQ, Quantity
@@ -15,7 +15,6 @@ from .teeth import choose_teeth
 
 __all__ = [
     "DENSITY_METHODS",
-    "FEWEST_FOR_ERROR",
     "FEWEST_PULLS",
     "QUANTITIES",
     "SOURCES",

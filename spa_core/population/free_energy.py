@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, floats
 from ..blas import one_blas_thread
-from ..display import Estimate
+from ..display import Estimate, Quantity, Statement, Tone, Units
 from ..errors import InputError
 from .mixture import Mixture
 
@@ -17,14 +17,29 @@ FEWEST_FOR_ERROR = 5
 """Fewer values say too little of their own spread to give an estimate an error."""
 # The bias, in kT, that `pulls_needed` aims below.
 _TOLERATED_BIAS = 1.0
+# By Markov's inequality, Jarzynski's estimate lies this many kT below the truth at most once in
+# 40 times, whatever the work's density is.
+_MARKOV_MARGIN = float(np.log(40))
 _WORK_POINTS = 700
 _TAIL_WIDTHS = 9.0
+_DOUBTS = {
+    "": "",
+    "too few pulls": f"it takes at least {FEWEST_FOR_ERROR} pulls",
+    "too fast": "the pulls are too far from equilibrium",
+    "too noisy": "the instrument's noise is too large",
+}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class FreeEnergy:
     """The change in free energy of molecule and spring over the common range, in pN·nm."""
 
+    change: Estimate
+    """The result to quote: a value if an estimator holds, and otherwise only bounds."""
+    tone: Tone
+    statement: Statement = field(repr=False)
+    doubts: dict[str, str]
+    """For each of `estimators`, why it does not hold; empty if it does."""
     jarzynski: Estimate
     cumulant: Estimate
     """The mean work less its variance over 2kT; exact for Gaussian work."""
@@ -37,23 +52,36 @@ class FreeEnergy:
     limits: tuple[float, float]
     """From the second law: the negated mean reverse work (−inf without any) and the mean work."""
     jarzynski_bias: float
-    """How far above the truth the models expect `jarzynski` to lie with this many pulls."""
+    """How far above the truth `jarzynski` is expected to lie. Past 1 kT it is NaN, since it then
+    comes from rare pulls of low work, of which the measured ones say nothing."""
     pulls_needed: float
-    """For that bias to fall under 1 kT; infinite past MOST_PULLS_NEEDED."""
+    """The fewest that could bring that bias under 1 kT; infinite past MOST_PULLS_NEEDED."""
     noise_bias: float
     """What instrument noise adds to both one-way estimates, however many pulls there are."""
     notes: tuple[str, ...]
     work: Floats = field(repr=False)
     reverse_work: Floats = field(repr=False)
 
+    @property
+    def estimators(self) -> dict[str, Estimate]:
+        """Each estimate by its name, without a value if it does not hold."""
+        found = self.jarzynski, self.cumulant, self.bennett
+        return {
+            name: estimate if estimate and not doubt else Estimate()
+            for (name, doubt), estimate in zip(self.doubts.items(), found, strict=True)
+        }
+
+    def summary(self, units: Units | None = None) -> str:
+        """Whether ΔF is fixed, in a sentence or two."""
+        return self.statement.text(units or Units())
+
 
 def jarzynski(work: ArrayLike, thermal_energy: float) -> Estimate:
     """−kT ln⟨e^(−W/kT)⟩. The error holds only where the bias is small."""
     reduced = _reduced(work, thermal_energy)
     factors = np.exp(reduced.min() - reduced)
-    value = reduced.min() - np.log(factors.mean())
     error = factors.std() / factors.mean() / np.sqrt(reduced.size)
-    return _estimate(value, error, reduced.size, thermal_energy)
+    return _estimate(_exponential_mean(reduced), error, reduced.size, thermal_energy)
 
 
 def second_cumulant(work: ArrayLike, thermal_energy: float) -> Estimate:
@@ -136,54 +164,78 @@ def free_energy(
     density: Mixture,
     instrument_variance: float,
     thermal_energy: float,
+    *,
+    settled: bool,
 ) -> FreeEnergy:
-    """`density` is that of `work`, as the models see it."""
-    one_way, cumulant = jarzynski(work, thermal_energy), second_cumulant(work, thermal_energy)
-    straying = JarzynskiError(density, thermal_energy)
+    """`density` is that of `work`, as the models see it.
+
+    The pulls are `settled` if all of them began at an end of the range.
+    """
+    kT, straying = thermal_energy, JarzynskiError(density, thermal_energy)
     bias, sd = straying.bias_and_sd(work.size)
-    modelled_error = _cumulant_error((density.sd / thermal_energy) ** 2, work.size)
-    noise_bias = -instrument_variance / (2 * thermal_energy)
-    both_ways = reverse_work.size > 0
-    overlap = bool(both_ways and work.min() < -reverse_work.min())
+    # The sample's own error stops growing at 1 kT, however wide the work is.
+    one_way = _no_surer_than(jarzynski(work, kT), sd * kT)
+    # A few values may lie close together by luck; the models know how wide the work is.
+    modelled_error = _cumulant_error((density.sd / kT) ** 2, work.size)
+    cumulant = _no_surer_than(second_cumulant(work, kT), modelled_error * kT)
+    two_way = bennett(work, reverse_work, kT) if reverse_work.size else None
+    overlap = bool(two_way and work.min() < -reverse_work.min())
+    multimodal, noise_bias = len(density.modes()) > 1, -instrument_variance / (2 * kT)
+
+    faults = {
+        "too few pulls": work.size < FEWEST_FOR_ERROR,
+        "too fast": bias >= _TOLERATED_BIAS,
+        "too noisy": noise_bias <= -kT,
+    }
+    fault = next((name for name, applies in faults.items() if applies), "")
+    both_ways = "needs reverse pulls" if not two_way else "the two directions do not overlap"
+    if two_way and overlap:
+        both_ways = _DOUBTS["too few pulls"] * bool(np.isnan(two_way.error))
+    doubts = {
+        "Jarzynski": _DOUBTS[fault],
+        "second cumulant": "the work has several modes" if multimodal else _DOUBTS[fault],
+        "Bennett": both_ways,
+    }
+    if two_way and not both_ways:
+        kind, change = "Bennett", two_way
+    elif not fault:
+        kind, change = "Jarzynski", one_way
+    else:
+        margin = _MARKOV_MARGIN * kT - noise_bias
+        low = -_exponential_mean(reverse_work / kT) * kT - margin if two_way else -np.inf
+        kind, change = fault, Estimate(low=low, high=one_way.value + margin)
+    statement = Statement(
+        kind, {"change": Quantity(change, "pN·nm"), "fewest": str(FEWEST_FOR_ERROR)}
+    )
+
     notes = ["Every estimate assumes that each pull began in equilibrium."]
-    if work.size < FEWEST_FOR_ERROR:
+    if noise_bias < -0.1 * kT:
         notes.append(
-            f"An error takes at least {FEWEST_FOR_ERROR} pulls, and there are {work.size}."
-        )
-    if bias > _TOLERATED_BIAS:
-        notes.append(
-            "The models know only the routes that these pulls took. A rarer route of low work "
-            "would make the bias, and the number of pulls needed, larger still."
-        )
-    if noise_bias < -0.1 * thermal_energy:
-        notes.append(
-            f"Instrument noise lowers both one-way estimates by {-noise_bias / thermal_energy:.3g} "
+            f"Instrument noise lowers both one-way estimates by {-noise_bias / kT:.3g} "
             "kT, which more pulls do not cure."
         )
-    multimodal = len(density.modes()) > 1
-    if multimodal:
-        notes.append("The work has more than one mode, so the second cumulant does not hold.")
-    if both_ways and not overlap:
-        notes.append(
-            "Forward and reverse work do not overlap, so Bennett's ratio only picks a point in the "
-            "gap between them. Pull more slowly."
-        )
     return FreeEnergy(
-        # The sample's own error stops growing at 1 kT, however wide the work is.
-        jarzynski=_no_surer_than(one_way, sd * thermal_energy),
-        # A few values may lie close together by luck; the models know how wide the work is.
-        cumulant=_no_surer_than(cumulant, modelled_error * thermal_energy),
+        change=change,
+        tone="good" if change.kind == "value" and settled else "warning",
+        statement=statement if settled else Statement("unsettled", {"verdict": [statement]}),
+        doubts=doubts,
+        jarzynski=one_way,
+        cumulant=cumulant,
         multimodal=multimodal,
-        bennett=bennett(work, reverse_work, thermal_energy) if both_ways else None,
+        bennett=two_way,
         overlap=overlap,
-        limits=(float(-reverse_work.mean()) if both_ways else -np.inf, float(work.mean())),
-        jarzynski_bias=bias * thermal_energy,
+        limits=(float(-reverse_work.mean()) if two_way else -np.inf, float(work.mean())),
+        jarzynski_bias=bias * kT if bias < _TOLERATED_BIAS else np.nan,
         pulls_needed=straying.pulls_needed(),
         noise_bias=noise_bias,
         notes=tuple(notes),
         work=work,
         reverse_work=reverse_work,
     )
+
+
+def _exponential_mean(reduced: Floats) -> float:
+    return float(np.log(reduced.size) - scipy.special.logsumexp(-reduced))
 
 
 def _reduced(work: ArrayLike, thermal_energy: float, fewest: int = 2) -> Floats:

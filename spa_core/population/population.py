@@ -20,6 +20,7 @@ from .budget import NoiseBudget, noise_budget
 from .density import DensityMethod, estimate_density
 from .diffusion import stride_factors
 from .free_energy import FreeEnergy
+from .landscape import vouchers
 from .mixture import Mixture
 from .outliers import Outlier, features_of, find_outliers
 from .overlay import (
@@ -218,6 +219,11 @@ class Population:
             raise InputError("A free energy takes pulls of one protocol. Choose one.")
         reverse = [self.models[index] for index in self._reverse]
         return pooled_free_energy(self._compared, self.work, self.alignment, reverse)
+
+    @cached_property
+    def vouched_by(self) -> list[str]:
+        """For each pull, what shows its work profile to be a free energy; empty if nothing does."""
+        return vouchers(self.models, self.protocols)
 
     @cached_property
     def _reverse(self) -> tuple[int, ...]:

@@ -118,8 +118,9 @@ def test_a_share_that_is_only_a_range_is_not_given_as_a_number(monkeypatch):
     density = read_csv(POPULATION.file(subject, "density.csv"))
     assert_allclose(density.density_mixture, population.work_density(density.work))
     energy = read_csv(POPULATION.file(subject, "free_energy.csv"))
-    assert energy.free_energy[0] == population.free_energy().jarzynski.value
-    assert list(energy.free_energy.isna()) == [False, True, True]
+    assert energy.free_energy.isna().all()
+    assert energy.expected_bias.isna().all()
+    assert energy.free_energy_high[0] == population.free_energy().change.high
 
 
 def test_every_column_is_explained():

@@ -1,3 +1,5 @@
+from dataclasses import astuple, replace
+
 import numpy as np
 import pymbar
 import pytest
@@ -72,9 +74,55 @@ def test_real_pulls_that_are_too_fast_say_so(md):
         work = np.random.default_rng(0).normal(sd**2 / 2, sd, (5000, pulls))
         return np.mean(np.log(pulls) - special.logsumexp(-work, axis=1))
 
-    assert energy.jarzynski_bias / kT == pytest.approx(gaussian_bias(20), rel=0.3)
     assert gaussian_bias(int(energy.pulls_needed)) == pytest.approx(1, rel=0.3)
+    # One pull ten times slower, which dissipates about 1 kT, shows where the truth lies.
+    slow = md("forward_slow")[0].trace.work[-1]
+    assert (energy.change.kind, energy.tone) == ("limits", "warning")
+    assert energy.change.low < slow - kT < energy.change.high
     assert energy.bennett.error > 5 * kT
+
+
+def test_pulls_far_from_equilibrium_give_bounds_and_no_free_energy(md):
+    models, slow = md("forward_high_friction"), md("forward_slow")[0]
+    population, truth = spa.Population(models, paths=200), spa.free_energy_profile(slow)
+    energy = population.free_energy()
+    assert (energy.change.kind, energy.tone) == ("upper limit", "warning")
+    assert np.isnan([energy.jarzynski_bias, *(e.value for e in energy.estimators.values())]).all()
+    assert truth.vouched_by
+    assert not any(population.vouched_by)
+    assert not any(spa.Population([*md("forward"), *md("reverse")]).vouched_by)
+    for model in models:
+        profile = spa.free_energy_profile(model, origin=1.5)
+        assert np.isnan(profile.energy).all()
+        rise = np.diff(np.interp([1.5, profile.extension[-1]], truth.extension, truth.energy))
+        assert profile.low[-1] < rise < profile.high[-1]
+        assert spa.Estimate(*astuple(spa.first_passage(model, 2.0, 2.2))[:3]).kind == "unknown"
+
+
+def test_reverse_pulls_that_began_beyond_the_range_vouch_for_nothing(md):
+    alone, both = (
+        spa.Population(models, end=2.3, paths=200).free_energy()
+        for models in (md("forward"), md("forward") + md("reverse"))
+    )
+    slow = md("forward_slow")[0].trace
+    assert (alone.tone, both.tone, both.bennett) == ("good", "warning", None)
+    assert abs(alone.change.value - np.interp(2.3, slow.stage, slow.work)) < 2 * alone.change.error
+    assert "not in equilibrium" in both.summary()
+
+
+@pytest.mark.parametrize(
+    ("other", "voucher"), [("reverse", "pulls in the other direction"), ("slow", "a second speed")]
+)
+def test_other_pulls_vouch_for_a_profile_that_they_share(other, voucher):
+    (forward, reverse, _), rng = make.harmonic_pair(600.0), np.random.default_rng(0)
+    witness = reverse if other == "reverse" else make.harmonic_pair(200.0)[0]
+    models = make.models([forward] * 40, rng)
+    assert not any(spa.Population(models).vouched_by)
+    vouched = spa.Population(models + make.models([witness] * 40, rng)).vouched_by[:40]
+    assert max(vouched, key=vouched.count) == voucher
+    # A stiffer molecule stands in for friction that the models miss.
+    unlike = make.models([replace(witness, stiffness=5.6)] * 40, rng)
+    assert not any(spa.Population(models + unlike).vouched_by[:40])
 
 
 @pytest.fixture(scope="module")
@@ -113,6 +161,6 @@ def test_an_unresolved_diffusion_gives_only_a_limit_on_the_time(shared_data):
     teeth = spa.find_teeth(spa.read(shared_data / "public/jpk/force-save-0446.jpk-force")[0])
     model = spa.fit(teeth[spa.default_tooth(teeth)].trace)
     low, high = model.extension_range
-    passage = spa.first_passage(model, (low + high) / 2, low)
+    passage = spa.first_passage(model, (low + high) / 2, low, vouched_by="other work")
     assert np.isnan(passage.time)
     assert passage.low == 0 < passage.high < np.inf

@@ -87,6 +87,8 @@ def test_the_demo_shows_two_basins(demo):
     assert "2 modes" in found["Work"].verdict.text
     assert "lower force" in found["Curves"].verdict.text
     assert "do not fix ΔF" in found["Free energy"].verdict.text
+    assert found["Free energy"].readouts["passage"][1].value == "unresolved"
+    assert found["profiles"].y.label == "Work on the molecule (kT)"
     density = found["density"]["mixture"].data
     assert np.trapezoid(density["y"], density["x"]) == pytest.approx(1, abs=0.03)
     trace = pool.pulls[7].curve.trace

@@ -95,9 +95,9 @@ def q_test(shown: PoolShown) -> Chart:
 
 @POPULATION.add(
     "Free energy",
-    "Free-energy profiles",
-    "Each model's free energy without the spring: the integral of its force, plus kT ln σ². It "
-    "holds as far as the model does: friction that the model misses stays in it.",
+    "Profiles of work or free energy",
+    "The integral of each model's force, plus kT ln σ². Friction that the model misses stays in "
+    "it, so it is a free energy only where the axis says so.",
 )
 def profiles(shown: PoolShown) -> Chart:
     """All pass through zero at the shortest extension that they share, if they share any."""
@@ -107,7 +107,7 @@ def profiles(shown: PoolShown) -> Chart:
     curves, bands = {}, []
     for index, (model, origin) in enumerate(zip(models, origins, strict=True)):
         profile = spa.free_energy_profile(model, origin=origin)
-        x, energy = units.length(profile.extension), units.energy(profile.energy)
+        x, energy = units.length(profile.extension), units.energy(profile.work)
         drawn = np.linspace(0, x.size - 1, _PROFILE_POINTS).astype(int)
         curves[index] = x[drawn], energy[drawn]
         if index == (shown.selected or 0):
@@ -115,5 +115,6 @@ def profiles(shown: PoolShown) -> Chart:
             bands.append(
                 band("95% of one", theme.RAW, x, energy - margin, energy + margin, key=True)
             )
-    x_axis, y_axis = Axis(units.length.axis("Extension")), Axis(units.energy.axis("Free energy"))
+    quantity = "Free energy" if all(shown.pool.population.vouched_by) else "Work on the molecule"
+    x_axis, y_axis = Axis(units.length.axis("Extension")), Axis(units.energy.axis(quantity))
     return Chart(x_axis, y_axis, [*bands, *bundle(shown, curves)])
