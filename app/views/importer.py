@@ -166,12 +166,9 @@ class ImportView(View[None]):
 
 def _plainly(entry: Entry) -> str:
     """A question ends with what to pass in Python; here the form takes that sentence's place."""
-    text = str(entry.error)
-    if isinstance(entry.error, MappingNeeded):
-        return text.partition(" Its columns are:")[0]
     if isinstance(entry.error, MissingValue):
-        return f"{text.rpartition(' Give ')[0] or text} Enter what is missing below."
-    return text
+        return f"{entry.error.cause} Enter what is missing below."
+    return entry.error.cause if isinstance(entry.error, MappingNeeded) else str(entry.error)
 
 
 def _column(preview: Preview, mapping: dict[str, Any], roles: tuple[str, ...]) -> tuple[str, Any]:

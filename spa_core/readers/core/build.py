@@ -39,13 +39,10 @@ def calibrate(pull: RawPull, given: Constants) -> tuple[Floats, Floats, Constant
     """The stage in nm, the force in pN and the constants, with the user's values applied."""
     if names := missing_constants(pull, given):
         words = ", nor ".join(_WORDS[name] for name in names)
-        raise MissingValue(
-            f"{pull.name}: the file does not state {words}. Give {' and '.join(names)}.",
-            names,
-        )
+        raise MissingValue(f"{pull.name}: the file does not state {words}.", names)
     stage, force, known = _forces(pull, given)
     if (doubt := _doubt(pull, given, force)) and doubt.certain:
-        raise MissingValue(f"{pull.name}: {doubt.text} Give spring_constant.", ("spring_constant",))
+        raise MissingValue(f"{pull.name}: {doubt.text}", ("spring_constant",))
     return stage, force, known
 
 
@@ -200,9 +197,9 @@ def _time(pull: RawPull, stage: Floats, given: Constants) -> Floats:
     rate = pull.stated.sample_rate or given.sample_rate
     if pull.thermal and not rate:
         raise MissingValue(
-            f"{pull.name}: the stage stands still, so a speed cannot time its rows. "
-            "Give sample_rate (Hz).",
+            f"{pull.name}: the stage stands still, so a speed cannot time its rows.",
             ("sample_rate",),
+            "sample_rate (Hz)",
         )
     if not rate:
         speed = given.speed or pull.stated.speed
@@ -219,9 +216,9 @@ def _distance_per_sample(pull: RawPull, stage: Floats) -> float:
     slope = index @ stage / (index @ index)
     if np.std(stage - slope * index) > 0.15 * np.std(stage):
         raise MissingValue(
-            f"{pull.name}: the stage does not move at one speed, so a speed cannot time its rows. "
-            "Give sample_rate (Hz).",
+            f"{pull.name}: the stage does not move at one speed, so a speed cannot time its rows.",
             ("sample_rate",),
+            "sample_rate (Hz)",
         )
     return float(abs(slope))
 

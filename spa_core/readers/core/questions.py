@@ -19,15 +19,25 @@ class InputAlone(PartMissing, UnknownFormat):
     """An engine's input file without any output."""
 
 
-class MissingValue(InputError):
+class _Question(InputError):
+    @property
+    def cause(self) -> str:
+        """The message without its advice on what to pass to `read`."""
+        return str(self.args[0])
+
+
+class MissingValue(_Question):
     """The file lacks constants. `names` are the keywords of `read` that supply them.
 
     Where "speed" is named, `sample_rate` answers it as well.
     """
 
-    def __init__(self, message: str, names: tuple[str, ...] = ()) -> None:
-        super().__init__(message)
+    def __init__(self, cause: str, names: tuple[str, ...], wanted: str = "") -> None:
+        super().__init__(cause, names, wanted or " and ".join(names))
         self.names = names
+
+    def __str__(self) -> str:
+        return f"{self.cause} Give {self.args[2]}."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -44,7 +54,7 @@ class Preview:
     """How many rows the table has."""
 
 
-class MappingNeeded(InputError):
+class MappingNeeded(_Question):
     """The file does not settle its columns, units or signs. Answer with `read(columns=...)`.
 
     `suggestion` is a mapping to start from; a unit that is not known is None there. `shape_key`
@@ -53,17 +63,18 @@ class MappingNeeded(InputError):
 
     def __init__(
         self,
-        message: str,
+        cause: str,
+        advice: str,
         preview: Preview,
         shape_key: str,
         suggestion: dict[str, Any],
         missing: tuple[str, ...],
     ) -> None:
-        super().__init__(message, preview, shape_key, suggestion, missing)
+        super().__init__(cause, advice, preview, shape_key, suggestion, missing)
         self.preview = preview
         self.shape_key = shape_key
         self.suggestion = suggestion
         self.missing = missing
 
     def __str__(self) -> str:
-        return str(self.args[0])
+        return f"{self.cause} {self.args[1]}"

@@ -212,7 +212,7 @@ def _given_target(
     if not (stiffness and speed):
         raise MissingValue(
             f"{run.file}: only one of its two files is averaged, so without the .mdp they tell "
-            "neither the spring constant nor the pulling speed. Give spring_constant and speed.",
+            "neither the spring constant nor the pulling speed.",
             ("spring_constant", "speed"),
         )
     time = run.positions.time

@@ -119,7 +119,7 @@ def _by_stiffness(file: str, readings: list[Reading], given: float | None) -> li
     if not given:
         raise MissingValue(
             f"{file}: the inputs at hand disagree on the spring constant or its units. It is "
-            f"{_by_input(readings, values, 'pN/nm')}. Give spring_constant.",
+            f"{_by_input(readings, values, 'pN/nm')}.",
             ("spring_constant",),
         )
     best = min(values, key=lambda value: abs(math.log(value / given)) if value else 0.01)
@@ -160,8 +160,9 @@ def _timed(file: str, readings: list[Reading], given: Constants) -> list[RawPull
         return [untimed(pull) for pull in readings[0].pulls]
     raise MissingValue(
         f"{file}: the inputs at hand disagree on the time between rows. The sampling rate is "
-        f"{_by_input(readings, rates, 'Hz')}. Give speed or sample_rate.",
+        f"{_by_input(readings, rates, 'Hz')}.",
         ("speed",),
+        "speed or sample_rate",
     )
 
 
@@ -174,6 +175,6 @@ def _temperature(file: str, readings: list[Reading], given: float | None) -> flo
         return None
     raise MissingValue(
         f"{file}: there is not one temperature for this run in {_listed(hosts)}, but "
-        f"{_values(held, 'K')}. Give temperature.",
+        f"{_values(held, 'K')}.",
         ("temperature",),
     )

@@ -48,7 +48,7 @@ def plumed_units(file: str, spring: Spring, given: float | None) -> Units:
         f"{file}: it does not state its units, and its fluctuations do not confirm PLUMED's "
         f"defaults. Its spring constant of {stiffness:.6g} is {stiffness * KJ_PER_MOL:.5g} pN/nm "
         f"in nm and kJ/mol, and {stiffness * KCAL_PER_MOL / ANGSTROM**2:.5g} in Å and kcal/mol. "
-        "The PLUMED input would settle this, and so does the true value. Give spring_constant.",
+        "The PLUMED input would settle this, and so does the true value.",
         ("spring_constant",),
     )
 

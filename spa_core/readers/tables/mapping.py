@@ -70,7 +70,8 @@ class ColumnPlan:
         }
         shown = ", ".join(name[:40] for name in table.names[:12])
         return MappingNeeded(
-            f"{table.file}: {cause} Its columns are: {shown}. {table.remedy}",
+            f"{table.file}: {cause}",
+            f"Its columns are: {shown}. {table.remedy}",
             table.preview(),
             table.shape_key,
             suggestion,
