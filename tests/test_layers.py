@@ -15,6 +15,10 @@ ENGINE_LAYERS = [
     *("recording", "instrument", "trace", "synthetic", "curves", "readers"),
     *("fitting", "work", "checks", "population", "warm_up", "__init__"),
 ]
+APP_LAYERS = [
+    *("__init__", "blas", "project", "project_file", "analysis", "content", "render", "export"),
+    *("demos", "session", "ui", "views", "server", "batch", "cli", "notebook"),
+]
 DISPLAY_LIBRARIES = {"panel", "panel_material_ui", "param", "bokeh", "holoviews", "matplotlib"}
 PUBLIC_MODULES = {"spa_core.units", "spa_core.arrays"}
 NOT_YET_PUBLIC = {"checks", "population"}
@@ -60,6 +64,19 @@ def is_public(name):
 
 def test_the_engines_packages_import_only_lower_ones():
     assert upward_imports("spa_core", ENGINE_LAYERS) == []
+
+
+def test_the_apps_packages_import_only_lower_ones():
+    assert upward_imports("spa_lab", APP_LAYERS) == []
+
+
+def test_only_the_renderers_and_the_page_know_a_display_library():
+    users = {
+        layer(module, APP_LAYERS)
+        for module, name in imports("spa_lab")
+        if name.split(".")[0] in DISPLAY_LIBRARIES - {"param"}
+    }
+    assert users == {"render", "ui", "views", "server", "notebook"}
 
 
 def test_the_engine_imports_neither_the_app_nor_a_display_library():

@@ -11,12 +11,13 @@ from spa_core.readers import DiskFile
 
 from ..analysis.settings_file import Recipe, pack_settings, unpack_settings
 from ..content.fit_results import given
+from ..content.tables.sheet import Sheet, columns_of
 from ..project.project import ReadOptions, Settings
 from ..project.safe_text import printable
 from ..project.saved import VERSION, json_bytes
 from ..project.settings import SETTINGS
 from ..project.units import count
-from ..render.spreadsheets import Sheet, columns_of, to_xlsx
+from ..render.spreadsheets import to_xlsx
 from . import summary
 from .instrument_tables import InstrumentList
 from .journal import Journal

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 from typing import Any
 
-from ..content.glossary import all_columns, define
-from ..content.summary import SUMMARY_COLUMNS
+from ..content.tables.glossary import all_columns, define
+from ..content.tables.summary import SUMMARY_COLUMNS
 from ..render.spreadsheets import csv_parts, units_text
 
 COLUMNS = (*SUMMARY_COLUMNS, "instrument_id", "table")

@@ -11,7 +11,7 @@ import spa_core as spa
 from ..analysis.analysis import Analysis, Result, analyse
 from ..analysis.library import THERMAL, Curve, make_curve
 from ..content.fit_results import FitResults
-from ..content.summary import summary_row
+from ..content.tables.summary import summary_row
 from ..export.catalogue import FIT
 from ..export.report import report
 from ..project.corrections import read_answering

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..content.methods import fit_methods, population_methods
+from ..content.tables import kinds
+from ..content.tables.kinds import TableKind
 from ..project.project import Upload
 from ..render.print import FORMATS
 from ..render.spreadsheets import to_csv, to_xlsx
-from . import kinds
-from .kinds import TableKind
 from .pictures import offered_figures, printable_figures
 from .report import population_report, report
 from .script import bundle_path, fit_script, population_script

@@ -6,7 +6,8 @@ import spa_core as spa
 
 from ..analysis.file_order import counting_order
 from ..analysis.library import THERMAL
-from ..content import instrument, notes, sawtooth
+from ..content import instrument, notes
+from ..content import teeth as sawtooth
 from ..content.figure import ONE_COLUMN
 from ..content.fit_results import FitResults
 from ..content.methods import fit_methods, population_methods
@@ -15,12 +16,12 @@ from ..content.population.pages import PAGE_TEXTS
 from ..content.population.results import PopulationResults
 from ..content.population.shown import PageText
 from ..content.readouts import fit_readouts
+from ..content.tables import population as population_tables
+from ..content.tables.fit import diffusions, window_noises
 from ..project.units import count, number, probability
 from ..render.html import Picture, ReportSection, to_html
-from . import population_tables
 from .pictures import PrintableFigure, instrument_figures, offered_figures
 from .script import fit_script
-from .tables import diffusions, window_noises
 
 _OVERVIEW = (
     "a, The whole pull. b, Internal force. c, Its gradient. d, Effective diffusion coefficient. "

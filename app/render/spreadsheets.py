@@ -1,4 +1,4 @@
-"""A table with its provenance, and how it is written as CSV and as a workbook."""
+"""Tables as CSV and as workbooks."""
 
 import codecs
 import csv
@@ -6,50 +6,19 @@ import io
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice, repeat
 from typing import Any
 
-import numpy as np
-
-from ..content.glossary import define
+from ..content.tables.glossary import define
+from ..content.tables.sheet import Sheet
 from ..project.safe_text import printable
 
 # openpyxl takes about ten seconds for this many.
 MOST_CELLS = 1_000_000
-_BLOCK = 10_000
 # Where semicolons separate cells, a spreadsheet also starts a new cell after one.
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@])""")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Sheet:
-    """Columns of equal length in pN, nm, s and K, and `about`: what holds for all their rows."""
-
-    name: str
-    columns: Mapping[str, Any]
-    about: Mapping[str, Any] = field(default_factory=dict)
-    long: bool = False
-    """In a long CSV only the first row carries `about`; otherwise every row does."""
-
-    def __len__(self) -> int:
-        return len(next(iter(self.columns.values())))
-
-    def rows(self) -> Iterator[tuple[Any, ...]]:
-        """Converted a stretch at a time, since Python's numbers take four times the memory."""
-        for start in range(0, len(self), _BLOCK):
-            block = (_as_list(values[start : start + _BLOCK]) for values in self.columns.values())
-            yield from zip(*block, strict=True)
-
-
-def columns_of(rows: Sequence[Mapping[str, Any]], names: Iterable[str]) -> dict[str, list[Any]]:
-    return {name: [row.get(name) for row in rows] for name in names}
-
-
-def _as_list(values: Any) -> list[Any]:
-    return values.tolist() if isinstance(values, np.ndarray) else values
 
 
 def units_text(columns: Iterable[str]) -> str:

@@ -2,7 +2,7 @@
 
 from ..content.fit_results import FitResults
 from ..content.notes import Note
-from ..content.sawtooth import teeth_table
+from ..content.teeth import teeth_table
 from ..session.state import State
 from ..ui.board import Card
 from ..ui.text import TextTable

@@ -13,10 +13,10 @@ from spa_core import InputFile
 from spa_core.synthetic import PICOFORCE, Experiment, Sawtooth
 from spa_lab.analysis.library import read_project
 from spa_lab.content import notes
-from spa_lab.content.glossary import define
 from spa_lab.content.population.results import PopulationResults
 from spa_lab.content.readouts import fit_readouts
-from spa_lab.content.summary import summary_row
+from spa_lab.content.tables.glossary import define
+from spa_lab.content.tables.summary import summary_row
 from spa_lab.demos.curves import opening_demos, simulated_day
 from spa_lab.export.catalogue import FIT, POPULATION
 from spa_lab.export.pictures import instrument_figures, offered_figures

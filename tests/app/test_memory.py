@@ -8,7 +8,7 @@ from spa_core.checks.strides import StrideScan
 from spa_core.synthetic import CASES
 from spa_lab.content.check_settings import stride_verdict
 from spa_lab.content.figures.settings import memory
-from spa_lab.content.glossary import all_columns
+from spa_lab.content.tables.glossary import all_columns
 from spa_lab.demos.lessons import DEMOS
 from spa_lab.export.catalogue import FIT
 from spa_lab.project.project import Project, Selection

@@ -12,7 +12,7 @@ from spa_lab.analysis import measurement
 from spa_lab.analysis.analysis import analyse
 from spa_lab.analysis.library import Library, read_project, read_upload
 from spa_lab.content.fit_results import FitResults
-from spa_lab.content.summary import summary_row
+from spa_lab.content.tables.summary import summary_row
 from spa_lab.demos.curves import DAY_CURVES, opening_demos, simulated_day
 from spa_lab.project.project import Project, ReadOptions, Selection, Settings, Upload
 from spa_lab.session.footprint import blocks_of

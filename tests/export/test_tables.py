@@ -15,8 +15,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import spa_core as spa
 from spa_core.checks.strides import StrideScan
 from spa_lab.analysis.library import read_project
-from spa_lab.content.glossary import all_columns, define
 from spa_lab.content.population.results import PopulationResults
+from spa_lab.content.tables.glossary import all_columns, define
 from spa_lab.demos.curves import md_pull
 from spa_lab.demos.population import two_basins
 from spa_lab.export.catalogue import FIT, POPULATION, offered

@@ -13,11 +13,11 @@ from spa_lab.analysis.members import make_membership, with_included, with_label
 from spa_lab.analysis.pool import pool_project
 from spa_lab.content import figures
 from spa_lab.content.figures.bundles import nearest_pull
-from spa_lab.content.glossary import all_columns
 from spa_lab.content.population.listing import listing
 from spa_lab.content.population.pages import PAGE_TEXTS
 from spa_lab.content.population.results import PopulationResults
 from spa_lab.content.population.shown import PoolShown
+from spa_lab.content.tables.glossary import all_columns
 from spa_lab.demos.lessons import DEMOS
 from spa_lab.demos.population import two_basins
 from spa_lab.export.catalogue import POPULATION

@@ -17,7 +17,7 @@ from ...project.project import Project, ReadOptions, Selection, upload_key
 from ...project.saved import VERSION
 from ...project.units import Units
 from ..fit_results import FitResults, measured_by
-from ..summary import summary_row
+from ..tables.summary import summary_row
 from .shown import PoolShown
 
 # Their checksums then still fit in one cell of a workbook.

@@ -6,11 +6,11 @@ import numpy as np
 
 import spa_core as spa
 
-from ..analysis.file_order import counting_order
-from ..content.figures.instrument import PARTS
-from ..content.fit_results import FitResults, free_diffusion
-from ..content.population.results import PopulationResults
-from ..render.spreadsheets import Sheet, columns_of
+from ...analysis.file_order import counting_order
+from ..figures.instrument import PARTS
+from ..fit_results import FitResults, free_diffusion
+from ..population.results import PopulationResults
+from .sheet import Sheet, columns_of
 
 ESTIMATES = ("resonance", "quality", "implied_spring_constant", "gap_friction")
 INSTRUMENT_COLUMNS = (

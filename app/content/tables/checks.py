@@ -6,10 +6,10 @@ import numpy as np
 
 from spa_core import Estimate
 
-from ..content import check_memory
-from ..content.fit_results import FitResults
-from ..render.spreadsheets import Sheet, columns_of
-from .tables import diffusion_kinds, estimate_columns, standing
+from .. import check_memory
+from ..fit_results import FitResults
+from .fit import diffusion_kinds, estimate_columns, standing
+from .sheet import Sheet, columns_of
 
 
 def schemes_table(results: FitResults) -> Sheet:

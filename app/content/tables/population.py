@@ -8,10 +8,10 @@ import numpy as np
 from spa_core import InputError
 from spa_core.population import SOURCES
 
-from ..content.population.results import PopulationResults
-from ..content.summary import SUMMARY_COLUMNS
-from ..render.spreadsheets import Sheet, columns_of
-from .tables import diffusion_kinds
+from ..population.results import PopulationResults
+from .fit import diffusion_kinds
+from .sheet import Sheet, columns_of
+from .summary import SUMMARY_COLUMNS
 
 _GRID_POINTS = 60
 _POOLING_COLUMNS = (

@@ -7,9 +7,9 @@ import numpy as np
 
 from spa_core import Estimate, Tooth
 
-from ..content.fit_results import FitResults
-from ..content.model_curves import CURVE_POINTS
-from ..render.spreadsheets import Sheet, columns_of
+from ..fit_results import FitResults
+from ..model_curves import CURVE_POINTS
+from .sheet import Sheet, columns_of
 
 TOOTH_COLUMNS = (
     "tooth",

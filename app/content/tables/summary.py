@@ -4,8 +4,8 @@ from typing import Any
 
 from spa_core import Estimate
 
-from ..export.tables import TOOTH_COLUMNS, estimate_columns, standing, tooth_row
-from .fit_results import FitResults
+from ..fit_results import FitResults
+from .fit import TOOTH_COLUMNS, estimate_columns, standing, tooth_row
 
 SUMMARY_COLUMNS = (
     "curve",

@@ -6,12 +6,12 @@ from typing import Any
 
 import spa_core as spa
 
-from ..analysis.library import THERMAL
-from ..content.check_memory import memory_columns
-from ..content.fit_results import FitResults
-from ..content.population.results import PopulationResults
-from ..render.spreadsheets import Sheet
-from . import checks, instrument, population_tables, tables
+from ...analysis.library import THERMAL
+from ..check_memory import memory_columns
+from ..fit_results import FitResults
+from ..population.results import PopulationResults
+from . import checks, fit, instrument, population
+from .sheet import Sheet
 
 _Offered = Callable[[Any], bool]
 
@@ -65,12 +65,12 @@ _INSTRUMENT_TABLES = {
     "instrument_curves": TableKind("Instrument's curves", instrument.curves_table, _has_instrument),
 }
 FIT_TABLES = {
-    "windows": TableKind("Windows", tables.windows),
-    "curves": TableKind("Curves on a grid", tables.curves),
-    "residuals": TableKind("Samples and residuals", tables.residuals),
-    "work": TableKind("Work along the pull", tables.work),
-    "paths": TableKind("Final work of each path", tables.paths),
-    "teeth": TableKind("Teeth and ruptures", tables.teeth, _pull),
+    "windows": TableKind("Windows", fit.windows),
+    "curves": TableKind("Curves on a grid", fit.curves),
+    "residuals": TableKind("Samples and residuals", fit.residuals),
+    "work": TableKind("Work along the pull", fit.work),
+    "paths": TableKind("Final work of each path", fit.paths),
+    "teeth": TableKind("Teeth and ruptures", fit.teeth, _pull),
     "schemes": TableKind("Noise schemes", checks.schemes_table),
     "strides": TableKind("Strides", checks.strides_table),
     "memory": TableKind("Friction's memory", checks.memory_table, _has_memory),
@@ -78,14 +78,14 @@ FIT_TABLES = {
     **_INSTRUMENT_TABLES,
 }
 POPULATION_TABLES = {
-    "pulls": TableKind("Pulls and outliers", population_tables.pulls, _always),
-    "budget": TableKind("Noise budget", population_tables.budget, _has_budget),
-    "budget_along": TableKind("Budget along λ", population_tables.budget_along, _has_budget),
-    "work": TableKind("Work along the pull", population_tables.work, _always),
-    "density": TableKind("Density of the work", population_tables.densities, _always),
-    "curves": TableKind("Each pull's curves", population_tables.curves, _always),
-    "friction": TableKind("The molecule's friction", population_tables.friction, _has_friction),
-    "residuals": TableKind("Residuals by force", population_tables.residuals, _has_residuals),
-    "free_energy": TableKind("Free energy", population_tables.free_energy, _has_free_energy),
+    "pulls": TableKind("Pulls and outliers", population.pulls, _always),
+    "budget": TableKind("Noise budget", population.budget, _has_budget),
+    "budget_along": TableKind("Budget along λ", population.budget_along, _has_budget),
+    "work": TableKind("Work along the pull", population.work, _always),
+    "density": TableKind("Density of the work", population.densities, _always),
+    "curves": TableKind("Each pull's curves", population.curves, _always),
+    "friction": TableKind("The molecule's friction", population.friction, _has_friction),
+    "residuals": TableKind("Residuals by force", population.residuals, _has_residuals),
+    "free_energy": TableKind("Free energy", population.free_energy, _has_free_energy),
     **_INSTRUMENT_TABLES,
 }

@@ -1,0 +1,1 @@
+"""Every exported table, and the unit and meaning of each column."""
