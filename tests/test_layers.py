@@ -12,7 +12,7 @@ FOLDERS = {"spa_core": ROOT / "spa_core", "spa_lab": ROOT / "app"}
 # Lowest first. Each imports only those before it.
 ENGINE_LAYERS = [
     *("units", "arrays", "errors", "blas", "thresholds", "times"),
-    *("recording", "instrument", "trace", "synthetic", "curves", "readers"),
+    *("recording", "instrument", "trace", "display", "synthetic", "curves", "readers"),
     *("fitting", "work", "checks", "population", "warm_up", "__init__"),
 ]
 APP_LAYERS = [
