@@ -53,7 +53,7 @@ def _unresolved(model: Model) -> Finding:
         names = {"scheme": model.noise, "preferred": automatic.scheme}
         remedy = Remedy(noise=automatic.scheme)
         return Finding("unresolved by scheme", names, cause="unresolved", remedy=remedy)
-    if model.stride > 1:
+    if model.stride > 1 and automatic.level.cause not in ("calibration", "sharp"):
         stride = {"stride": str(model.stride)}
         return Finding("thinned", stride, cause="unresolved", remedy=Remedy(stride=1))
     facts: dict[str, Quantity | str] = {"reason": model.resolution.reason}

@@ -82,6 +82,9 @@ def test_a_stride_that_loses_the_diffusion_is_not_blamed_on_the_instrument():
     assert "stride of 50" in found.message
     assert "kHz" not in found.message
     assert spa.fit(trace, stride=found.remedy.stride).resolution.resolved
+    miscalibrated = spa.fit(replace(trace, spring_constant=200.0), stride=2)
+    assert not miscalibrated.resolution.resolved
+    assert "thinned" not in [found.kind for found in spa.assess(miscalibrated).findings]
 
 
 def test_a_bound_that_the_pull_itself_excludes_is_not_given(shared_data):
