@@ -143,7 +143,8 @@ def test_a_few_pulls_give_no_error(identical):
         assert np.isnan(estimate([100.0, 101.0], 4.1).error)
     energy = spa.Population(identical[:2], paths=300).free_energy()
     assert np.isnan([energy.jarzynski.error, energy.cumulant.error]).all()
-    assert any("at least 5 pulls" in note for note in energy.notes)
+    assert "takes at least 5" in energy.summary()
+    assert energy.change.kind == "upper limit"
 
 
 def test_pulls_that_lie_close_by_luck_give_no_small_error(identical):
