@@ -1,13 +1,13 @@
 """Turning dropped files into the uploads of a project."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import spa_core as spa
 from spa_core.readers import MAX_UNPACKED_BYTES, InputFile, is_clutter, join_late_parts
 
 from ..project.project import OWN, Project, ReadOptions, Selection, Upload
+from .answers import try_reading
 from .copies import Originals
 from .file_order import counting_order
 from .library import Entry
@@ -92,6 +92,4 @@ def _continuing(upload: Upload, before: Sequence[Upload]) -> Upload:
 
 
 def _reads(upload: Upload) -> bool:
-    with suppress(spa.InputError):
-        return bool(spa.read(upload.files, **vars(upload.options)))
-    return False
+    return isinstance(try_reading(upload, upload.options), spa.Trace)

@@ -29,7 +29,16 @@ class ReadOptions:
 
     @property
     def timing(self) -> tuple[object, ...]:
-        return self.speed, self.sample_rate, self.columns
+        return self.speed, self.sample_rate, self.columns, self.origin == "simulation"
+
+    def with_the_files_own(self, source: Source) -> "ReadOptions":
+        """Without the corrections, but with what the file cannot be read without."""
+        return replace(
+            self,
+            spring_constant=None if source.stated_spring_constant else self.spring_constant,
+            sensitivity=None if source.stated_sensitivity else self.sensitivity,
+            temperature=None,
+        )
 
     def force_ratio(self, earlier: "ReadOptions", source: Source | None) -> float:
         """The force under these options over that under `earlier`; 0 if that cannot be told."""

@@ -139,7 +139,7 @@ class TabSwitch:
         state.workers.post(self._begin)
 
     def _begin(self) -> None:
-        self._state.param.watch(self._follow_state, ["tab", "entry"])
+        self._state.param.watch(self._follow_state, ["tab", "entry", "revising"])
         self._follow_state()
 
     def _chosen(self, event: Any) -> None:
@@ -151,7 +151,7 @@ class TabSwitch:
         self.menu.active = index
         kind, entry = TABS[index], state.entry
         if entry and kind.needs_curve:
-            if entry.error:
+            if entry.error or entry.upload.key == state.revising:
                 kind = ImportView
             elif kind is not PopulationView and all(c.status == THERMAL for c in entry.curves):
                 kind = InstrumentView

@@ -47,6 +47,7 @@ class State(param.Parameterized):
     opening = param.String(doc="Assign the name of a demo to open it.")
     ghost = param.Parameter[Ghost | None](doc="The pinned fit.")
     presenting = param.Boolean()
+    revising = param.String(doc="The key of an upload whose answers are being changed.")
 
     def __init__(self, workers: Workers, allowance: Allowance | None = None, **params: Any) -> None:
         super().__init__(**params)

@@ -12,6 +12,7 @@ from ..analysis.library import Entry
 from ..project.project import ReadOptions
 from ..session.state import State
 from ..ui.widgets import NumberField, button, field, row, section
+from .import_form import origin_field
 
 
 def _constants(entry: Entry) -> dict[str, float | None]:
@@ -21,6 +22,11 @@ def _constants(entry: Entry) -> dict[str, float | None]:
         "temperature": trace.temperature,
         "sensitivity": trace.source.sensitivity,
     }
+
+
+def _own_options(entry: Entry) -> ReadOptions:
+    options = entry.upload.options
+    return options.with_the_files_own(entry.sources[0]) if entry.sources else options
 
 
 class Calibration:
@@ -40,6 +46,7 @@ class Calibration:
                 "Only where the file holds the photodiode's voltage.",
             ),
         }
+        self._origin = origin_field()
         self._to_all = field(
             pmui.Checkbox,
             "Also files calibrated alike",
@@ -48,14 +55,23 @@ class Calibration:
         self._apply = button("Apply", "Read the file again with these values.", self._apply_values)
         self._restore = button(
             "Use the file's own",
-            "Forget the constants and columns that you gave. What the file lacks is asked again.",
-            lambda: state.set_options(
-                {entry.upload.key: ReadOptions() for entry in self._chosen()}
-            ),
+            "Go back to the constants that the file states. Your columns and edits stay.",
+            self._restore_values,
+            variant="text",
+        )
+        self._revise = button(
+            "Change columns or timing",
+            "Go back to the import panel for this file.",
+            lambda: setattr(state, "revising", state.entry.upload.key if state.entry else ""),
             variant="text",
         )
         self.panel = section(
-            "Calibration", *self._fields.values(), self._to_all, row(self._apply, self._restore)
+            "Calibration",
+            *self._fields.values(),
+            self._origin,
+            self._to_all,
+            row(self._apply, self._restore),
+            self._revise,
         )
         state.param.watch(self._follow_state, "entry")
         self._follow_state()
@@ -71,7 +87,12 @@ class Calibration:
         mark = f", assumed {constants['temperature']:g}" if "temperature" in assumed else ""
         self._fields["temperature"].label = f"Temperature (K){mark}"
         self._apply.disabled = not (entry and entry.curves)
-        self._restore.disabled = not entry or entry.upload.options == ReadOptions()
+        options = entry.upload.options if entry else ReadOptions()
+        self._restore.disabled = not entry or _own_options(entry) == options
+        self._revise.visible = bool(options.columns or options.speed or options.sample_rate)
+        trace = entry.curves[0].trace if entry and entry.curves else None
+        self._origin.value = self._shown["origin"] = "" if trace is None else trace.origin
+        self._origin.disabled = trace is None or bool(trace.source.stated_origin)
 
     def _chosen(self) -> list[Entry]:
         entry = self._state.entry
@@ -81,6 +102,7 @@ class Calibration:
         def signature(of: Entry) -> object:
             return of.curves and (
                 of.curves[0].trace.source.format,
+                of.curves[0].trace.origin,
                 _constants(of),
                 of.upload.provenance,
             )
@@ -88,13 +110,16 @@ class Calibration:
         wanted = signature(entry)
         return [e for e in self._state.library.entries.values() if signature(e) == wanted]
 
+    def _restore_values(self) -> None:
+        self._state.set_options({entry.upload.key: _own_options(entry) for entry in self._chosen()})
+
     def _apply_values(self) -> None:
         entry = self._state.entry
         if not (entry and entry.curves):
             return
         try:
             # A value that was not touched stays exact.
-            changes = {
+            changes: dict[str, Any] = {
                 name: widget.positive()
                 for name, widget in self._fields.items()
                 if widget.value != self._shown[name]
@@ -104,6 +129,8 @@ class Calibration:
         except InputError as error:
             self._state.tell(str(error))
             return
+        if self._origin.value != self._shown["origin"]:
+            changes["origin"] = self._origin.value or None
         self._state.messages = ()
         source = entry.curves[0].trace.source
         if "spring_constant" in changes and not source.from_deflection:

@@ -7,13 +7,14 @@ import panel as pn
 import panel_material_ui as pmui
 
 from spa_core import InputError, units
-from spa_core.readers import ROLES, UNITS
+from spa_core.readers import ROLES, UNITS, check_temperature
 
+from ..content.questions import AS_IT_IS, LAST_TO_FIRST, NEGATED, sign_label
 from ..project.project import ReadOptions
 from ..ui.widgets import NumberField, as_option, field, row
 
 _NONE, _UNKNOWN = "none", "choose…"
-_SIGNS = {"from the curve": 0, "as it is": 1, "negated": -1}
+_SIGNS = {"from the curve": 0, AS_IT_IS: 1, NEGATED: -1}
 _MEANINGS = {
     "time": "Leave it out if there is none; a speed or a sampling rate then times the rows.",
     "stage": "The piezo's height or the steering target. It grows away from the surface.",
@@ -47,6 +48,17 @@ _CONSTANTS = {
 }
 
 
+def origin_field() -> Any:
+    options = {
+        "told by its time step": "",
+        "AFM": "afm",
+        "tweezers": "tweezers",
+        "simulation": "simulation",
+    }
+    meaning = "What made a table. A simulation is not zeroed or cut into teeth."
+    return field(pmui.Select, "Origin", meaning, options=options)
+
+
 class ColumnForm:
     """Edits a mapping for `read(columns=...)`."""
 
@@ -62,7 +74,7 @@ class ColumnForm:
                 ),
                 "sign": field(
                     pmui.Select,
-                    f"Sign of {role}",
+                    sign_label(role),
                     "Negate it if it runs the other way.",
                     options=_SIGNS,
                 ),
@@ -80,9 +92,7 @@ class ColumnForm:
                 "Find baseline and contact",
                 "Untick this if the curve is zeroed already. MD is never zeroed.",
             ),
-            "reverse": field(
-                pmui.Checkbox, "Rows run last to first", "Read the table from its end."
-            ),
+            "reverse": field(pmui.Checkbox, LAST_TO_FIRST, "Read the table from its end."),
         }
         self._names: Sequence[str] = ()
         self._suggestion: Mapping[str, Any] = {}
@@ -90,6 +100,8 @@ class ColumnForm:
             widgets["column"].param.watch(lambda event: self._enable(), "value")
             for widget in widgets.values():
                 widget.param.watch(lambda event: on_change(), "value")
+        for switch in self._switches.values():
+            switch.param.watch(lambda event: on_change(), "value")
         self.panel = pn.Column(
             *(row(*widgets.values()) for widgets in self._rows.values()),
             row(*self._switches.values()),
@@ -154,7 +166,7 @@ def column_label(names: Sequence[str], index: int) -> str:
 class ConstantForm:
     """Edits the constants of `ReadOptions`, in the units that people have them in."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_change: Callable[[], None]) -> None:
         self._rows: dict[str, Any] = {
             name: row(
                 field(NumberField, label, meaning),
@@ -162,22 +174,33 @@ class ConstantForm:
             )
             for name, (label, meaning, sizes) in _CONSTANTS.items()
         }
-        self.panel = pn.Column(*self._rows.values(), sizing_mode="stretch_width")
+        self._origin = origin_field()
+        self._shown: dict[str, tuple[str, float, float | None]] = {}
+        for widget in (self._origin, *(widget for pair in self._rows.values() for widget in pair)):
+            widget.param.watch(lambda event: on_change(), "value")
+        self.panel = pn.Column(*self._rows.values(), self._origin, sizing_mode="stretch_width")
 
     def fill(self, options: ReadOptions) -> None:
+        self._origin.value = options.origin or ""
         for name, (amount, unit) in self._rows.items():
             value = getattr(options, name)
             amount.put(value and value / unit.value)
+            self._shown[name] = amount.value, unit.value, value
 
     def ask_for(self, names: set[str]) -> None:
         """Show these, the temperature, and whatever has a value already."""
         names = names | {"temperature"} | ({"sample_rate"} if "speed" in names else set())
+        self._origin.visible = "origin" in names or bool(self._origin.value)
         for name, widgets in self._rows.items():
             widgets.visible = name in names or bool(widgets[0].value)
 
     def constants(self) -> dict[str, Any]:
-        values = {}
+        """Raises InputError for an impossible value. One that was not touched stays exact."""
+        values: dict[str, Any] = {"origin": self._origin.value or None}
         for name, (amount, unit) in self._rows.items():
-            number = amount.positive()
-            values[name] = number and number * unit.value
+            text, size, exact = self._shown[name]
+            number, untouched = amount.positive(), (amount.value, unit.value) == (text, size)
+            values[name] = exact if untouched else number and number * unit.value
+        if values["temperature"]:
+            check_temperature(values["temperature"])
         return values

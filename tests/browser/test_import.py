@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 
 import spa_core as spa
 from tests.app.support import sawtooth_file
+from tests.readers.md_runs import run, uploads
 
 
 def save(file, folder):
@@ -135,3 +136,24 @@ def test_a_negative_seed_is_refused_and_the_page_goes_on(dashboard):
     dashboard.page.get_by_text("Not used. Give a whole number from 0").wait_for()
     dashboard.slide("Windows M", 3)
     dashboard.until(lambda: dashboard.rows("fit.force.windows") == 3)
+
+
+def test_a_folder_of_runs_is_completed_later_and_is_never_doubled(dashboard, tmp_path):
+    files = run("gromacs/plain")
+    mdp = save(spa.InputFile("md.mdp", files.pop("md.mdp").encode()), tmp_path)
+    clutter = {"#md_pullx.xvg.1#": run("gromacs/xavg")["md_pullx.xvg"], ".DS_Store": "\0\0Bud1"}
+    for file in uploads(files | clutter):
+        save(file, tmp_path / "night")
+        save(file, tmp_path / "copy")
+    dashboard.page.get_by_label("Show curves by status").select_option("MD pull")
+    own = dashboard.curves().filter(has_not_text="demo")
+    dashboard.upload_folder(tmp_path / "night")
+    dashboard.until(lambda: dashboard.readout("Temperature") == "300 K (assumed) ")
+    assert (own.count(), dashboard.notes("toast")) == (1, [])
+
+    dashboard.upload(mdp)
+    dashboard.until(lambda: dashboard.readout("Temperature") == "310 K ")
+    assert "md.mdp came apart from night/md_pull" in dashboard.notes("toast")[0]
+    dashboard.upload_folder(tmp_path / "copy")
+    dashboard.until(lambda: "came a second time" in "".join(dashboard.notes("toast")))
+    assert (own.count(), dashboard.readout("Temperature")) == (1, "310 K ")

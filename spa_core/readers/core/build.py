@@ -39,7 +39,10 @@ def calibrate(pull: RawPull, given: Constants) -> tuple[Floats, Floats, Constant
     """The stage in nm, the force in pN and the constants, with the user's values applied."""
     if names := missing_constants(pull, given):
         words = ", nor ".join(_WORDS[name] for name in names)
-        raise MissingValue(f"{pull.name}: the file does not state {words}.", names)
+        raise MissingValue(
+            f"{pull.name}: the file does not state {words}.",
+            names,
+        )
     stage, force, known = _forces(pull, given)
     if (doubt := _doubt(pull, given, force)) and doubt.certain:
         raise MissingValue(f"{pull.name}: {doubt.text}", ("spring_constant",))
@@ -199,7 +202,6 @@ def _time(pull: RawPull, stage: Floats, given: Constants) -> Floats:
         raise MissingValue(
             f"{pull.name}: the stage stands still, so a speed cannot time its rows.",
             ("sample_rate",),
-            "sample_rate (Hz)",
         )
     if not rate:
         speed = given.speed or pull.stated.speed
@@ -218,7 +220,6 @@ def _distance_per_sample(pull: RawPull, stage: Floats) -> float:
         raise MissingValue(
             f"{pull.name}: the stage does not move at one speed, so a speed cannot time its rows.",
             ("sample_rate",),
-            "sample_rate (Hz)",
         )
     return float(abs(slope))
 

@@ -1,7 +1,7 @@
 """Refusals that the user can answer, and what is needed to put the question."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from ...arrays import Floats
 from ...errors import InputError
@@ -19,25 +19,30 @@ class InputAlone(PartMissing, UnknownFormat):
     """An engine's input file without any output."""
 
 
-class _Question(InputError):
+class Question(InputError):
+    """Its message is the cause, followed by the `remedy` in the words of `read`."""
+
+    remedy = ""
+
     @property
     def cause(self) -> str:
-        """The message without its advice on what to pass to `read`."""
         return str(self.args[0])
 
+    def __str__(self) -> str:
+        return f"{self.cause} {self.remedy}".strip()
 
-class MissingValue(_Question):
+
+class MissingValue(Question):
     """The file lacks constants. `names` are the keywords of `read` that supply them.
 
     Where "speed" is named, `sample_rate` answers it as well.
     """
 
-    def __init__(self, cause: str, names: tuple[str, ...], wanted: str = "") -> None:
-        super().__init__(cause, names, wanted or " and ".join(names))
+    def __init__(self, cause: str, names: tuple[str, ...] = ()) -> None:
+        super().__init__(cause)
         self.names = names
-
-    def __str__(self) -> str:
-        return f"{self.cause} Give {self.args[2]}."
+        if names:
+            self.remedy = f"Give {' and '.join(names)}.".replace("speed", "speed (or sample_rate)")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -54,27 +59,27 @@ class Preview:
     """How many rows the table has."""
 
 
-class MappingNeeded(_Question):
+class MappingNeeded(Question):
     """The file does not settle its columns, units or signs. Answer with `read(columns=...)`.
 
     `suggestion` is a mapping to start from; a unit that is not known is None there. `shape_key`
     is equal for files that one answer fits. `missing` names the constants that the file lacks too.
     """
 
+    topic: Literal["columns", "sign", "direction"] = "columns"
+    role: str = ""
+    """Whose sign or direction is in doubt."""
+
     def __init__(
         self,
         cause: str,
-        advice: str,
         preview: Preview,
         shape_key: str,
         suggestion: dict[str, Any],
         missing: tuple[str, ...],
     ) -> None:
-        super().__init__(cause, advice, preview, shape_key, suggestion, missing)
+        super().__init__(cause, preview, shape_key, suggestion, missing)
         self.preview = preview
         self.shape_key = shape_key
         self.suggestion = suggestion
         self.missing = missing
-
-    def __str__(self) -> str:
-        return f"{self.cause} {self.args[1]}"

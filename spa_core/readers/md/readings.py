@@ -162,7 +162,6 @@ def _timed(file: str, readings: list[Reading], given: Constants) -> list[RawPull
         f"{file}: the inputs at hand disagree on the time between rows. The sampling rate is "
         f"{_by_input(readings, rates, 'Hz')}.",
         ("speed",),
-        "speed or sample_rate",
     )
 
 

@@ -69,14 +69,34 @@ class ColumnPlan:
             "speed": "time" not in choices and not clock,
         }
         shown = ", ".join(name[:40] for name in table.names[:12])
-        return MappingNeeded(
+        question = MappingNeeded(
             f"{table.file}: {cause}",
-            f"Its columns are: {shown}. {table.remedy}",
             table.preview(),
             table.shape_key,
             suggestion,
             tuple(name for name, lacking in lacks.items() if lacking),
         )
+        question.remedy = f"Its columns are: {shown}. {table.remedy}"
+        return question
+
+    def sign_question(self, cause: str, role: str, **signs: int) -> MappingNeeded:
+        """`signs` are the likelier ones, to start from."""
+        question = self.question(cause, **signs)
+        question.topic, question.role = "sign", role
+        question.remedy = (
+            f'Give a column mapping, as in {{"{role}": {{"sign": -1}}}}: 1 if the values grow with '
+            "tension or away from the surface, and -1 if they fall."
+        )
+        return question
+
+    def direction_question(self, role: str) -> MappingNeeded:
+        question = self.question(f"the {role} only falls, as in an approach.")
+        question.topic, question.role = "direction", role
+        question.remedy = (
+            f"If this is a retract, give the {role} the sign -1 in a column mapping, or set "
+            '"reverse" there if the rows are stored last to first.'
+        )
+        return question
 
 
 def plan_columns(table: Table, options: Options) -> ColumnPlan:

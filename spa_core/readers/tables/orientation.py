@@ -60,16 +60,13 @@ def orient(
         if end > 0 and starts_in_contact(stage[rows], force[rows] / k):
             stage_sign = -1
         elif end >= 0 and retracts(1):
-            raise plan.question(
-                f"it is not clear whether the {position} grows away from the surface (sign 1) "
-                "or towards it (sign -1).",
+            raise plan.sign_question(
+                f"it is not clear whether the {position} grows away from or towards the surface.",
+                position,
                 **{position: 1},
             )
     if not retracts(stage_sign):
-        raise plan.question(
-            f"the {position} only falls, as in an approach. If this is a retract, give the "
-            f'{position} the sign -1, or set "reverse" if the rows are stored last to first.'
-        )
+        raise plan.direction_question(position)
     force_sign = stage_sign if tied else 1
     if signal not in signed and not (tied and signed):
         index = longest(stage_sign)
@@ -78,9 +75,9 @@ def orient(
         if sign == -force_sign and proven and not tied:
             force_sign = -1
         elif sign != force_sign:
-            raise plan.question(
-                f"it is not clear whether tension is positive (sign 1) or negative (sign -1) in "
-                f"the {signal}.",
+            raise plan.sign_question(
+                f"it is not clear whether tension is positive or negative in the {signal}.",
+                signal,
                 **{signal: -1 if sign else 1},
             )
     chosen = retracts(stage_sign)

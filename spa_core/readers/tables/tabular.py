@@ -196,7 +196,7 @@ def _with_smooth_stage(
     assert pull.extension is not None
     sign = turns_with_force(pull.extension, bend)
     if not sign:
-        raise plan.question(f"the sign of the {roles[1]} is not clear.", extension=1)
+        raise plan.sign_question(f"the sign of the {roles[1]} is not clear.", roles[1], extension=1)
     return _turned(pull, "extension" if plan.choices[roles[1]].sign else roles[1], sign)
 
 
@@ -232,7 +232,7 @@ def _check_steered(plan: ColumnPlan, stage: Floats, force: Floats, roles: tuple[
         plan.choices.keys() - {"time"} == {"stage", "force"} and not plan.choices["force"].sign
     )
     if unsigned and force.mean() < 0 and stage[-1] > stage[0]:
-        raise plan.question("it is not clear whether tension is positive (sign 1).", force=-1)
+        raise plan.sign_question("it is not clear whether tension is positive.", "force", force=-1)
 
 
 def _runs(pull: RawPull) -> list[RawPull]:
