@@ -21,6 +21,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from .pages import hardware, write
 from .timing import Comparison
 
 _PICOFORCE = Path(__file__).resolve().parents[2] / "shared/data/public/nanoscope"
@@ -97,11 +98,10 @@ def failed_files(out: Path) -> set[str]:
         return {row["source_file"] for row in csv.DictReader(table)}
 
 
-def show(label: str, files: int, run: Run) -> None:
-    print(
+def row(label: str, files: int, run: Run) -> str:
+    return (
         f"| {label} | {files:,} | {run.seconds:.1f} | {run.cpu_seconds:.1f} | "
-        f"{files / run.seconds:.0f} | {run.main_mb:.0f} | {run.worker_mb:.0f} |",
-        flush=True,
+        f"{files / run.seconds:.0f} | {run.main_mb:.0f} | {run.worker_mb:.0f} |"
     )
 
 
@@ -115,11 +115,16 @@ def study(scratch: Path, sources: list[Path], count: int, rng: random.Random) ->
     bad = make_files(data, sources, count, rng)
     make_files(more, sources, 4 * count, rng)
     compile_kernels(scratch, sources, rng)
-    print("| Run | Files | Seconds | CPU seconds | Files a second | Main MB | Worker MB |")
-    print("| --- " * 7 + "|")
-    show("one core", count, one := analyze(data, scratch / "one", 1))
-    show("two cores", count, two := analyze(data, scratch / "two", 2))
-    show("two cores", 4 * count, large := analyze(more, scratch / "large", 2))
+    one, two = analyze(data, scratch / "one", 1), analyze(data, scratch / "two", 2)
+    large = analyze(more, scratch / "large", 2)
+    heading = (
+        f"## A batch's time and memory\n\n`python -m benchmarks.batch` on {hardware()}, with "
+        "copies of real PicoForce curves. It also kills a run three times, resumes it, and "
+        "compares every byte.\n\n"
+        "| Run | Files | Seconds | CPU seconds | Files a second | Main MB | Worker MB |\n"
+    )
+    runs = ("one core", count, one), ("two cores", count, two), ("two cores", 4 * count, large)
+    write("performance.md", [heading + "| --- " * 7 + "|", *(row(*run) for run in runs)])
 
     expected, out = checksums(scratch / "two"), scratch / "killed"
     marks = sorted(rng.sample(range(len(expected) // 10, len(expected) * 8 // 10), 3))

@@ -1,14 +1,15 @@
 """Accuracy of `Population` on simulated ensembles with known truth.
 
 Run `python -m benchmarks.population [STUDY ...] [--seed S] [--scale X]`. Without a seed it draws a
-fresh one and prints it. `--scale` multiplies the numbers of ensembles.
+fresh one. A run of all the studies is written into docs/validation.md.
+`--scale` multiplies the numbers of ensembles.
 """
 
 import argparse
 import secrets
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from scipy import stats
@@ -17,6 +18,8 @@ import spa_core as spa
 from spa_core.population import SOURCES
 from spa_core.synthetic import CASES, PICOFORCE, Sawtooth
 from tests.population import ensembles as make
+
+from .pages import write
 
 Rows = Iterator[tuple[str, str, str]]
 Rng = np.random.Generator
@@ -243,20 +246,9 @@ def landscapes(rng: Rng, scale: float) -> Rows:
     yield "… the 95% limits hold the simulated time", f"{np.mean(covered):.0%}", "95%"
 
 
-def speed(rng: Rng, scale: float) -> Rows:
-    for count in (20, 200):
-        models = make.models([A] * count, rng)
-        started = time.process_time()
-        population = spa.Population(models)
-        population.noise_budget(), population.work_distribution(), population.outliers()
-        population.free_energy()
-        spent = time.process_time() - started
-        yield f"Budget, density, outliers and free energy of {count} pulls", f"{spent:.2f} s", ""
-
-
 STUDIES = (
     identical, conformational, baselines, densities, outliers, groups, free_energies, landscapes,
-    speed, days,
+    days,
 )  # fmt: skip
 
 
@@ -267,11 +259,18 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1.0)
     options = parser.parse_args()
     spa.warm_up()
-    print(f"Seed {options.seed}\n\n| Study | Result | Target |\n|---|---|---|")
-    for number, study in enumerate(STUDIES):
-        if not options.studies or study.__name__ in options.studies:
-            for row in study(np.random.default_rng([options.seed, number]), options.scale):
-                print(f"| {' | '.join(row)} |", flush=True)
+    heading = (
+        f"## Populations\n\n`python -m benchmarks.population --seed {options.seed} --scale "
+        f"{options.scale:g}` writes this section. Pulls are of case A unless stated.\n\n"
+        "| Study | Result | Target |\n|---|---|---|"
+    )
+    rows = (
+        f"| {' | '.join(row)} |"
+        for number, study in enumerate(STUDIES)
+        if not options.studies or study.__name__ in options.studies
+        for row in study(np.random.default_rng([options.seed, number]), options.scale)
+    )
+    write("validation.md", chain([heading], rows), keep=not options.studies)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import spa_core as spa
 from spa_core.checks.rejection_map import STRIPE_LEVEL, rejected_share
 from spa_core.synthetic import CASES
 
+from .pages import write
 from .timing import Comparison, side_by_side
 
 PULLS = 200
@@ -36,8 +37,13 @@ def main() -> None:
     for seed in np.random.default_rng().integers(2**32, size=PULLS):
         rows = list(spa.rejection_map(CASES["A"].simulate(seed)))
         striped.append([rejected_share(rows, level)[1].max() >= 0.5 for level in LEVELS])
-    for level, share in zip(LEVELS, np.mean(striped, axis=0), strict=True):
-        print(f"Sound pulls with a stripe at p < {level}: {share:.1%}")
+    shares = zip(LEVELS, np.mean(striped, axis=0), strict=True)
+    text = (
+        "## Chance stripes in the rejection map\n\n`python -m benchmarks.rejection_map` writes "
+        f"this section. Of {PULLS} sound pulls of case A, these shares had a place where at least "
+        "half of the window counts were rejected:\n\n| Level | Pulls with a stripe |\n|---|---|"
+    )
+    write("validation.md", [text, *(f"| p < {level:g} | {share:.1%} |" for level, share in shares)])
 
 
 if __name__ == "__main__":

@@ -28,6 +28,8 @@ import spa_core as spa
 from spa_core.synthetic import Sawtooth
 from tests.browser.dashboard import find_chromium
 
+from .pages import hardware, write
+
 KEEP_SECONDS = 15
 PATIENCE_SECONDS = 600
 MEMORY_MARGIN = 0.2
@@ -189,15 +191,19 @@ async def soak(
         warm = megabytes(server)
         tally = await visit(browser, url, password, paths, seconds, large)
         after = megabytes(server)
-    print(
-        f"{tally.moves:,} mouse moves; {tally.glimpses:,} plots checked while dragging and "
-        f"{tally.settled:,} at rest\n"
-        f"{large.stat().st_size / 1e6:.0f} MB uploaded and read in {tally.upload_seconds:.0f} s\n"
-        f"Memory: {warm:.0f} MB warmed up, {megabytes(server, 'VmHWM'):.0f} MB at the peak, "
-        f"{after:.0f} MB after expiry ({after / warm - 1:+.1%})"
+    problems = [*warm_up.problems, *tally.problems]
+    text = (
+        f"## The server under load\n\n`python -m benchmarks.soak` on {hardware()}. "
+        f"{len(paths)} Chromium tabs dragged sliders for {seconds:g} s, while one of them uploaded "
+        f"{large.stat().st_size / 1e6:.0f} MB. Their plots were compared with the engine's "
+        f"{tally.glimpses:,} times during drags and {tally.settled:,} times at rest, with "
+        f"{len(problems)} faults. The server held {warm:.0f} MB after one tab, "
+        f"{megabytes(server, 'VmHWM'):.0f} MB at the peak, and {after:.0f} MB once the work had "
+        "expired."
     )
+    write("performance.md", [text])
     returned = after <= (1 + MEMORY_MARGIN) * warm
-    return [*warm_up.problems, *tally.problems, *([] if returned else ["memory was not returned"])]
+    return [*problems, *([] if returned else ["memory was not returned"])]
 
 
 def main() -> int:

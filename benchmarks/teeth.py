@@ -1,9 +1,11 @@
 """Accuracy and speed of curve preparation on simulated sawtooths with known truth.
 
-Run `python benchmarks/teeth.py [--curves N] [--seed S]`. It prints Markdown tables.
+`python -m benchmarks.teeth` writes the accuracy into docs/validation.md, and with `--timing`
+the speed into docs/performance.md.
 """
 
 import argparse
+import secrets
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -16,6 +18,8 @@ import spa_core as spa
 from spa_core.checks.planner import Setup
 from spa_core.curves import removed_zero
 from spa_core.synthetic import LowPass, Sawtooth, SawtoothRecording
+
+from .pages import hardware, write
 
 RATES = (1e3, 5e3, 20e3, 100e3, 500e3)
 SPRING_CONSTANTS = (3, 6, 20, 60, 200)
@@ -210,17 +214,36 @@ def timing(seeds: range) -> Iterator[str]:
         yield f"| {samples:,} | {alone:.1f} | {whole:.1f} |"
 
 
+def accuracy(seeds: range) -> Iterator[str]:
+    yield "## Zeroing and teeth\n"
+    options = f"--seed {seeds.start} --curves {len(seeds)}"
+    yield f"`python -m benchmarks.teeth {options}` writes this section."
+    for study, introduction in (
+        (detection, "Ruptures that are found in simulated sawtooths, by scene and sampling rate:"),
+        (
+            unbroken,
+            "Unbroken pulls that did not come out as one whole tooth. They are drawn from the "
+            "Simulate tab's ranges, with up to 0.5 nm of noise and a resonance above 250 Hz:",
+        ),
+        (zeros, "The error of the zero of force under the teeth, with 150 nm of free baseline:"),
+        (chains, "The errors of each tooth's numbers, as mean ± sd:"),
+    ):
+        yield f"\n{introduction}\n"
+        yield from study(seeds)
+
+
 def main() -> None:
-    studies = {study.__name__: study for study in (detection, unbroken, zeros, chains, timing)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--curves", type=int, default=50, help="for each row")
-    parser.add_argument("--seed", type=int, default=0, help="of the first curve")
-    parser.add_argument("--only", choices=studies)
+    parser.add_argument("--curves", type=int, default=20, help="for each row")
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    parser.add_argument("--timing", action="store_true")
     options = parser.parse_args()
-    for name in [options.only] if options.only else studies:
-        for row in studies[name](range(options.seed, options.seed + options.curves)):
-            print(row, flush=True)
-        print()
+    seeds = range(options.seed, options.seed + options.curves)
+    if options.timing:
+        command = f"`python -m benchmarks.teeth --timing` on one core of {hardware()}."
+        write("performance.md", [f"## Zeroing and teeth\n\n{command}\n", *timing(seeds)])
+    else:
+        write("validation.md", accuracy(seeds))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Timing two things side by side, and reporting how they compare with a target."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import median
@@ -33,17 +33,13 @@ def side_by_side(jobs: Sequence[Callable[[], object]], rounds: int) -> list[floa
     return by_turns([partial(timeit, job, "gc.enable()", number=1) for job in jobs], rounds)
 
 
-def report(comparisons: Iterable[Comparison]) -> bool:
-    """Print a Markdown table, a row at a time. True if every target is met."""
-    print("| Work | Ours | Peer | Result | Target |\n| --- | --- | --- | --- | --- |", flush=True)
-    met = True
+def table(comparisons: Iterable[Comparison]) -> Iterator[str]:
+    yield "| Work | Ours | Peer | Result | Target |\n| --- | --- | --- | --- | --- |"
     for row in comparisons:
         faster = row.at_most < 1
         result = _ratio(row.ours / row.theirs, faster) + ("" if row.met else " **(missed)**")
         cells = row.work, _time(row.ours), f"{row.peer}: {_time(row.theirs)}", result
-        print("|", " | ".join([*cells, _ratio(row.at_most, faster)]), "|", flush=True)
-        met &= row.met
-    return met
+        yield f"| {' | '.join([*cells, _ratio(row.at_most, faster)])} |"
 
 
 def _ratio(ratio: float, faster: bool) -> str:

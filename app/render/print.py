@@ -105,7 +105,7 @@ def _draw(axes: "Axes", layer: Layer, order: int) -> None:
     if layer.is_filled:
         look["linewidth"] = 0
     elif layer.style == "hollow":
-        look |= {"fill": False, "linewidth": size}
+        look |= {"fill": False, "linewidth": size, "edgecolor": layer.colour}
     elif layer.shape not in ("points", "texts"):
         look |= {"linewidth": size, "linestyle": layer.style or "solid"}
     match layer.shape:

@@ -35,7 +35,7 @@ def bundle(shown: PoolShown, curves: Curves) -> list[Layer]:
     """The outliers and the open pull have a halo."""
     pool = shown.pool
     rare = {found.index: curves[found.index] for found in pool.outliers if found.index in curves}
-    opened = {index: curve for index, curve in curves.items() if index == shown.selected}
+    opened = {i: c for i, c in curves.items() if shown.marks_selected and i == shown.selected}
     layers = [
         lines("outlier", theme.REJECTED, rare, key=True, size=7, alpha=0.4),
         lines("open pull", theme.RAW, opened, key=True, size=6, alpha=0.45),

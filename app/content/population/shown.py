@@ -28,6 +28,8 @@ class PoolShown:
     units: Units
     selected: int | None = None
     """The open pull, as an index into the pool's."""
+    marks_selected: bool = False
+    """Whether the figures pick it out, as the page's do and printed ones do not."""
 
     @property
     def counting(self) -> str:

@@ -110,6 +110,7 @@ class PopulationView(View[None]):
             pool=pool,
             units=state.display.units(pool.pulls[0].curve.trace),
             selected=pool.pulls.index(opened) if opened in pool.pulls else None,
+            marks_selected=True,
         )
         return partial(_pooled, pool, page.with_charts(shown, page.describe), stop)
 
