@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+import spa_core as spa
 from spa_core.checks.strides import StrideScan
 from spa_core.synthetic import CASES
 from spa_lab.content.check_settings import stride_verdict
@@ -54,7 +55,6 @@ def test_a_bound_that_denies_the_values_gets_no_green_tick(bound, tone):
         diffusion=np.array([10, 11, np.nan]),
         low=np.array([8, 8, bound]),
         high=np.array([12, 14, np.inf]),
-        mean_statistic=np.zeros(3),
-        overall_p_value=np.ones(3),
+        tests=(spa.q_test(fitted(CASES["A"]).result.model),) * 3,
     )
     assert stride_verdict(scan, "auto", units_for(CASES["A"].simulate(0))).tone == tone
