@@ -25,12 +25,20 @@ class Intake:
     warnings: tuple[str, ...] = ()
 
     def added_to(self, project: Project) -> Project:
-        """The newest come first. Files that are there already keep their options and edits."""
+        """The newest come first. Files that are there already keep their options and edits, and
+        get back the curves that were removed from them."""
         project = project.handed_on(self.successors)
         present = {upload.key for upload in project.uploads}
         new = {upload.key: upload for upload in self.uploads if upload.key not in present}
         selection = self.selection or project.selection
-        return replace(project, uploads=(*new.values(), *project.uploads), selection=selection)
+        again = {upload.key for upload in self.uploads}
+        old = (
+            replace(upload, removed=frozenset())
+            if upload.removed and upload.key in again
+            else upload
+            for upload in project.uploads
+        )
+        return replace(project, uploads=(*new.values(), *old), selection=selection)
 
 
 def take_in(

@@ -91,7 +91,7 @@ class Entry:
     curves: tuple[Curve, ...] = ()
     error: spa.InputError | None = None
     sources: tuple[spa.Source, ...] = ()
-    """Of its curves, or after a refusal of those that it last had."""
+    """Of its curves, removed ones too, or after a refusal of those that it last had."""
     free_parts: FreeParts | None = None
 
     @property
@@ -104,28 +104,37 @@ class Entry:
     def is_read_as(self, upload: Upload) -> bool:
         return self.upload is upload or self.upload.options == upload.options
 
+    def lists(self, upload: Upload) -> bool:
+        """Whether it holds just the curves that `upload` asks for, apart from their edits."""
+        return self.is_read_as(upload) and self.upload.removed == upload.removed
+
 
 def read_upload(upload: Upload, edits: Mapping[str, CurveEdits], old: Entry | None = None) -> Entry:
     """Read an upload, keeping whatever of `old` its options and edits leave valid."""
+    removed = {curve_key(upload.key, index) for index in upload.removed}
 
     def edited(curve: Curve) -> Curve:
         wanted = edits.get(curve.key, _NO_EDITS)
         return curve if wanted == curve.edits else _remade(curve, wanted, curve.measurement)
 
     def read() -> Entry:
-        if old and old.curves and old.is_read_as(upload):
+        if old and old.curves and old.lists(upload):
             return replace(old, upload=upload, curves=tuple(map(edited, old.curves)))
+        if old and old.curves and old.is_read_as(upload) and old.upload.removed < upload.removed:
+            return entry_of([edited(c) for c in old.curves if c.key not in removed], old.sources)
         traces = spa.read(upload.files, **vars(upload.options))
-        keyed = {curve_key(upload.key, index): trace for index, trace in enumerate(traces)}
-        return Entry(
-            upload=upload,
-            curves=tuple(
-                make_curve(key, trace, edits.get(key, _NO_EDITS), upload.provenance)
-                for key, trace in keyed.items()
-            ),
-            sources=tuple(trace.source for trace in traces),
-            free_parts=FreeParts.of(traces, upload.options),
-        )
+        curves = [
+            make_curve(key, trace, edits.get(key, _NO_EDITS), upload.provenance)
+            for index, trace in enumerate(traces)
+            if (key := curve_key(upload.key, index)) not in removed
+        ]
+        return entry_of(curves, tuple(trace.source for trace in traces))
+
+    def entry_of(curves: Sequence[Curve], sources: tuple[spa.Source, ...]) -> Entry:
+        if not curves:
+            raise spa.InputError(f"{upload.name}: all its curves were removed. Drop it again.")
+        parts = FreeParts.of([curve.original for curve in curves], upload.options, upload.removed)
+        return Entry(upload=upload, curves=tuple(curves), sources=sources, free_parts=parts)
 
     return _or_refusal(read, upload, old.sources if old else ())
 
@@ -216,7 +225,7 @@ class Library:
 
     def _is_current(self, upload: Upload, project: Project) -> bool:
         entry = self.entries.get(upload.key)
-        if entry is None or not entry.is_read_as(upload):
+        if entry is None or not entry.lists(upload):
             return False
         wanted = ((curve.edits, project.edits.get(curve.key, _NO_EDITS)) for curve in entry.curves)
         return all(old is new or old == new for old, new in wanted)

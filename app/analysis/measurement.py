@@ -22,11 +22,16 @@ class FreeParts:
     source: spa.Source
     options: ReadOptions
     motions: tuple[FreeMotion, ...]
+    removed: frozenset[int] = frozenset()
+    """The upload's curves that have no part in `motions`, because the user removed them."""
 
     @classmethod
-    def of(cls, traces: Sequence[spa.Trace], options: ReadOptions) -> "FreeParts | None":
-        motions = tuple(filter(None, map(motion_of, traces)))
-        return cls(source=traces[0].source, options=options, motions=motions) if motions else None
+    def of(
+        cls, traces: Sequence[spa.Trace], options: ReadOptions, removed: frozenset[int]
+    ) -> "FreeParts | None":
+        if not (motions := tuple(filter(None, map(motion_of, traces)))):
+            return None
+        return cls(source=traces[0].source, options=options, motions=motions, removed=removed)
 
     @property
     def name(self) -> str:

@@ -51,15 +51,18 @@ class _Job(msgspec.Struct):
     """The format, names and checksums, as JSON, which can hold a name that is not Unicode."""
     options: str
     curves: list[_Curve]
+    removed: list[int] = []
 
 
-def pack_motions(traces: list[spa.Trace], options: ReadOptions) -> bytes:
+def pack_motions(traces: list[spa.Trace], options: ReadOptions, removed: frozenset[int]) -> bytes:
     """The spectra by distance from the surface are left out: no result of a batch uses them."""
     source = traces[0].source
+    kept = (trace for index, trace in enumerate(traces) if index not in removed)
     job = _Job(
         source=json.dumps([source.format, source.files, source.sha256]),
         options=json.dumps(given(options)),
-        curves=[_curve(trace) for trace in traces if trace.origin != "simulation"],
+        curves=[_curve(trace) for trace in kept if trace.origin != "simulation"],
+        removed=sorted(removed),
     )
     return msgspec.msgpack.encode(job)
 
@@ -103,7 +106,9 @@ class MotionReader:
         kind, names, checksums = json.loads(job.source)
         source = spa.Source(format=kind, files=tuple(names), sha256=tuple(checksums))
         options = self._options.setdefault(job.options, ReadOptions(**json.loads(job.options)))
-        parts = FreeParts(source=source, options=options, motions=motions)
+        parts = FreeParts(
+            source=source, options=options, motions=motions, removed=frozenset(job.removed)
+        )
         return Sighting(parts if motions else None, curves)
 
     def _motion(self, curve: _Curve) -> FreeMotion | None:

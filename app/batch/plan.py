@@ -41,6 +41,8 @@ class Job:
     """By the index of the curve."""
     ranges: Mapping[int, tuple[float, float]] = field(default_factory=dict)
     """Fitted as well as the teeth."""
+    removed: frozenset[int] = frozenset()
+    """The indices of the curves that a project leaves out."""
     provenance: Provenance = OWN
     fitted: bool = True
     """If not, it only helps to measure the instrument."""
@@ -60,6 +62,7 @@ class Job:
         everything: list[Any] = [contents, described(self.options), edits, self.ranges]
         everything += [described(extra) for extra in (*self.answers, self.edited_under) if extra]
         everything += [self.provenance.note, self.fitted] if self.provenance != OWN else []
+        everything += [self.removed] if self.removed else []
         return hashlib.sha256(json_bytes(everything)).hexdigest()
 
 
@@ -190,6 +193,7 @@ def _project_jobs(
                 options=upload.options,
                 edits=edits.get(upload.key, {}),
                 ranges=_chosen_range(project.selection) if upload.key == selected else {},
+                removed=upload.removed,
                 provenance=upload.provenance,
                 fitted=fitted,
                 edited_under=earlier[upload.key] if changed else None,

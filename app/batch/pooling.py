@@ -53,9 +53,8 @@ class Pooling:
         checksum = hashlib.sha256()
         for _, measurement in sorted(self.measurements.items()):
             for part in measurement.parts:
-                checksum.update(
-                    json_bytes([part.source.files, part.source.sha256, vars(part.options)])
-                )
+                pooled = [part.source.files, part.source.sha256, vars(part.options)]
+                checksum.update(json_bytes([*pooled, part.removed] if part.removed else pooled))
         return checksum.hexdigest()
 
     @cached_property

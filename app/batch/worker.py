@@ -41,7 +41,9 @@ def survey(job: Job, task: Task) -> Outcome:
     """The first pass. Simulated pulls need no instrument, so they are fitted at once."""
     try:
         fingerprint, options, traces = read = _read(job)
-        outcome = Outcome(fingerprint=fingerprint, motions=pack_motions(traces, options))
+        outcome = Outcome(
+            fingerprint=fingerprint, motions=pack_motions(traces, options, job.removed)
+        )
         if not job.fitted:
             return outcome
         if all(trace.origin == "simulation" for trace in traces):
@@ -73,7 +75,11 @@ def _read(job: Job) -> tuple[str, ReadOptions, list[spa.Trace]]:
 
 
 def _fitted(outcome: Outcome, job: Job, task: Task, traces: list[spa.Trace]) -> Outcome:
-    curves = [_guarded(job, task, index, trace) for index, trace in enumerate(traces)]
+    curves = [
+        _guarded(job, task, index, trace)
+        for index, trace in enumerate(traces)
+        if index not in job.removed
+    ]
     source = traces[0].source
     curves += (CurveResult(name="", failure=cause) for cause in source.left_out)
     return replace(outcome, curves=curves, warnings=source.warnings)

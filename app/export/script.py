@@ -157,9 +157,14 @@ def _measuring(parts: Sequence[FreeParts]) -> list[str]:
     return [
         "# The free parts of these curves measure the instrument. They are in the order of names.",
         "instrument = spa.measure_instrument([",
-        *(f"    *{_read(part.source, part.options)}," for part in parts),
+        *(f"    *{_remaining(part)}," for part in parts),
         "])",
     ]
+
+
+def _remaining(part: FreeParts) -> str:
+    curves, removed = _read(part.source, part.options), sorted(part.removed)
+    return f"(c for i, c in enumerate({curves}) if i not in {removed})" if removed else curves
 
 
 def reading(results: FitResults, *, bundled: bool) -> list[str]:

@@ -90,6 +90,8 @@ class Upload:
     checksums: tuple[str, ...]
     options: ReadOptions = ReadOptions()
     provenance: Provenance = OWN
+    removed: frozenset[int] = frozenset()
+    """Which of its curves the user has removed, counted from 0 as `spa_core.read` gives them."""
 
     @classmethod
     def of(cls, files: tuple[InputFile, ...], **fields: Any) -> "Upload":
@@ -126,6 +128,10 @@ def upload_key(key: str) -> str:
     return key.partition("/")[0]
 
 
+def _without_curves(upload: Upload, indices: set[int] | None) -> Upload:
+    return replace(upload, removed=upload.removed | indices) if indices else upload
+
+
 @dataclass(frozen=True, kw_only=True)
 class Project:
     uploads: tuple[Upload, ...] = ()
@@ -137,12 +143,21 @@ class Project:
     pooling: Pooling = field(default_factory=Pooling)
 
     def without(self, keys: set[str]) -> "Project":
-        """Drop the uploads with these keys, and their edits."""
+        """Drop the uploads and the single curves with these keys, and their edits."""
+
+        def keeps(key: str) -> bool:
+            return key not in keys and upload_key(key) not in keys
+
+        curves: dict[str, set[int]] = {}
+        for upload, _, index in (key.partition("/") for key in keys if "/" in key):
+            curves.setdefault(upload, set()).add(int(index))
         return replace(
             self,
-            uploads=tuple(upload for upload in self.uploads if upload.key not in keys),
-            edits={key: edits for key, edits in self.edits.items() if upload_key(key) not in keys},
-            pooling=self.pooling.only(lambda key: upload_key(key) not in keys),
+            uploads=tuple(
+                _without_curves(u, curves.get(u.key)) for u in self.uploads if keeps(u.key)
+            ),
+            edits={key: edits for key, edits in self.edits.items() if keeps(key)},
+            pooling=self.pooling.only(keeps),
         )
 
     def handed_on(self, successors: Mapping[str, str]) -> "Project":
@@ -195,6 +210,7 @@ class Project:
                     "checksums": list(upload.checksums),
                     "options": asdict(upload.options),
                     "provenance": asdict(upload.provenance),
+                    "removed": sorted(upload.removed),
                 }
             )
             contents.update(zip(upload.checksums, (f.data for f in upload.files), strict=True))
@@ -210,6 +226,7 @@ class Project:
                 ),
                 options=typed(ReadOptions, upload.get("options", {})),
                 provenance=typed(Provenance, upload.get("provenance", {})),
+                removed=typed(frozenset[int], upload.get("removed", [])),
             )
             for upload in description["uploads"]
         )

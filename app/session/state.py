@@ -86,7 +86,17 @@ class State(param.Parameterized):
         self._add(unpack)
 
     def remove(self, keys: Iterable[str]) -> None:
-        self.project = self.project.without(set(map(upload_key, keys)))
+        """Remove curves, or uploads that gave none. An upload goes with its last curve."""
+        entries = self.library.entries
+        project = self.project.without(set(keys))
+        emptied = {
+            upload.key
+            for upload in project.uploads
+            if upload.removed
+            and upload.key in entries
+            and upload.removed >= set(range(len(entries[upload.key].sources) or 1))
+        }
+        self.project = project.without(emptied)
         self.retry_refused()
 
     def retry_refused(self) -> None:

@@ -6,7 +6,7 @@ export function render({model}) {
   let lines = [], keys = [], marked = new Set(), anchor = null, current = null, drawn = null
   const search = element("input", {type: "search", placeholder: "Search", ariaLabel: `Search ${model.title.toLowerCase()}`})
   const filter = element("select", {ariaLabel: "Show curves by status"})
-  const clear = element("button", {title: "Remove the files of all curves listed below"}, "Clear")
+  const clear = element("button", {title: "Remove all curves listed below"}, "Clear")
   const label = element("input", {maxLength: 60, ariaLabel: "Label for the marked pulls"})
   const progress = element("label", {className: "progress"})
   const rows = element("div")
@@ -51,14 +51,15 @@ export function render({model}) {
     const [key, name, status, detail, hint] = row
     const remove = (event) => {
       event.stopPropagation()
-      send("remove", [key])
+      // The second click of a double click finds the next row under the pointer.
+      if (event.detail < 2) send("remove", [key])
     }
     const line = element(
       "div", {role: "option", key, onclick: (event) => mark(key, event), ondblclick: () => send("open", [key])},
       typeof status == "boolean" ? tick(name, [row]) : element("i"),
       element("span", {className: "name", title: name}, element("bdi", {}, name)),
       element("span", {className: "detail", title: hint}, detail),
-      model.removable ? element("button", {tabIndex: -1, title: "Remove this file", onclick: remove}, "×") : "",
+      model.removable ? element("button", {tabIndex: -1, title: "Remove this curve", onclick: remove}, "×") : "",
     )
     Object.assign(line.dataset, {status, detail})
     return line
@@ -113,7 +114,7 @@ export function render({model}) {
   box.onkeydown = (event) => {
     const step = {ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10}[event.key]
     const status = lines.find((line) => line[0] == current)?.[2]
-    if (event.key == "Delete" && model.removable) send("remove", markedKeys())
+    if (event.key == "Delete" && model.removable) send("remove", event.repeat ? [] : markedKeys())
     else if (event.key == "Enter") send("open", markedKeys())
     else if (event.key == " " && typeof status == "boolean") send("include", markedKeys(), !status)
     else if (step && keys.length) mark(keys[Math.max(0, Math.min(keys.length - 1, keys.indexOf(current) + step))], event)
@@ -124,7 +125,9 @@ export function render({model}) {
   follow(model, ["groups"], () => {
     const all = model.groups.flatMap((group) => group[2]), counts = new Map()
     for (const [, , status] of all) counts.set(status, (counts.get(status) ?? 0) + 1)
-    const chosen = counts.has(filter.value) ? filter.value : ""
+    // An emptied filter stays, or the next Delete would reach the curves that it was hiding.
+    const chosen = filter.value
+    if (chosen && !counts.has(chosen)) counts.set(chosen, 0)
     filter.replaceChildren(
       new Option(`all (${all.length})`, ""),
       ...[...counts].map(([status, count]) => new Option(`${status} (${count})`, status)),

@@ -199,7 +199,7 @@ def test_a_tooths_report_names_the_files_that_measure_its_instrument():
 def test_stored_motions_keep_every_digit():
     (trace,) = spa.read(replace(curve(0), name="\udce9.csv"))
     options = ReadOptions(temperature=300.0, columns={"force": {"column": 2}})
-    parts = MotionReader().unpack(pack_motions([trace], options)).free_parts
+    parts = MotionReader().unpack(pack_motions([trace], options, frozenset())).free_parts
     assert (parts.source.files, parts.options) == (trace.source.files, options)
     (stored,), motion = parts.motions, trace.free_motion
     assert (stored.key, stored.gap_friction) == (motion.key, motion.gap_friction)

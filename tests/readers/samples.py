@@ -113,8 +113,8 @@ def nanoscope_text():
     return (header + names + rows(*columns, separator="\t")).encode()
 
 
-def jpk():
-    time, stage, force = retract()
+def jpk(seed=0):
+    time, stage, force = retract(seed)
     members = {"header.properties": "type=spm-forcefile\n"}
     for index, (style, z, f) in enumerate(
         [("extend", *approach(stage)), ("retract", stage, force)]
