@@ -16,7 +16,7 @@ from .content.figure import Album
 from .content.figures import FIT, INSTRUMENT, POPULATION
 from .content.fit_results import FitResults
 from .content.population.shown import PoolShown
-from .project.pooling import Pooling
+from .project.pooling import Choices, Pooling
 from .project.project import Display, Selection, Settings
 from .render.notebook import to_holoviews
 
@@ -97,9 +97,9 @@ def _pool_of(population: spa.Population, settings: Settings) -> Pool:
     curves = [unbroken_curve(m.recording, str(n)) for n, m in enumerate(population.models)]
     pulls = PullSet("", tuple(Member(curve, 0, "") for curve in curves))
     labels = {curve.key: group for curve, group in zip(curves, population.groups, strict=True)}
-    pooling = Pooling(group_by="label", labels=labels)
+    pooling, choices = Pooling(labels=labels), Choices(group_by="label")
     return Pool(
-        membership=Membership(sets=(pulls,), current=pulls, pooling=pooling),
+        membership=Membership(sets=(pulls,), current=pulls, pooling=pooling, choices=choices),
         settings=settings,
         fits=dict(zip(pulls.pulls, population.models, strict=True)),
         given=population,

@@ -27,8 +27,9 @@ from spa_core.readers import (
     check_limit,
 )
 
-from .project.project import Project
-from .project.saved import VERSION, json_bytes, replacing
+from .project.pooling import Choices
+from .project.project import Project, curve_key, key_of, upload_key
+from .project.saved import VERSION, json_bytes, replacing, typed
 from .project.settings import within_limits
 
 FORMAT = 2
@@ -86,7 +87,7 @@ def unpack_project(file: InputFile, *, max_unpacked_bytes: int = MAX_UNPACKED_BY
             _UPGRADES[older](description)
         _check_counts(file.name, description, contents, max_unpacked_bytes)
         project = Project.from_json(description, contents)
-        _check_choices(project)
+        _check_uploads(project)
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
@@ -119,6 +120,28 @@ def _upgrade_format_1(description: dict[str, Any]) -> None:
             upload["provenance"] = {"kind": "earlier"}
         elif sentence:
             upload["provenance"] = {"kind": "demo", "description": sentence}
+    _place_choices(description)
+
+
+def _place_choices(description: dict[str, Any]) -> None:
+    """Format 1 had one set of choices for all data. They go to the data set that was selected."""
+    old = description.get("pooling", {})
+    new = {name: old.pop(name) for name in ("excluded", "labels", "companions") if name in old}
+    provenances = {
+        key_of(upload["names"], upload["checksums"]): upload.get("provenance")
+        for upload in description["uploads"]
+    }
+    selected = description.get("selection", {}).get("curve") or next(iter(provenances), "")
+    provenance = provenances.get(upload_key(selected))
+    kin = [curve_key(key, 0) for key, each in provenances.items() if each == provenance]
+    for name, usual in (("teeth", "unfolding"), ("mix_protocols", False)):
+        if (value := old.pop(name, usual)) != usual:
+            new[name] = dict.fromkeys(kin, value)
+    if typed(Choices, old) != Choices():
+        new["choices"] = {selected: old | {"follows_curve": True}}
+        if "mix_protocols" in new:
+            new["mixed_choices"] = new["choices"]
+    description["pooling"] = new
 
 
 _UPGRADES = {1: _upgrade_format_1}
@@ -140,9 +163,7 @@ def _check_counts(
     check_limit(name, size, most_bytes, "bytes when unpacked")
 
 
-def _check_choices(project: Project) -> None:
-    if not 0 < project.pooling.work_share <= 1:
-        raise ValueError("the share of the work is impossible")
+def _check_uploads(project: Project) -> None:
     keys = {upload.key for upload in project.uploads if upload.files}
     if len(keys) != len(project.uploads):
         raise ValueError("an entry is empty or repeated")

@@ -1,19 +1,21 @@
 """Which teeth and MD pulls make up the population, and the group of each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
+from typing import TypeVar
 
 from spa_core import Tooth, choose_teeth
 from spa_core.population import find_protocols
 
-from ..project.pooling import Pooling
+from ..project.pooling import Choices, Pooling, Teeth
 from ..project.project import OWN, Project, Provenance, upload_key
 from .file_order import counting_order
 from .library import Curve, Library
 
 UNLABELLED = "no label"
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,13 @@ class PullSet:
     mixed: bool = False
     irregular: int = 0
     """How many curves were passed over as irregular."""
+    kin: tuple[str, ...] = ()
+    """The keys of all the curves that may be mixed with these, and of these."""
+    teeth: Teeth = "unfolding"
+
+    @property
+    def curves(self) -> list[str]:
+        return [pull.curve.key for pull in self.pulls]
 
     @property
     def title(self) -> str:
@@ -68,10 +77,12 @@ class Membership:
     sets: tuple[PullSet, ...]
     current: PullSet
     pooling: Pooling
+    choices: Choices
+    """Those of the current set."""
 
     @cached_property
     def groups(self) -> dict[Member, str]:
-        by = self.pooling.group_by
+        by = self.choices.group_by
         for way in ("label", "folder", "protocol", "tooth", "none") if by == "auto" else (by,):
             groups = self._grouped(way)
             if len(set(groups.values())) > 1:
@@ -115,24 +126,33 @@ def make_membership(project: Project, library: Library) -> Membership:
         folder = entry.upload.name.replace("\\", "/").rpartition("/")[0]
         for curve in entry.curves:
             batches.setdefault((curve.provenance, curve.trace.origin), {})[curve] = folder
-    sets = []
-    for folders in batches.values():
-        teeth = choose_teeth([curve.teeth for curve in folders], pooling.teeth)
-        chosen = dict(zip(folders, teeth, strict=True))
-        pulls = [Member(c, index, folders[c]) for c in folders for index in chosen[c]]
-        skipped = sum(curve.status == "irregular" and not chosen[curve] for curve in folders)
-        if pulls:
-            sets += [replace(s, irregular=skipped) for s in _sets_of(_with_short_folders(pulls))]
-    opened = library.entries.get(upload_key(selected))
-    provenance = opened.upload.provenance if opened else OWN
+    sets = [found for folders in batches.values() for found in _sets_in(folders, pooling)]
 
-    def merit(found: PullSet) -> tuple[bool, ...]:
-        holds = any(pull.curve.key == selected for pull in found.pulls)
-        alike = found.pulls[0].curve.provenance == provenance
-        return holds, alike, found.mixed == pooling.mix_protocols
+    def shown_with(key: str, mixed: bool | None = None) -> PullSet:
+        opened = library.entries.get(upload_key(key))
+        provenance = opened.upload.provenance if opened else OWN
 
-    current = max(sets, key=merit, default=PullSet("No pulls", ()))
-    return Membership(sets=tuple(sets), current=current, pooling=pooling)
+        def merit(found: PullSet) -> tuple[bool, ...]:
+            alike = found.pulls[0].curve.provenance == provenance
+            wanted = _noted(pooling.mix_protocols, found.kin, False) if mixed is None else mixed
+            return key in found.curves, alike, found.mixed == wanted
+
+        return max(sets, key=merit, default=PullSet("No pulls", ()))
+
+    current = shown_with(selected)
+    noted = pooling.mixed_choices if current.mixed else pooling.choices
+    following = (
+        key
+        for key, choices in noted.items()
+        if choices.follows_curve and shown_with(key, current.mixed) is current
+    )
+    choices = _noted(noted, [*current.curves, *following], Choices())
+    return Membership(sets=tuple(sets), current=current, pooling=pooling, choices=choices)
+
+
+def with_choices(pooling: Pooling, data_set: PullSet, choices: Choices) -> Pooling:
+    field = "mixed_choices" if data_set.mixed else "choices"
+    return pooling.noting(data_set.curves, **{field: replace(choices, follows_curve=False)})
 
 
 def with_included(pooling: Pooling, pulls: Iterable[Member], included: bool) -> Pooling:
@@ -145,11 +165,25 @@ def with_included(pooling: Pooling, pulls: Iterable[Member], included: bool) -> 
 
 
 def with_label(pooling: Pooling, pulls: Iterable[Member], label: str) -> Pooling:
-    """Label the pulls' curves, and group by label. A blank one takes the label away."""
+    """Label the pulls' curves. A blank one takes the label away."""
     labels = {**pooling.labels, **{pull.curve.key: label.strip()[:60] for pull in pulls}}
-    return replace(
-        pooling, labels={k: text for k, text in labels.items() if text}, group_by="label"
-    )
+    return replace(pooling, labels={key: text for key, text in labels.items() if text})
+
+
+def _noted(by_curve: Mapping[str, _T], curves: Iterable[str], default: _T) -> _T:
+    """What was chosen for these curves. Those that have joined them since have no note."""
+    return next((by_curve[key] for key in curves if key in by_curve), default)
+
+
+def _sets_in(folders: Mapping[Curve, str], pooling: Pooling) -> list[PullSet]:
+    """`folders` has the curves of one origin and one provenance."""
+    kin = tuple(curve.key for curve in folders)
+    teeth = _noted(pooling.teeth, kin, "unfolding")
+    chosen = dict(zip(folders, choose_teeth([c.teeth for c in folders], teeth), strict=True))
+    pulls = [Member(c, index, folders[c]) for c in folders for index in chosen[c]]
+    skipped = sum(curve.status == "irregular" and not chosen[curve] for curve in folders)
+    sets = _sets_of(_with_short_folders(pulls)) if pulls else []
+    return [replace(found, irregular=skipped, kin=kin, teeth=teeth) for found in sets]
 
 
 def _sets_of(pulls: Sequence[Member]) -> list[PullSet]:

@@ -65,21 +65,21 @@ class Pool:
     def population(self) -> spa.Population:
         if self.given:
             return self.given
-        pooling = self.membership.pooling
+        choices = self.membership.choices
         models: list[Any] = [self.fits[pull] for pull in self.pulls]
         options: dict[str, Any] = {
             "groups": [self.membership.groups[pull] for pull in self.pulls],
             "names": [pull.name for pull in self.pulls],
-            "align": pooling.align,
+            "align": choices.align,
             "mix_protocols": True,  # the membership has kept protocols apart, unless told not to
             "paths": min(self.settings.paths, max(_POOLED_PATHS // len(models), _FEWEST_PATHS)),
             "seed": self.settings.seed,
         }
         whole = spa.Population(models, **options)
-        if pooling.work_share >= 1:
+        if choices.work_share >= 1:
             return whole
         start, end = whole.alignment.start, whole.alignment.end
-        return spa.Population(models, end=start + pooling.work_share * (end - start), **options)
+        return spa.Population(models, end=start + choices.work_share * (end - start), **options)
 
     @property
     def relative(self) -> bool:

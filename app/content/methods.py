@@ -176,7 +176,7 @@ def population_methods(pooled: PopulationResults) -> str:
         f"{count(irregular, 'irregular curve')} did not enter." if irregular else "",
         f"The user excluded {count(excluded, 'pull')}." if excluded else "",
         f"{count(unfitted, 'pull')} could not be fitted." if unfitted else "",
-        population.alignment.text(pooled.units),
+        pooled.shown.counting,
         f"The thermal and detector variance of each pull's work came from {pooled.paths:,} "
         f"simulated pulls of its model (seed {pool.settings.seed}), and the baseline's from the "
         "error of its zero of force, where that was measured; the variance of the measured "

@@ -106,7 +106,7 @@ def fit_script(results: FitResults, *, bundled: bool = False) -> str:
 
 def population_script(pooled: PopulationResults, *, bundled: bool = False) -> str:
     pool, population = pooled.pool, pooled.pool.population
-    settings, pooling = pool.settings, pool.membership.pooling
+    settings, choices = pool.settings, pool.membership.choices
     lines = [*opening(bundled=bundled), _FITTED.format(noise=settings.noise)]
     lines += [*_measuring(pooled.measured_by), "pulls = ["]
     for pull, model, group in zip(pool.pulls, population.models, population.groups, strict=True):
@@ -118,12 +118,12 @@ def population_script(pooled: PopulationResults, *, bundled: bool = False) -> st
             *["instrument=instrument"] * pull.curve.borrows,
         ]
         lines.append(f"    ({group!r}, fitted({', '.join(arguments)})),")
-    end = None if pooling.work_share >= 1 else population.alignment.end
+    end = None if choices.work_share >= 1 else population.alignment.end
     lines += [
         "]",
         "groups, models = zip(*pulls)",
         "population = spa.Population(",
-        f"    models, groups=groups, align={pooling.align!r}, {end=}, mix_protocols=True,",
+        f"    models, groups=groups, align={choices.align!r}, {end=}, mix_protocols=True,",
         f"    paths={pooled.paths}, seed={settings.seed},",
         ")",
         "",

@@ -1,8 +1,10 @@
 """What the user has chosen about the population, as plain data that a project stores."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Teeth = Literal["unfolding", "best", "all"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,17 +18,11 @@ class Series:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pooling:
-    """Mappings are by `curve_key`, and numbers are in the engine's units."""
+class Choices:
+    """How one data set is pooled. Numbers are in the engine's units."""
 
-    teeth: Literal["unfolding", "best", "all"] = "unfolding"
     group_by: Literal["auto", "none", "tooth", "folder", "label", "protocol"] = "auto"
     align: Literal["auto", "stage", "contour"] = "auto"
-    mix_protocols: bool = False
-    excluded: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
-    """A time within each excluded tooth. Unlike its number, this survives the editing of teeth."""
-    labels: Mapping[str, str] = field(default_factory=dict)
-    companions: Mapping[str, Series] = field(default_factory=dict)
     compared: tuple[str, ...] = ()
     """The two groups whose curves are compared; by default the first two."""
     work_share: float = 1.0
@@ -34,12 +30,43 @@ class Pooling:
     passage_start: float | None = None
     passage_end: float | None = None
     passage_force: float | None = None
+    follows_curve: bool = False
+    """Format 1 named only the selected curve, which may be a miss. The choices then belong to the
+    data set that is shown with that curve."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.work_share <= 1:
+            raise ValueError("the share of the work is impossible")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pooling:
+    """Everything is kept by `curve_key`, so that it reaches no other data and goes with its curves.
+
+    A data set has no name of its own, and what is chosen for it is noted on each of its curves.
+    """
+
+    teeth: Mapping[str, Teeth] = field(default_factory=dict)
+    mix_protocols: Mapping[str, bool] = field(default_factory=dict)
+    """These two decide which data sets there are, so they hold for all curves that may be mixed."""
+    choices: Mapping[str, Choices] = field(default_factory=dict)
+    mixed_choices: Mapping[str, Choices] = field(default_factory=dict)
+    """A curve is in the data set of its protocol, and also in the one that mixes protocols."""
+    excluded: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """A time within each excluded tooth. Unlike its number, this survives the editing of teeth."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    companions: Mapping[str, Series] = field(default_factory=dict)
 
     def only(self, keeps: Callable[[str], bool]) -> "Pooling":
         """Without the choices for the curves that `keeps` turns down."""
-        return replace(
-            self,
-            excluded={key: times for key, times in self.excluded.items() if keeps(key)},
-            labels={key: label for key, label in self.labels.items() if keeps(key)},
-            companions={key: series for key, series in self.companions.items() if keeps(key)},
-        )
+        kept: dict[str, Any] = {
+            name: {key: value for key, value in by_curve.items() if keeps(key)}
+            for name, by_curve in vars(self).items()
+        }
+        return Pooling(**kept)
+
+    def noting(self, curves: Iterable[str], **values: object) -> "Pooling":
+        """With each of `values` noted on all these curves, in the field of its name."""
+        keys = list(curves)
+        noted = {n: {**getattr(self, n), **dict.fromkeys(keys, v)} for n, v in values.items()}
+        return Pooling(**vars(self) | noted)

@@ -1,7 +1,7 @@
 """Everything that the user has done, as frozen plain data. All else is computed from it."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -100,9 +100,7 @@ class Upload:
 
     @cached_property
     def key(self) -> str:
-        """The same for the same names and contents, on any machine."""
-        identity = sorted(zip((file.name for file in self.files), self.checksums, strict=True))
-        return hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]
+        return key_of((file.name for file in self.files), self.checksums)
 
     @property
     def name(self) -> str:
@@ -118,6 +116,12 @@ class Selection:
     tooth_at: float | None = None
     """A time within the tooth. Unlike its number, this survives the editing of other teeth."""
     time_range: tuple[float, float] | None = None
+
+
+def key_of(names: Iterable[str], checksums: Iterable[str]) -> str:
+    """Of an upload. It is the same for the same names and contents, on any machine."""
+    identity = sorted(zip(names, checksums, strict=True))
+    return hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]
 
 
 def curve_key(upload_key: str, index: int) -> str:
@@ -178,8 +182,7 @@ class Project:
     @property
     def by_curve(self) -> dict[str, Mapping[str, Any]]:
         """Every kind of choice that is kept by `curve_key`, by the name of its field."""
-        pooling = {n: v for n, v in vars(self.pooling).items() if isinstance(v, Mapping)}
-        return {"edits": self.edits, **pooling}
+        return {"edits": self.edits, **vars(self.pooling)}
 
     def with_options(self, options: Mapping[str, ReadOptions]) -> "Project":
         """New read options, by upload key. Edits made on another clock no longer apply."""

@@ -168,7 +168,7 @@ def _population(pooled: PopulationResults) -> Content[_Exported]:
         pool = pooled.pool
         models = count(len(pool.pulls), "model")
         text = f"{models}, as in the Population tab. {pool.membership.current.title}."
-        return _content(POPULATION, pooled, Note(text=text))
+        return _content(POPULATION, pooled, Note(text=f"{text} {pooled.shown.cut}".strip()))
     except spa.InputError as error:
         return Content(verdict=Note(text=str(error), tone="warning"))
 

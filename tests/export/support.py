@@ -9,7 +9,7 @@ from spa_core import CurveEdits
 from spa_lab.analysis.analysis import analyse
 from spa_lab.analysis.library import read_project
 from spa_lab.content.fit_results import FitResults
-from spa_lab.project.pooling import Pooling, Series
+from spa_lab.project.pooling import Choices, Pooling, Series
 from spa_lab.project.project import (
     Display,
     Project,
@@ -27,6 +27,15 @@ COLUMNS = {
     "stage": {"column": 1, "unit": "nm"},
     "force": {"column": 2, "unit": "pN"},
 }
+CHOICES = Choices(
+    group_by="label",
+    align="contour",
+    compared=("_wild type", MARKUP),
+    work_share=0.9,
+    passage_start=50.0,
+    passage_end=52.0,
+    passage_force=80.0,
+)
 
 
 @cache
@@ -49,18 +58,15 @@ def worked_project(name="saw.csv"):
         settings=Settings(windows=5, noise="joint", stride=2, alpha=0.01, lag=2, paths=500, seed=7),
         display=Display(md_length="Å", energy="kT", normal_lines=True, chain=False),
         pooling=Pooling(
-            teeth="all",
-            group_by="label",
-            align="contour",
-            mix_protocols=True,
             excluded={second.key: (sum(second.teeth[0].time_range) / 2,)},
             labels={first.key: MARKUP, second.key: "_wild type"},
             companions={first.key: Series(label=MARKUP, timed=False, time=ramp, values=ramp)},
-            compared=("_wild type", MARKUP),
-            work_share=0.9,
-            passage_start=50.0,
-            passage_end=52.0,
-            passage_force=80.0,
+        ).noting(
+            [first.key, second.key],
+            teeth="all",
+            mix_protocols=True,
+            choices=CHOICES,
+            mixed_choices=CHOICES,
         ),
     )
 

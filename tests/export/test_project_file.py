@@ -22,7 +22,7 @@ from spa_lab.project.project import EARLIER, OWN, Project, Provenance, ReadOptio
 from spa_lab.project_file import open_project, pack_project, save_project, unpack_project
 from spa_lab.views.sidebar import list_rows
 from tests.app.support import new_state, sawtooth_file
-from tests.export.support import subject_of, worked_project
+from tests.export.support import CHOICES, subject_of, worked_project
 
 SAMPLES = Path(__file__).parent / "samples"
 SMALL = Project(uploads=(Upload.of((InputFile("a.csv", b"1,2,3\n" * 50),)),))
@@ -96,7 +96,10 @@ def test_a_sample_of_every_format_opens(version):
     )
     assert project.uploads[1].name == "day 2/µ.csv"
     assert project.edits[project.selection.curve].force_offset == 2.5
-    assert (project.display.energy, project.pooling.work_share) == ("kT", 0.9)
+    assert project.display.energy == "kT"
+    membership = make_membership(project, read_project(project))
+    assert replace(membership.choices, follows_curve=False) == CHOICES
+    assert (membership.current.teeth, len(membership.included)) == ("all", 7)
     analysis = subject_of(project).analysis
     assert (analysis.tooth_index, analysis.tooth.edited) == (1, True)
     assert analysis.curve.trace.temperature == 295

@@ -25,7 +25,7 @@ from spa_lab.project.project import Project
 from spa_lab.session import jobs
 from spa_lab.views.import_form import ColumnForm
 from spa_lab.views.population.members import MembersPanel
-from spa_lab.views.population.page import set_pooling
+from spa_lab.views.population.page import choose, set_pooling
 from spa_lab.views.population.view import PopulationView
 from tests.app.support import new_state, sawtooth_file
 from tests.export.support import read_csv
@@ -142,7 +142,8 @@ def test_choices_survive_json_and_go_with_their_curves(demo):
     series, problems = attach([*files, rmsd_file("x.csv", 1)], [p.curve for p in pulls], "")
     assert [problem[:6] for problem in problems] == ["x.csv:"]
     pooling = with_label(with_included(state.project.pooling, pulls[:2], False), pulls[5:], "late")
-    set_pooling(state, pooling, companions=series, work_share=0.5)
+    set_pooling(state, pooling, companions=series)
+    choose(state, group_by="label", work_share=0.5)
     description, contents = state.project.to_json()
     saved = Project.from_json(json.loads(json.dumps(description)), contents)
     assert saved.pooling == state.project.pooling
@@ -156,7 +157,7 @@ def test_choices_survive_json_and_go_with_their_curves(demo):
     assert_allclose(drawn["y"][second], 200 * (drawn["x"][second] - 1.3), atol=0.01)
     state.remove([pull.curve.key for pull in pulls])
     left = state.project.pooling
-    assert left.excluded == left.labels == left.companions == {}
+    assert left == Project().pooling
 
 
 def test_protocols_and_demos_are_kept_apart(demo):
@@ -171,7 +172,9 @@ def test_protocols_and_demos_are_kept_apart(demo):
     sizes = [(len(found.pulls), found.mixed) for found in membership_of(state).sets]
     assert sorted(sizes) == [(3, False), (6, False), (9, True), (10, False)]
     assert not membership_of(state).current.mixed
-    set_pooling(state, mix_protocols=True, group_by="protocol")
+    kin = membership_of(state).current.kin
+    set_pooling(state, state.project.pooling.noting(kin, mix_protocols=True))
+    choose(state, group_by="protocol")
     pool, found = sheets(state)
     assert len(pool.membership.group_names) == 2
     assert any("Protocols are mixed" in note.text for note, _ in found["Noise budget"].notes)

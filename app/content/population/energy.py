@@ -60,11 +60,11 @@ def _about_profiles(shown: PoolShown) -> str:
 
 def _passage(shown: PoolShown) -> tuple[list[Readout], list[str]]:
     pool, units, index = shown.pool, shown.units, shown.selected or 0
-    model, pooling = pool.population.models[index], pool.membership.pooling
+    model, choices = pool.population.models[index], pool.membership.choices
     low, high = model.extension_range
-    start = (low + high) / 2 if pooling.passage_start is None else pooling.passage_start
-    end = start + (high - start) / 5 if pooling.passage_end is None else pooling.passage_end
-    force = float(model.force(start)) if pooling.passage_force is None else pooling.passage_force
+    start = (low + high) / 2 if choices.passage_start is None else choices.passage_start
+    end = start + (high - start) / 5 if choices.passage_end is None else choices.passage_end
+    force = float(model.force(start)) if choices.passage_force is None else choices.passage_force
     vouched_by = pool.population.vouched_by[index]
     try:
         passage = spa.first_passage(model, start, end, force=force, vouched_by=vouched_by)

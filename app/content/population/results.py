@@ -118,7 +118,7 @@ class PopulationResults:
             names = checksums = "see the table of pulls"
         return {
             "pulls": len(population.alignment.members),
-            "alignment": population.alignment.text(spa.Units()),
+            "alignment": PoolShown(pool=self.pool, units=spa.Units()).counting,
             "findings": " ".join(self.caveats),
             "settings": json.dumps(asdict(self.pool.settings) | {"paths": self.paths}),
             "source_file": names,

@@ -34,7 +34,16 @@ class PoolShown:
     @property
     def counting(self) -> str:
         """How the pulls are aligned, and over what range their work is counted."""
-        return self.pool.population.alignment.text(self.units)
+        return f"{self.pool.population.alignment.text(self.units)} {self.cut}".strip()
+
+    @property
+    def cut(self) -> str:
+        """A sentence if the work is counted over only part of the range, or else nothing."""
+        if (share := self.pool.membership.choices.work_share) == 1:
+            return ""
+        alignment = self.pool.population.alignment
+        ends = self.units.length.interval(alignment.start, alignment.end)
+        return f"Only the first {100 * share:g}% of the range is counted (λ = {ends})."
 
     @property
     def length(self) -> Unit:
@@ -46,7 +55,7 @@ class PoolShown:
         """The chosen two groups, or the first two that could be aligned; none if there is one."""
         membership, population = self.pool.membership, self.pool.population
         present = [name for name in membership.group_names if name in population.groups]
-        chosen = membership.pooling.compared
+        chosen = membership.choices.compared
         if chosen and set(chosen) <= set(present):
             return chosen
         aligned = {population.groups[index] for index in population.alignment.members}

@@ -10,7 +10,7 @@ from ...content.population.shown import PoolShown
 from ...ui.board import Card
 from ...ui.widgets import as_option, field
 from ..base import Content
-from .page import Page, set_pooling
+from .page import Page, choose
 
 _MOST_GROUPS_OFFERED = 12
 
@@ -45,4 +45,4 @@ class CurvesPage(Page):
 
     def _pair_chosen(self, event: Any) -> None:
         if not self._following and event.new in self._pairs:
-            set_pooling(self.state, compared=self._pairs[event.new])
+            choose(self.state, compared=self._pairs[event.new])

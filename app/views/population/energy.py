@@ -13,7 +13,7 @@ from ...ui.board import Card
 from ...ui.text import Readouts
 from ...ui.widgets import NumberField, field, row
 from ..base import Content
-from .page import Page, set_pooling
+from .page import Page, choose
 
 _FIELDS = {
     "passage_start": ("From", "The extension at which the passage starts. Blank: the middle."),
@@ -61,7 +61,7 @@ class EnergyPage(Page):
         self._units = dict(zip(_FIELDS, (length, length, force), strict=True))
         self._following = True
         for name, unit in self._units.items():
-            value = getattr(self.state.project.pooling, name)
+            value = getattr(shown.pool.membership.choices, name)
             text = "" if value is None else f"{unit(value):.6g}"
             self._fields[name].param.update(label=unit.axis(_FIELDS[name][0]), value=text)
         self._following = False
@@ -75,4 +75,4 @@ class EnergyPage(Page):
             self.state.tell(str(error))
             return
         value = None if number is None else self._units[name].to_engine(number)
-        set_pooling(self.state, None, **{name: value})
+        choose(self.state, **{name: value})

@@ -12,7 +12,7 @@ from ...demos.population import DESCRIPTION, two_basins
 from ...session.state import State
 from ...ui.text import ItemList
 from ...ui.widgets import as_option, button, field, row
-from .page import open_pull, set_pooling
+from .page import choose, open_pull, set_pooling
 
 _CHOICES = {
     "teeth": (
@@ -83,7 +83,8 @@ class MembersPanel:
         self._following = True
         self.data_set.param.update(options=list(self._sets), value=current)
         for name, widget in self._choices.items():
-            widget.value = getattr(membership.pooling, name)
+            chosen = membership.current if name == "teeth" else membership.choices
+            widget.value = getattr(chosen, name)
         self._following = False
         pulls = membership.current.pulls
         self._choices["teeth"].disabled = (
@@ -91,8 +92,15 @@ class MembersPanel:
         )
 
     def _chosen(self, name: str, event: Any) -> None:
-        if not self._following:
-            set_pooling(self._state, None, **{name: event.new})
+        if self._following or not self._membership:
+            return
+        if name == "teeth":
+            self._note_on_kin(self._membership.current, teeth=event.new)
+        else:
+            choose(self._state, **{name: event.new})
+
+    def _note_on_kin(self, data_set: PullSet, **values: object) -> None:
+        set_pooling(self._state, self._state.project.pooling.noting(data_set.kin, **values))
 
     def _menu_toggled(self, event: Any) -> None:
         self._choosing |= event.new
@@ -107,7 +115,7 @@ class MembersPanel:
             return
         self._choosing = False
         with param.parameterized.batch_call_watchers(self._state):
-            set_pooling(self._state, mix_protocols=found.mixed)
+            self._note_on_kin(found, mix_protocols=found.mixed)
             self._state.select(found.pulls[0].curve.key, tooth_at=found.pulls[0].middle)
 
     def _from_list(self, action: str, chosen: list[str], value: Any) -> None:
@@ -120,7 +128,9 @@ class MembersPanel:
         if action == "include":
             set_pooling(state, with_included(state.project.pooling, pulls, value))
         elif action == "label":
-            set_pooling(state, with_label(state.project.pooling, pulls, value))
+            with param.parameterized.batch_call_watchers(state):
+                set_pooling(state, with_label(state.project.pooling, pulls, value))
+                choose(state, group_by="label")
         elif action == "open":
             open_pull(state, pulls[0])
         else:

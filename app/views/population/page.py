@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ...analysis.members import Member
+from ...analysis.members import Member, make_membership, with_choices
 from ...content.figures import POPULATION
 from ...content.figures.bundles import nearest_pull
 from ...content.population.pages import PAGE_TEXTS
@@ -22,6 +22,13 @@ def set_pooling(state: State, pooling: Pooling | None = None, **changes: Any) ->
     pooling = replace(pooling or state.project.pooling, **changes)
     if pooling != state.project.pooling:
         state.project = replace(state.project, pooling=pooling)
+
+
+def choose(state: State, **changes: Any) -> None:
+    """Change the choices of the data set that is in view."""
+    membership = make_membership(state.project, state.library)
+    if (choices := replace(membership.choices, **changes)) != membership.choices:
+        set_pooling(state, with_choices(state.project.pooling, membership.current, choices))
 
 
 def open_pull(state: State, pull: Member) -> None:
@@ -63,6 +70,7 @@ class Page(View[PoolShown]):
         blank = (name for name, readouts in text.readouts.items() if not readouts)
         return Content(
             verdict=text.verdict,
+            heading=shown.pool.membership.current.title,
             panels=panels | {"pulls of notes": [pull for _, pull in text.notes]},
             remarks=dict.fromkeys(blank, "None, for the reason at the top."),
         )

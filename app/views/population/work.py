@@ -1,5 +1,7 @@
 """The page of the pulls' work and their companion series."""
 
+from typing import Any
+
 from spa_core import InputFile
 
 from ...analysis.companions import attach
@@ -10,7 +12,7 @@ from ...ui.board import Card
 from ...ui.drop_zone import DropZone
 from ...ui.widgets import button, row, slider
 from ..base import Content
-from .page import Page, set_pooling
+from .page import Page, choose, set_pooling
 
 
 class WorkPage(Page):
@@ -23,16 +25,16 @@ class WorkPage(Page):
 
     def cards(self) -> dict[str, Card]:
         state = self.state
-        self._reading = state.lane()
+        self._reading, self._following = state.lane(), False
         self._share = slider(
             "Share of the range (%)",
-            "Count the work only this far along the common range. It applies to every page.",
+            "Count the work only this far along the common range. It applies to this data set.",
             start=5,
             end=100,
             step=5,
             value=100,
         )
-        self._share.param.watch(lambda e: set_pooling(state, work_share=e.new / 100), "value")
+        self._share.param.watch(self._share_chosen, "value")
         self._files = DropZone(
             self._add_files,
             state.tell,
@@ -53,7 +55,14 @@ class WorkPage(Page):
 
     def draw(self, content: Content[PoolShown]) -> None:
         super().draw(content)
-        self._share.value = round(100 * self.state.project.pooling.work_share)
+        if shown := self.shown.results:
+            self._following = True
+            self._share.value = round(100 * shown.pool.membership.choices.work_share)
+            self._following = False
+
+    def _share_chosen(self, event: Any) -> None:
+        if not self._following:
+            choose(self.state, work_share=event.new / 100)
 
     def _add_files(self, files: list[InputFile]) -> None:
         curves = self._curves
