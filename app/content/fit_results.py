@@ -64,8 +64,16 @@ class FitResults:
         return self.display.units(self.analysis.curve.trace)
 
     @property
+    def model_for_any_m(self) -> spa.Model:
+        """The curves and the work do not depend on M, so one model serves as M changes."""
+        same = self.result.model.trace, self.analysis.settings.noise
+        if self.memory.get(spa.Model, (None,))[0] != same:
+            self.memory[spa.Model] = same, self.result.model
+        return self.memory[spa.Model][1]
+
+    @property
     def work(self) -> spa.WorkSample:
-        model, settings = self.result.model, self.analysis.settings
+        model, settings = self.model_for_any_m, self.analysis.settings
         return self.remember(spa.simulate_work, model, paths=settings.paths, seed=settings.seed)
 
     @property

@@ -153,6 +153,8 @@ class LivePlot:
     def _update(self, layer: Layer) -> None:
         renderer, old = self._drawn[layer.name]
         self._drawn[layer.name] = renderer, layer
+        if layer is old:
+            return
         if _look(layer) != _look(old):
             renderer.glyph.update(**_look(layer))
         if any(values.tobytes() != old.data[name].tobytes() for name, values in layer.data.items()):

@@ -16,6 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import spa_core as spa
 from spa_core.synthetic import CASES
 from spa_lab import notebook
+from spa_lab.analysis.analysis import analyse
 from spa_lab.analysis.library import read_project
 from spa_lab.content import figures
 from spa_lab.content.chart import Axis, Chart, band, layer, without_flares
@@ -221,3 +222,18 @@ def test_the_notebook_runs_and_its_models_show_themselves():
     }
     assert {"model", "population"} <= pictures.keys()
     assert set(pictures.values()) == {1}
+
+
+@pytest.mark.parametrize("noise", spa.NOISE_SCHEMES)
+@pytest.mark.parametrize("case", ["A", "E"])
+def test_what_is_remembered_from_another_m_is_what_a_fresh_fit_gives(case, noise):
+    first = fitted(replace(CASES[case], samples=2000), windows=3, noise=noise)
+    settings = replace(first.analysis.settings, windows=8)
+    moved = analyse(first.analysis.curve, Selection(), settings, first.analysis)
+    fresh = FitResults(analysis=analyse(first.analysis.curve, Selection(), settings))
+    for name in ("force", "gradient", "diffusion", "work_histograms"):
+        figure = figures.FIT.figures[name]
+        figure.chart(first)
+        kept = figure.chart(FitResults(analysis=moved, memory=first.memory))
+        for ours, theirs in zip(kept.layers, figure.chart(fresh).layers, strict=True):
+            np.testing.assert_equal(ours.columns, theirs.columns)

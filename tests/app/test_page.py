@@ -15,7 +15,7 @@ def test_only_the_tab_in_view_computes(monkeypatch):
     for name in ("_ridges", "_spread"):
         real = getattr(work, name)
         monkeypatch.setattr(work, name, lambda *a, n=name, f=real: calls.append(n) or f(*a))
-    state.set_settings(windows=5)
+    state.set_settings(seed=5)
     pool.finish()
     assert calls == ["_spread"]
     state.tab = "Fit"

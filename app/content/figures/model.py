@@ -56,7 +56,7 @@ def _pinned(fit: FitResults) -> ModelCurves | None:
 
 def _curve(fit: FitResults, name: str) -> tuple[list[Layer], np.ndarray]:
     """The model's curve, with its band and any pinned fit; and the values that must be in sight."""
-    curves, units = fit.remember(model_curves, fit.result.model), fit.units
+    curves, units = fit.remember(model_curves, fit.model_for_any_m), fit.units
     unit = {"force": units.force, "gradient": units.stiffness, "diffusion": units.diffusion}[name]
     x = units.length(curves.extension)
     value, low, high = unit(curves.estimates[name])
@@ -89,7 +89,7 @@ def _windows(fit: FitResults, label: str, values: np.ndarray) -> Layer:
 )
 def force(fit: FitResults, zoom: Limits | None) -> Chart:
     model, units, tooth = fit.result.model, fit.units, fit.analysis.tooth
-    curves = fit.remember(model_curves, model)
+    curves = fit.remember(model_curves, fit.model_for_any_m)
     own, in_sight = _curve(fit, "force")
     chain: tuple = [], []
     if tooth and tooth.chain and fit.display.chain:
