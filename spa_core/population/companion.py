@@ -15,7 +15,7 @@ from ..readers.core.quantities import UNITS
 from ..readers.core.questions import UnknownFormat
 from ..readers.md.series import parse_series
 from ..readers.tables.headings import parse_heading
-from ..readers.tables.table import text_table
+from ..readers.tables.table import Table, text_table
 from ..trace import Trace
 
 
@@ -42,7 +42,7 @@ class Companion:
 
 
 def read_companion(path: Location) -> Companion:
-    """Read an xvg file or a text table: time or frame number, then the value."""
+    """Read an xvg file or a text table: a time, a frame number or both, then the value."""
     if not isinstance(path, str | os.PathLike | InputFile | DiskFile):
         raise InputError("That is not a file. Give a path, or InputFile(name, data).")
     file = path if isinstance(path, InputFile | DiskFile) else DiskFile(str(path), Path(path))
@@ -60,7 +60,7 @@ def read_companion(path: Location) -> Companion:
             table = text_table(stem(file.name), file.name, text.encode())
         except UnknownFormat as error:
             raise unusable from error
-        order = sorted(range(len(table.columns)), key=lambda i: not _time_unit(table.headings[i]))
+        order = _clock_and_value(table)
         columns, headings = [table.columns[i] for i in order], [table.headings[i] for i in order]
     whole = np.isfinite(columns[:2]).all(axis=0)
     if len(columns) < 2 or whole.sum() < 2 or (np.diff(columns[0][whole]) > 0).mean() < 0.9:
@@ -74,6 +74,21 @@ def read_companion(path: Location) -> Companion:
         time=time[kept] * (unit or 1.0),
         timed=unit is not None,
     )
+
+
+def _clock_and_value(table: Table) -> list[int]:
+    """Tools write a frame number, a time or both before the value."""
+    indices = range(len(table.columns))
+    clock = next((i for i in indices if _time_unit(table.headings[i])), 0)
+    others = [i for i in indices if i != clock]
+    values = [i for i in others if not _counts_rows(table.headings[i], table.columns[i])]
+    return [clock, *(values or others[-1:])][:2]
+
+
+def _counts_rows(heading: str, column: Floats) -> bool:
+    named, steps = parse_heading(heading), np.diff(column)
+    is_even = steps.size > 1 and np.ptp(steps) < 0.01 * steps.min()
+    return bool(named.role == "time" or named.words in ("frame", "step", "index") or is_even)
 
 
 def _time_unit(heading: str) -> float | None:

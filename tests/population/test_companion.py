@@ -18,12 +18,19 @@ def rows(pattern, time=TIME):
     return "\n".join(pattern.format(t, value) for t, value in zip(time, VALUES, strict=True)) + "\n"
 
 
+def framed():
+    return "".join(f"{frame},{row}\n" for frame, row in enumerate(rows("{},{}").split()))
+
+
 XVG = '# gmx rms\n@    xaxis  label "Time (ns)"\n@    yaxis  label "RMSD (nm)"\n@TYPE xy\n'
 FILES = {
     "xvg": (XVG + rows("  {} {}", TIME / 1000), True),
     "csv": ("time (ps),RMSD (nm)\n" + rows("{},{}"), True),
     "decimal comma": ("Run 1\n\nTIME [PS];RMSD (nm)\n" + rows("{};{}").replace(".", ","), True),
     "time last": ("RMSD (nm),time (ps)\n" + rows("{1},{0}"), True),
+    "frame and time": ("Frame,Time (ps),RMSD (nm)\n" + framed(), True),
+    "frame and bare time": ("Frame,Time,RMSD\n" + framed(), False),
+    "no header": (framed(), False),
     "frames": ("#Frame RMSD\n" + rows("{} {}", range(1, 12)), False),
 }
 

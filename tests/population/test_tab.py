@@ -139,7 +139,8 @@ def test_choices_survive_json_and_go_with_their_curves(demo):
     state, _ = demo
     pulls = membership_of(state).current.pulls
     files = [rmsd_file(f"rmsd_run00{number}.csv", number) for number in (1, 2)]
-    series, problems = attach([*files, rmsd_file("x.csv", 1)], [p.curve for p in pulls], "")
+    attached = attach([*files, rmsd_file("x.csv", 1)], pulls, "", ())
+    series, problems = attached.series, attached.problems
     assert [problem[:6] for problem in problems] == ["x.csv:"]
     pooling = with_label(with_included(state.project.pooling, pulls[:2], False), pulls[5:], "late")
     set_pooling(state, pooling, companions=series)

@@ -102,7 +102,9 @@ def density(shown: PoolShown) -> Chart:
 def companion(shown: PoolShown) -> Chart:
     pool = shown.pool
     alignment, saved = pool.population.alignment, pool.membership.pooling.companions
-    given = {i: saved[key] for i in alignment.members if (key := pool.pulls[i].curve.key) in saved}
+    # The stage needs no aligning, so the pulls that the work leaves out, as reverse ones, fit too.
+    drawn = range(len(pool.pulls)) if alignment.by == "stage" else alignment.members
+    given = {i: saved[key] for i in drawn if (key := pool.pulls[i].curve.key) in saved}
     if not given:
         return Chart(caveat="None yet. Add one file for each pull, such as its RMSD against time.")
     curves: dict[int, tuple[Floats, Floats]] = {}

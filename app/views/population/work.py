@@ -4,10 +4,9 @@ from typing import Any
 
 from spa_core import InputFile
 
-from ...analysis.companions import attach
-from ...analysis.library import Curve
+from ...analysis.companions import Attached, attach
+from ...analysis.members import Member
 from ...content.population.shown import PoolShown
-from ...project.pooling import Series
 from ...ui.board import Card
 from ...ui.drop_zone import DropZone
 from ...ui.widgets import button, row, slider
@@ -49,9 +48,8 @@ class WorkPage(Page):
         return {"files": Card(row(self._files, clear)), "range": Card(row(self._share))}
 
     @property
-    def _curves(self) -> list[Curve]:
-        pulls = self.shown.results.pool.membership.current.pulls if self.shown.results else ()
-        return list(dict.fromkeys(pull.curve for pull in pulls))
+    def _pulls(self) -> tuple[Member, ...]:
+        return self.shown.results.pool.membership.current.pulls if self.shown.results else ()
 
     def draw(self, content: Content[PoolShown]) -> None:
         super().draw(content)
@@ -65,19 +63,21 @@ class WorkPage(Page):
             choose(self.state, work_share=event.new / 100)
 
     def _add_files(self, files: list[InputFile]) -> None:
-        curves = self._curves
+        pulls, taken = self._pulls, self.state.project.pooling.companions
         selected, allowance = self.state.project.selection.curve, self.state.allowance
 
-        def job() -> tuple[dict[str, Series], list[str]]:
+        def job() -> Attached:
             try:
-                return attach(files, curves, selected)
+                return attach(files, pulls, selected, taken)
             finally:
                 allowance.receive_series(0)
 
         self._reading.submit(job, self._attached)
 
-    def _attached(self, outcome: tuple[dict[str, Series], list[str]]) -> None:
-        found, problems = outcome
+    def _attached(self, outcome: Attached) -> None:
+        found, problems = outcome.series, outcome.problems
+        for notice in outcome.notices:
+            self.state.tell(notice, "info")
         for problem in problems[:3]:
             self.state.tell(problem)
         if len(problems) > 3:
@@ -85,6 +85,6 @@ class WorkPage(Page):
         set_pooling(self.state, companions={**self.state.project.pooling.companions, **found})
 
     def _clear(self) -> None:
-        shown = {curve.key for curve in self._curves}
+        shown = {pull.curve.key for pull in self._pulls}
         saved = self.state.project.pooling.companions
         set_pooling(self.state, companions={k: s for k, s in saved.items() if k not in shown})
