@@ -2,11 +2,12 @@
 
 import argparse
 import sqlite3
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from spa_core import InputError
+from spa_core import InputError, Instrument
 from spa_core.readers import DiskFile
 
 from ..analysis.settings_file import Recipe, pack_settings, unpack_settings
@@ -19,13 +20,13 @@ from ..project.settings import SETTINGS
 from ..project.units import count
 from ..render.spreadsheets import to_xlsx
 from . import summary
+from .earlier import under_earlier_names
 from .instrument_tables import InstrumentList
 from .journal import Journal
 from .overview import Tally, run_report
 from .passes import Passes, warn
 from .plan import Inputs, described, find_inputs
 from .pool import available_cores
-from .pooling import Pooling
 from .spool import Spool
 from .versions import set_aside
 from .worker import Task
@@ -104,6 +105,7 @@ def _run(arguments: argparse.Namespace) -> int:
             workers=arguments.jobs or available_cores(),
             jobs_in=lambda paths: find_inputs(paths, arguments.out).jobs(recipe, overrides),
         )
+        jobs = under_earlier_names(jobs, journal)
         return _finish(journal, passes.run(jobs, inputs), recipe.settings, workbook=workbook)
 
 
@@ -130,11 +132,17 @@ def _recipe(arguments: argparse.Namespace, inputs: Inputs) -> Recipe:
     return replace(recipe, settings=replace(recipe.settings, **changes))
 
 
-def _finish(journal: Journal, pooling: Pooling, settings: Settings, *, workbook: bool) -> int:
+def _finish(
+    journal: Journal,
+    current: Mapping[str, Instrument | None],
+    settings: Settings,
+    *,
+    workbook: bool,
+) -> int:
     failures = sorted(journal.failures, key=lambda failure: failure[0])
     tally = Tally.of(journal.rows())
-    descriptions = journal.instruments({*pooling.instruments, *tally.instruments})
-    instruments = InstrumentList.of(descriptions, pooling.instruments, tally.instruments)
+    journal.keep_instruments({*current, *tally.instruments})
+    instruments = InstrumentList.of(journal.instrument, current, tally.instruments)
     journal.publish("instrument.csv", instruments.table_csv())
     journal.publish("instrument_curves.csv", instruments.curves_csv())
     journal.publish("summary.csv", summary.streamed_csv(journal.rows(), summary.COLUMNS))

@@ -1,7 +1,7 @@
 """Every instrument that a results' folder holds, and the curves that measured each."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,29 +32,31 @@ class InstrumentList:
     """All by id. The instruments that the folder's files measure today come first."""
 
     rows: dict[str, dict[str, Any]]
-    curves: dict[str, list[list[str]]]
-    current: Mapping[str, spa.Instrument]
+    description_of: Callable[[str], Any]
+    current: Mapping[str, spa.Instrument | None]
 
     @classmethod
     def of(
         cls,
-        descriptions: Mapping[str, Any],
-        current: Mapping[str, spa.Instrument],
+        description_of: Callable[[str], Any],
+        current: Mapping[str, spa.Instrument | None],
         uses: Counter[str],
     ) -> "InstrumentList":
-        rows, curves = {}, {}
-        for name in (*current, *sorted(descriptions.keys() - current.keys())):
-            description = descriptions[name]
+        rows = {}
+        for name in (*current, *sorted(uses.keys() - current.keys())):
+            description = description_of(name)
             status = "current" if name in current else description.get("status", "outdated")
             about = {"instrument_id": name, "instrument_status": status, "summary_rows": uses[name]}
-            rows[name], curves[name] = description["row"] | about, description["curves"]
-        return cls(rows=rows, curves=curves, current=current)
+            rows[name] = description["row"] | about
+        return cls(rows=rows, description_of=description_of, current=current)
 
     def table_csv(self) -> Iterator[bytes]:
         return streamed_csv(self.rows.values(), _COLUMNS)
 
     def curves_csv(self) -> Iterator[bytes]:
-        rows = ([name, *curve] for name, curves in self.curves.items() for curve in curves)
+        rows = (
+            [name, *curve] for name in self.rows for curve in self.description_of(name)["curves"]
+        )
         return csv_parts(["instrument_id", "source_file", "curve", "role"], rows)
 
     def sentences(self) -> list[str]:

@@ -16,8 +16,10 @@ from typing import Any
 
 from spa_core import InputError
 
+from ..analysis.file_order import counting_order
 from ..project.safe_text import printable, safe_stem
 from ..project.saved import PARTIAL_SUFFIX, replacing
+from .listing import in_blocks
 
 JOURNAL = ".spa-journal"
 _SETUP = """
@@ -40,10 +42,12 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS files (
         job TEXT, name TEXT, sha256 TEXT, fingerprint TEXT, UNIQUE (job, name, sha256)
     );
+    CREATE INDEX IF NOT EXISTS fingerprints ON inputs (fingerprint);
     CREATE INDEX IF NOT EXISTS stems_of_job ON stems (job, curve);
 """
 # The job that the summary, the report and their companions are recorded under.
 _WHOLE_RUN = ""
+_GIVEN = "(SELECT value FROM json_each(?))"
 _ASK = "Use another --out, or --overwrite."
 
 
@@ -118,8 +122,10 @@ class Journal:
         except BaseException:
             self.close()
             raise
-        for leftover in folder.glob(f".*{PARTIAL_SUFFIX}"):
-            leftover.unlink()
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.startswith(".") and entry.name.endswith(PARTIAL_SUFFIX):
+                    os.unlink(entry)
 
     def close(self) -> None:
         self._db.close()
@@ -162,9 +168,23 @@ class Journal:
     def _files(self, job: str) -> list[tuple[str, str]]:
         return self._db.execute("SELECT name, sha256 FROM files WHERE job = ?", [job]).fetchall()
 
-    def inputs(self) -> dict[str, str]:
-        """The fingerprint of each job that has been read."""
-        return dict(self._db.execute("SELECT key, fingerprint FROM inputs"))
+    def keys(self, fingerprint: str | None = None) -> Iterator[str]:
+        """Of the jobs that have been read, or of those with this fingerprint."""
+        clause, values = ("WHERE fingerprint = ?", [fingerprint]) if fingerprint else ("", [])
+        query = f"SELECT key FROM inputs {clause} ORDER BY key"
+        return (key for (key,) in self._db.execute(query, values))
+
+    def blocks(self) -> Iterator[list[str]]:
+        """The keys in the order of recording, in the blocks that each measure an instrument."""
+        self._db.create_function("counting_order", 1, counting_order)
+        (total,) = self._db.execute("SELECT count(*) FROM inputs").fetchone()
+        ordered = self._db.execute("SELECT key FROM inputs ORDER BY counting_order(key), key")
+        return in_blocks((key for (key,) in ordered), total)
+
+    def fingerprint(self, key: str) -> str | None:
+        """None for a job that has not been read."""
+        found = self._db.execute("SELECT fingerprint FROM inputs WHERE key = ?", [key]).fetchone()
+        return found and found[0]
 
     def add_input(self, key: str, demo: str, origin: Origin, outcome: Outcome) -> None:
         row = [key, outcome.fingerprint, demo, self._origin_text(origin), outcome.motions]
@@ -204,26 +224,31 @@ class Journal:
                 self._delete_files(key)
                 self._db.execute("DELETE FROM stems WHERE job = ?", [key])
 
-    def motions(self) -> Iterator[tuple[str, str, bytes]]:
+    def motions(self, keys: Collection[str]) -> Iterator[tuple[str, str, bytes]]:
         """Each input's key, its demo's description, and what the first pass kept of it."""
-        return self._db.execute("SELECT key, demo, motions FROM inputs ORDER BY key")
+        query = f"SELECT key, demo, motions FROM inputs WHERE key IN {_GIVEN} ORDER BY key"
+        return self._db.execute(query, [json.dumps(list(keys))])
 
     def add_instruments(self, descriptions: Mapping[str, Any]) -> None:
         rows = [(name, json.dumps(description)) for name, description in descriptions.items()]
         with self._db:
             self._db.executemany("INSERT OR REPLACE INTO instruments VALUES (?, ?)", rows)
 
-    def instruments(self, names: Collection[str]) -> dict[str, Any]:
-        """The descriptions of these. Those of all others are forgotten."""
+    def keep_instruments(self, names: Collection[str]) -> None:
+        """The descriptions of all others are forgotten."""
         with self._db:
-            query = "DELETE FROM instruments WHERE name NOT IN (SELECT value FROM json_each(?))"
+            query = f"DELETE FROM instruments WHERE name NOT IN {_GIVEN}"
             self._db.execute(query, [json.dumps(list(names))])
-        return {name: json.loads(d) for name, d in self._db.execute("SELECT * FROM instruments")}
 
-    def fitted_with(self) -> dict[str, list[str] | None]:
+    def instrument(self, name: str) -> Any:
+        query = "SELECT description FROM instruments WHERE name = ?"
+        return json.loads(self._db.execute(query, [name]).fetchone()[0])
+
+    def fitted_with(self, keys: Collection[str]) -> dict[str, list[str] | None]:
         """The instruments that each job was given; None if it was cut off while being redone."""
-        query = "SELECT key, instruments FROM jobs JOIN inputs USING (key)"
-        return {key: json.loads(names) for key, names in self._db.execute(query)}
+        query = f"SELECT key, instruments FROM jobs WHERE key IN {_GIVEN}"
+        rows = self._db.execute(query, [json.dumps(list(keys))])
+        return {key: json.loads(names) for key, names in rows}
 
     def is_done(self, key: str) -> bool:
         """Whether the job has succeeded on its present input, and its files are as it left them."""

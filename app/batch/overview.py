@@ -144,13 +144,14 @@ def run_report(
 
 
 def _instrument_sections(instruments: InstrumentList) -> list[ReportSection]:
-    family, rows = list(instruments.current.values()), list(instruments.rows.values())
+    kept = {name: instrument for name, instrument in instruments.current.items() if instrument}
+    family, rows = list(kept.values()), list(instruments.rows.values())
     listed = "instrument_curves.csv lists the curves that measured it, and any that were left out."
     sections = [
         replace(
             instrument_section(instrument, family), title=f"Instrument {name}", text=listed, rows=()
         )
-        for name, instrument in islice(instruments.current.items(), MOST_IN_FULL)
+        for name, instrument in islice(kept.items(), MOST_IN_FULL)
     ]
     if len(rows) > len(sections) or len(rows) > 1:
         header = ["Instrument", "Status", "Curves", "Rows", "k (pN/nm)", "Free σ² (nm²/s)"]

@@ -1,25 +1,28 @@
 """The two passes over the files: one measures the instrument, and the other fits the teeth."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
+import spa_core as spa
 from spa_core import InputError
 
 from ..project.safe_text import printable
 from ..project.units import count
 from . import earlier
 from .journal import Journal, Outcome
+from .listing import Listing, in_blocks
 from .plan import Inputs, Job
 from .pool import Work, outcomes
 from .pooling import Pooling
 from .spool import Spool
-from .worker import Task, fit, survey
+from .worker import Task, first_pass, fit
 
 # Workers are forked, which is unsafe while tqdm's own thread runs.
 tqdm.monitor_interval = 0
@@ -35,33 +38,40 @@ class Passes:
     spool: Spool
     task: Task
     workers: int
-    jobs_in: Callable[[list[Path]], list[Job]]
+    jobs_in: Callable[[list[Path]], Iterable[Job]]
     """The jobs that this run would make of other files."""
 
-    def run(self, jobs: Sequence[Job], inputs: Inputs) -> Pooling:
+    def run(self, jobs: Listing[Job], inputs: Inputs) -> dict[str, spa.Instrument | None]:
+        """Returns today's instruments by id. Past the first block, only their ids are kept."""
         journal = self.journal
-        jobs = list(earlier.under_earlier_names(jobs, journal))
         journal.relocate((job.key, earlier.origin_of(job)) for job in jobs)
-        unnamed = journal.inputs().keys() - {job.key for job in jobs}
-        if gone := earlier.removed(unnamed, inputs, journal):
+        if gone := list(earlier.removed(jobs, inputs, journal)):
             warn(
                 f"{count(len(gone), 'file')} of an earlier run, such as {gone[0]}, can no longer "
                 "be found there, and will leave the summary and the instrument."
             )
             journal.drop_inputs(gone)
-        settled = self._survey(jobs)
+        settled: set[str] = set()
+        for block in _announced(in_blocks(jobs, len(jobs))):
+            settled |= self._first_pass(block)
         journal.sweep()
-        pooling = Pooling.of(journal.motions())
-        for measurement in pooling.measurements.values():
-            if measurement.problem:
-                warn(measurement.problem)
-        journal.add_instruments(pooling.descriptions())
-        self._fit(self._waiting(jobs, settled, pooling), pooling)
-        return pooling
+        instruments: dict[str, spa.Instrument | None] = {}
+        for keys in _announced(journal.blocks()):
+            pooling = Pooling.of(journal.motions(keys))
+            for measurement in pooling.measurements.values():
+                if measurement.problem:
+                    warn(measurement.problem)
+            journal.add_instruments(pooling.descriptions())
+            named = {key: job for key in keys if (job := jobs.get(key)) and job.fitted}
+            self._fit(self._waiting(named, settled, pooling), pooling)
+            keep = not instruments
+            for name, instrument in pooling.instruments.items():
+                instruments.setdefault(name, instrument if keep else None)
+        return instruments
 
-    def _survey(self, jobs: Sequence[Job]) -> set[str]:
+    def _first_pass(self, jobs: Sequence[Job]) -> set[str]:
         """Read what is new. Returns the keys of the jobs that need no second pass."""
-        journal, known, settled = self.journal, self.journal.inputs(), set()
+        journal, settled = self.journal, set()
 
         def keep(job: Job, outcome: Outcome) -> list[str]:
             if outcome.failure:
@@ -74,16 +84,16 @@ class Passes:
             settled.add(job.key)
             return journal.record(job.key, outcome, [])
 
-        new = [job for job in jobs if not _is_unchanged(job, known.get(job.key))]
-        self._each(new, partial(survey, task=self.task), keep, "Reading")
+        new = [job for job in jobs if not _is_unchanged(job, journal.fingerprint(job.key))]
+        self._each(new, partial(first_pass, task=self.task), keep, "Reading")
         return settled
 
-    def _waiting(self, jobs: Sequence[Job], settled: set[str], pooling: Pooling) -> list[Job]:
+    def _waiting(self, named: Mapping[str, Job], settled: set[str], pooling: Pooling) -> list[Job]:
         """What has no results yet, and what was fitted with another instrument than today's."""
-        journal, named = self.journal, {job.key: job for job in jobs if job.fitted}
+        journal = self.journal
         outdated = {
             key
-            for key, used in journal.fitted_with().items()
+            for key, used in journal.fitted_with(pooling.given).items()
             if used != self._stamp(key, pooling) and key not in settled
         }
         due = [key for key in named if key not in settled]
@@ -106,10 +116,8 @@ class Passes:
         return [*given, pooling.files_checksum] if given and "report" in self.task.extras else given
 
     def _fit(self, jobs: Sequence[Job], pooling: Pooling) -> None:
-        known = self.journal.inputs()
-
         def keep(job: Job, outcome: Outcome) -> list[str]:
-            if outcome.fingerprint not in ("", known[job.key]):
+            if outcome.fingerprint not in ("", self.journal.fingerprint(job.key)):
                 outcome = Outcome(failure=f"{job.key}: it changed during the run. Run this again.")
             return self.journal.record(job.key, outcome, self._stamp(job.key, pooling))
 
@@ -128,6 +136,16 @@ class Passes:
             for job, outcome in tqdm(finished, verb, len(jobs), unit="file", mininterval=pause):
                 for text in (*keep(job, outcome), *(f"{job.key}: {w}" for w in outcome.warnings)):
                     warn(text)
+
+
+def _announced(blocks: Iterable[list[Any]]) -> Iterator[list[Any]]:
+    """The progress bar starts again with each block, so say where the run is."""
+    done = 0
+    for block in blocks:
+        if done:
+            warn(f"Files {done + 1:,} to {done + len(block):,}:")
+        yield block
+        done += len(block)
 
 
 def _is_unchanged(job: Job, fingerprint: str | None) -> bool:

@@ -4,11 +4,21 @@ import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import count, islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from spa_core import CurveEdits, InputError, group_files
-from spa_core.readers import DiskFile, File, base_name, is_clutter
+from spa_core.readers import (
+    MAX_FILES,
+    MAX_UNPACKED_BYTES,
+    DiskFile,
+    File,
+    base_name,
+    check_limit,
+    is_clutter,
+    needs_others,
+)
 
 from ..analysis.settings_file import Recipe, is_settings
 from ..content.fit_results import given
@@ -18,6 +28,7 @@ from ..project.safe_text import printable
 from ..project.saved import json_bytes
 from ..project_file import is_project, unpack_project
 from .journal import JOURNAL
+from .listing import MOST_FILES, Listing, in_blocks
 
 
 def described(options: ReadOptions | Answer) -> dict[str, Any]:
@@ -70,39 +81,56 @@ class Job:
 class Inputs:
     places: list[Path]
     """As the command named them."""
-    files: list[File]
-    projects: dict[str, Project]
-    paths: dict[str, Path]
-    """Of `files` and `projects`, by name."""
+    files: Listing[DiskFile]
+    projects: dict[DiskFile, Project]
     passed_over: list[str]
     """A sentence on each thing in a folder that is not read."""
 
-    def jobs(self, recipe: Recipe, overrides: Mapping[str, Any]) -> list[Job]:
+    def jobs(self, recipe: Recipe, overrides: Mapping[str, Any]) -> Listing[Job]:
         """`recipe` is for plain files. A project has its own, which only `overrides` replace."""
-        corrections, jobs = Corrections(recipe.corrections), []
-        for group in group_files(self.files):
-            own = corrections.options_for(group)
-            job = Job(
-                files=tuple(group),
-                key=printable(group[0].name),
-                paths=tuple(dict.fromkeys(map(self._path_of, group))),
-                options=replace(own, **given(recipe.read)) if own else recipe.read,
-                corrected=bool(own),
-                answers=() if own else recipe.answers,
-            )
-            jobs.append(job)
-        for name, project in self.projects.items():
-            jobs += _project_jobs(name, self.paths[name], project, overrides)
-        if not jobs:
+        corrections, jobs, total = Corrections(recipe.corrections), Listing[Job](), len(self.files)
+        held = 0
+        for block in in_blocks(self.files, total):
+            paths = {file.name: file.path for file in block}
+            for group in group_files(block):
+                if total > len(block) and (needy := next(filter(needs_others, group), None)):
+                    raise InputError(
+                        f"{needy.name} belongs to a simulation, whose files can be matched only "
+                        f"among {MAX_FILES:,} at once. Name its folder in a run of its own."
+                    )
+                held += sum(len(file.data) for file in group if not isinstance(file, DiskFile))
+                check_limit(group[0].name, held, MAX_UNPACKED_BYTES, "unpacked bytes in all")
+                own = corrections.options_for(group)
+                job = Job(
+                    files=tuple(group),
+                    key=printable(group[0].name),
+                    paths=tuple(dict.fromkeys(_path_of(file, paths) for file in group)),
+                    options=replace(own, **given(recipe.read)) if own else recipe.read,
+                    corrected=bool(own),
+                    answers=() if own else recipe.answers,
+                )
+                add_job(jobs, job)
+        for file, project in self.projects.items():
+            for job in _project_jobs(file.name, file.path, project, overrides):
+                add_job(jobs, job)
+        if not len(jobs):
             raise InputError("There are no recordings there. Check the path.")
-        return sorted(_with_distinct_keys(jobs), key=lambda job: job.key)
+        return jobs
 
-    def _path_of(self, file: File) -> Path:
-        """A zip's members are named as if it were a folder."""
-        if isinstance(file, DiskFile):
-            return file.path
-        names = (file.name, *map(str, PurePosixPath(file.name).parents))
-        return next(self.paths[name] for name in names if name in self.paths)
+
+def add_job(jobs: Listing[Job], job: Job) -> None:
+    """Under a key that no other has."""
+    keys = (job.key + f" ({number})" * (number > 1) for number in count(1))
+    job = replace(job, key=next(key for key in keys if key not in jobs))
+    jobs.put(job.key, job, large=not all(isinstance(file, DiskFile) for file in job.files))
+
+
+def _path_of(file: File, paths: Mapping[str, Path]) -> Path:
+    """A zip's members are named as if it were a folder."""
+    if isinstance(file, DiskFile):
+        return file.path
+    names = (file.name, *map(str, PurePosixPath(file.name).parents))
+    return next(paths[name] for name in names if name in paths)
 
 
 def find_inputs(paths: Sequence[Path], out: Path) -> Inputs:
@@ -116,50 +144,54 @@ def find_inputs(paths: Sequence[Path], out: Path) -> Inputs:
         base = Path(os.path.commonpath([place.parent for place in places]))
     except ValueError:  # on different drives
         base = None
-    files: dict[str, File] = {}
-    projects: dict[str, Project] = {}
-    found: dict[str, Path] = {}
     passed_over: list[str] = []
+    # Counted first, so that too many are refused before any is opened.
+    found = (path for place in places for path in _walk(place, out, [], set()))
+    if next(islice(found, MOST_FILES, None), None):
+        raise InputError(f"A run takes up to {MOST_FILES:,} files. Analyse them in parts.")
+    files, projects = Listing[DiskFile](), {}
     for place in places:
-        for path in _walk(place, out, passed_over) if place.is_dir() else [place]:
+        for path in _walk(place, out, passed_over, set()):
             file = DiskFile((path.relative_to(base) if base else path).as_posix(), path)
             kind = _kind(file)
             if kind == "data":
-                files[file.name], found[file.name] = file, path
+                files.put(file.name, file, path)
             elif path != place:
                 passed_over.append(
                     f"{file.name} is passed over: a {kind} file counts only if named."
                 )
             elif kind == "project":
-                projects[file.name], found[file.name] = unpack_project(file.load()), path
+                projects[file] = unpack_project(file.load())
             else:
                 raise InputError(f"{file.name} is a settings file. Give it after --settings.")
-    return Inputs(
-        places=places,
-        files=list(files.values()),
-        projects=projects,
-        paths=found,
-        passed_over=passed_over,
-    )
+    return Inputs(places=places, files=files, projects=projects, passed_over=passed_over)
 
 
-def _walk(root: Path, out: Path, passed_over: list[str]) -> Iterator[Path]:
+def _walk(folder: Path, out: Path, passed_over: list[str], seen: set[Path]) -> Iterator[Path]:
     """Results, of this run or an earlier one, are no input. What cannot be listed fails later."""
-    unlisted: list[OSError] = []
-    seen = set()
-    for folder, folders, names in os.walk(root, onerror=unlisted.append, followlinks=True):
-        place = Path(folder).resolve()
-        if JOURNAL in names and place != out.resolve():
-            passed_over.append(f"{folder} is passed over: it holds the results of another run.")
-        elif JOURNAL not in names and place == out.resolve() and (names or folders):
+    try:
+        entries = os.scandir(folder)
+    except OSError:
+        yield folder
+        return
+    with entries:
+        place, folders = folder.resolve(), []
+        if os.path.exists(folder / JOURNAL):
+            if place != out.resolve():
+                passed_over.append(f"{folder} is passed over: it holds the results of another run.")
+            return
+        if place == out.resolve() and next(entries, None):
             raise InputError(f"{out} is among the input, and not empty. Give --out a new folder.")
-        if place in seen or JOURNAL in names:
-            folders.clear()
-            continue
+        if place in seen:
+            return
         seen.add(place)
-        folders[:] = sorted(name for name in folders if not is_clutter(name))
-        yield from (Path(folder, name) for name in sorted(names) if not is_clutter(name))
-    yield from (Path(error.filename) for error in unlisted)
+        for entry in (entry for entry in entries if not is_clutter(entry.name)):
+            if os.path.isdir(entry):
+                folders.append(entry.name)
+            else:
+                yield folder / entry.name
+    for name in sorted(folders):
+        yield from _walk(folder / name, out, passed_over, seen)
 
 
 def _kind(file: DiskFile) -> str:
@@ -208,10 +240,3 @@ def _chosen_range(selection: Selection) -> dict[int, tuple[float, float]]:
 def _curve_index(key: str) -> int | None:
     index = key.partition("/")[2]
     return int(index) if index.isdecimal() else None
-
-
-def _with_distinct_keys(jobs: Sequence[Job]) -> Iterator[Job]:
-    copies: dict[str, int] = {}
-    for job in jobs:
-        copies[job.key] = number = copies.get(job.key, 0) + 1
-        yield job if number == 1 else replace(job, key=f"{job.key} ({number})")

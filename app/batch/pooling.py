@@ -3,8 +3,9 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import spa_core as spa
 from spa_core.curves import matching_instrument
@@ -14,9 +15,16 @@ from ..project.saved import json_bytes
 from .instrument_tables import describe
 from .motions import MotionReader, Sighting
 
+_IDS: WeakKeyDictionary[spa.Instrument, str] = WeakKeyDictionary()
 
-@lru_cache(maxsize=256)
+
 def instrument_id(instrument: spa.Instrument) -> str:
+    if instrument not in _IDS:
+        _IDS[instrument] = _checksum(instrument)
+    return _IDS[instrument]
+
+
+def _checksum(instrument: spa.Instrument) -> str:
     """Changes with anything that was pooled, but not with the files' names or their order."""
     checksum = hashlib.sha256()
     for motion in instrument.motions:

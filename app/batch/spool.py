@@ -20,7 +20,7 @@ class Spool:
         self._file.close()
 
     def put(self, key: str, data: bytes) -> None:
-        if (end := self._file.seek(0, os.SEEK_END)) + len(data) <= _MOST_BYTES:
+        if data and (end := self._file.seek(0, os.SEEK_END)) + len(data) <= _MOST_BYTES:
             self._file.write(data)
             self._places[key] = end, len(data)
 

@@ -37,8 +37,8 @@ class Task:
     pooling: Pooling = field(default_factory=Pooling)
 
 
-def survey(job: Job, task: Task) -> Outcome:
-    """The first pass. Simulated pulls need no instrument, so they are fitted at once."""
+def first_pass(job: Job, task: Task) -> Outcome:
+    """Simulated pulls need no instrument, so they are fitted at once."""
     try:
         fingerprint, options, traces = read = _read(job)
         outcome = Outcome(

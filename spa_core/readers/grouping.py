@@ -65,6 +65,12 @@ def find_runs(files: Iterable[File]) -> list[Run]:
     return sorted(runs, key=lambda run: min(order[id(file)] for file in run.files))
 
 
+def needs_others(file: File) -> bool:
+    """Whether it is a part of a simulation, whose other files may have to be read with it."""
+    known = identify(file)
+    return known.format in _SIMULATIONS or bool(known.settings_kind)
+
+
 def recorded_files(group: Sequence[File]) -> Sequence[File]:
     """Those files of one run that hold its samples, without its inputs."""
     return group if len(group) == 1 else [file for run in find_runs(group) for file in run.files]

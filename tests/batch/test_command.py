@@ -189,7 +189,7 @@ def test_a_killed_run_resumes_to_identical_output(data, saw, quick, capsys):
 
 
 @needs_fork
-@pytest.mark.parametrize("step", ["survey", "fit"])
+@pytest.mark.parametrize("step", ["first_pass", "fit"])
 def test_a_file_that_kills_its_worker_fails_alone(data, saw, step, quick, monkeypatch):
     def dies_on_b(job, task):
         if job.key.endswith("b.csv"):

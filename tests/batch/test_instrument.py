@@ -13,10 +13,10 @@ import spa_core as spa
 from spa_core.synthetic import PICOFORCE
 from spa_lab.analysis.analysis import analyse
 from spa_lab.analysis.library import read_project
-from spa_lab.batch import command
+from spa_lab.batch import command, listing, plan
 from spa_lab.batch.motions import MotionReader, pack_motions
 from spa_lab.cli import main
-from spa_lab.demos.curves import _as_table
+from spa_lab.demos.curves import _as_table, opening_demos
 from spa_lab.project.project import Project, Provenance, ReadOptions, Selection, Upload, curve_key
 from spa_lab.project_file import save_project
 from tests.export.support import read_csv
@@ -221,3 +221,37 @@ def test_a_real_day_gives_values(shared_data):
     assert 1200 < read_csv("out/instrument.csv").free_diffusion.item() < 1600
     teeth = read_csv("out/summary.csv").query("samples >= 60 and ends_in != 'adhesion'")
     assert (teeth.diffusion_kind == "value").mean() >= 0.9
+
+
+def test_a_long_run_is_measured_block_by_block_in_the_order_of_recording(monkeypatch, capsys):
+    monkeypatch.setattr(listing, "MOST_AT_ONCE", 4)
+    store("night", range(5, 12))
+    assert analyze("night") == 0
+    summary = read_csv("out/summary.csv").set_index(["curve", "tooth"]).sort_index()
+    assert len(read_csv("out/instrument.csv")) == 3
+    for name, block in (("first", [5, 6]), ("last", [9, 10, 11])):
+        store(name, block)
+        assert analyze(name, out=f"{name}_out") == 0
+        alone = read_csv(f"{name}_out/summary.csv").set_index(["curve", "tooth"]).sort_index()
+        columns = ["instrument_id", "diffusion_low", "rupture_force"]
+        assert summary.loc[alone.index, columns].equals(alone[columns])
+    store("night", [12])
+    capsys.readouterr()
+    assert analyze("night") == analyze("night", out="fresh") == 0
+    assert "the teeth of 3 earlier files are fitted again" in capsys.readouterr().err
+    assert contents("out") == contents("fresh")
+
+
+def test_a_simulation_among_too_many_files_and_a_run_past_the_limit_are_refused(
+    monkeypatch, capsys
+):
+    monkeypatch.setattr(listing, "MOST_AT_ONCE", 4)
+    store("night", range(3))
+    for file in opening_demos()[-1].upload.files:
+        Path("night", Path(file.name).name).write_bytes(file.data)
+    assert analyze("night") == 1
+    assert "belongs to a simulation" in capsys.readouterr().err
+    monkeypatch.setattr(plan, "MOST_FILES", 5)
+    assert analyze("night") == 1
+    assert "up to 5 files" in capsys.readouterr().err
+    assert not Path("out").exists()

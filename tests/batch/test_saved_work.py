@@ -146,7 +146,8 @@ def test_a_disk_that_takes_nothing_is_not_blamed_on_the_journal(disk, monkeypatc
     store(saw("a.csv", 0))
     assert analyze() == 0
     with monkeypatch.context() as patch:
-        patch.setattr(sqlite3, "connect", disk(sqlite3.connect))
+        sound, broken = sqlite3.connect, disk(sqlite3.connect)
+        patch.setattr(sqlite3, "connect", lambda path, **k: (broken if path else sound)(path, **k))
         assert analyze() == 1
     said = capsys.readouterr().err
     assert "cannot be written" in said
