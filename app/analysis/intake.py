@@ -91,6 +91,8 @@ def _grouped(files: Sequence[InputFile], max_unpacked_bytes: int) -> list[tuple[
 
 def _continuing(upload: Upload, before: Sequence[Upload]) -> Upload:
     """With the user's answers, unless a file that has come since contradicts them."""
+    if upload.key != before[0].key:
+        upload = replace(upload, removed=before[0].removed)
     for old in before:
         if old.options != ReadOptions() and _reads(
             answered := replace(upload, options=old.options)

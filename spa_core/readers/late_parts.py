@@ -4,20 +4,20 @@ Files that come together are meant for each other. Those that come apart may not
 joined only where neither their names nor their contents speak against it.
 """
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import cast
 
 from ..arrays import Floats
-from .assembly import Assembly, Fitness, assemble, calls_of
+from .assembly import Assembly, Fitness, assemble
 from .core.files import File, InputFile, base_name
 from .grouping import find_runs, head_of, is_steered, name_key
+from .late_inputs import Spare, best_addition, may_serve
 from .md import gromacs
 from .md.by_products import is_by_product
 from .md.restarts import chain_restarts
-from .registry import Known, identify
+from .registry import identify
 from .tables import delimited
 
 Files = tuple[InputFile, ...]
@@ -45,20 +45,11 @@ class Regrouping:
     warnings: list[str]
 
 
-@dataclass(frozen=True, eq=False)
-class _Spare:
-    """An input file that no run has taken."""
-
-    known: Known
-    place: int | None = None
-    """Among the earlier groups; None for a new file."""
-
-
 def join_late_parts(earlier: Sequence[Files], new: Sequence[Files]) -> Regrouping:
     """Both are groups as from `group_files`. `earlier` has the most recent first."""
     others = []
     runs: list[Assembly] = []
-    spares: list[_Spare] = []
+    spares: list[Spare] = []
     for files in new:
         if not _sort(files, None, runs, spares):
             others.append(Group(files))
@@ -71,7 +62,7 @@ def join_late_parts(earlier: Sequence[Files], new: Sequence[Files]) -> Regroupin
     return replace(result, groups=others + result.groups)
 
 
-def _sort(files: Files, place: int | None, runs: list[Assembly], spares: list[_Spare]) -> bool:
+def _sort(files: Files, place: int | None, runs: list[Assembly], spares: list[Spare]) -> bool:
     """Add the group to the runs or to the spare inputs. False if it is no part of a simulation."""
     run, *more = find_runs(files)
     if not more and is_steered(run):
@@ -81,16 +72,16 @@ def _sort(files: Files, place: int | None, runs: list[Assembly], spares: list[_S
     # A script that a configuration sources has no mark of its own.
     may_be_script = known.format is delimited.FORMAT and is_by_product(head_of(files[0]))
     if is_spare := len(files) == 1 and bool(known.settings_kind or may_be_script):
-        spares.append(_Spare(known, place))
+        spares.append(Spare(known, place))
     return is_spare
 
 
 class _Joining:
-    def __init__(self, spares: list[_Spare]) -> None:
+    def __init__(self, spares: list[Spare]) -> None:
         self.runs: list[Assembly] = []
         self.spares = spares
         self._touched: set[Assembly] = set()
-        self._gone: set[_Spare] = set()
+        self._gone: set[Spare] = set()
         self._released: list[File] = []
         self._repeated = 0
         self._warnings: list[str] = []
@@ -177,26 +168,26 @@ class _Joining:
         owned = {(run.folder, run.key) for run in self.runs}
         # An input named after one run may have been taken by another before that one came.
         misplaced = [
-            _Spare(entry, place=-1)
+            Spare(entry, place=-1)
             for run in self.runs
             for entry in run.inputs
             if (key := name_key(entry.file)) != run.key and (entry.file.folder, key) in owned
         ]
         self._gone.update(misplaced)
         keys = {spare: name_key(spare.known.file) for spare in [*self.spares, *misplaced]}
-        served: set[tuple[str, _Spare]] = set()
-        objections: dict[_Spare, Assembly] = {}
+        served: set[tuple[str, Spare]] = set()
+        objections: dict[Spare, Assembly] = {}
         for index, run in enumerate(self.runs):
             offered = [
                 spare
                 for spare, key in keys.items()
                 if (key == run.key or (spare.known.file.folder, key) not in owned)
                 and (run.name, spare) not in served
-                and _may_serve(spare.known, key, run)
+                and may_serve(spare.known, key, run)
             ]
             if run not in self._touched and all(spare.place is not None for spare in offered):
                 continue
-            while step := _best_addition(run, offered, objections):
+            while step := best_addition(run, offered, objections):
                 before, run = run, step
                 taken = [s for s in offered if run.holds(s.known.file)]
                 offered = [spare for spare in offered if spare not in taken]
@@ -214,7 +205,7 @@ class _Joining:
             elif spare not in self._gone:
                 self._warnings.append(attempt.verdict[1])
 
-    def _note(self, before: Assembly, after: Assembly, taken: list[_Spare]) -> None:
+    def _note(self, before: Assembly, after: Assembly, taken: list[Spare]) -> None:
         self._touched.add(after)
         self._gone.update(taken)
         for spare in taken:
@@ -251,49 +242,6 @@ class _Joining:
         return Regrouping(
             groups=groups, absorbed=absorbed, repeated=self._repeated, warnings=warnings
         )
-
-
-def _may_serve(entry: Known, key: str, run: Assembly) -> bool:
-    """By where it lies and by its name. `key` is what it is named after."""
-    if entry.file.folder not in (run.folder, *run.folder.parents):
-        return False
-    if key == run.key:
-        return True
-    numbers = [re.findall(r"\d+", name) for name in (key, run.key)]
-    is_another_replica = all(numbers) and numbers[0] != numbers[1]
-    # Nothing in one GROMACS file could show that an .mdp of another name is not its own.
-    return not is_another_replica and not (run.lone_kind and run.key)
-
-
-def _best_addition(
-    run: Assembly, offered: list[_Spare], objections: dict[_Spare, Assembly]
-) -> Assembly | None:
-    """The run with more of these inputs. Those that its output contradicts go to `objections`."""
-    newest = {spare.known.file.name: spare for spare in reversed(offered)}.values()
-    usable = [spare for spare in newest if not run.holds(spare.known.file)]
-    lacked = [spare for spare in usable if _lacks(run, spare.known)]
-    # A second input of one kind is more likely the next run's, unless it mends this one.
-    further = [s for s in usable if s not in lacked and s.known.settings_kind]
-    for spares in [lacked] * (len(lacked) > 1) + [[spare] for spare in lacked + further]:
-        inputs = [*run.inputs, *(spare.known for spare in spares)]
-        attempt = assemble(run.outputs, inputs, run.replaces)
-        if not attempt or not any(attempt.holds(spare.known.file) for spare in spares):
-            continue
-        if attempt.fitness > (Fitness.CONTRADICTED if spares[0] in lacked else run.fitness):
-            return attempt
-        if len(spares) == 1 and spares[0] in lacked:
-            objections[spares[0]] = attempt
-    return None
-
-
-def _lacks(run: Assembly, entry: Known) -> bool:
-    name, kind = base_name(entry.file.name).lower(), entry.settings_kind
-    held = {base_name(e.file.name).lower(): e for e in run.inputs if e.settings_kind == kind}
-    if name in run.calls and not any(base_name(e.file.name).lower() == name for e in run.inputs):
-        return True
-    if kind not in run.format.settings_kinds or name in held:
-        return False
-    return not held or name_key(entry.file) == run.key or bool(calls_of([entry.file]) & set(held))
 
 
 def _listed(names: list[str]) -> str:

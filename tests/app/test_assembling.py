@@ -111,6 +111,15 @@ def test_the_page_takes_a_third_file_for_a_run_that_is_open():
     assert (len(state.project.uploads), state.analysis.curve.trace.temperature) == (1, 310)
 
 
+def test_a_removed_coordinate_stays_removed_when_the_mdp_comes():
+    files = run("gromacs/two")
+    mdp = uploads({"md.mdp": files.pop("md.mdp")})
+    project = after(uploads(files))
+    project = project.without({f"{project.uploads[0].key}/1"})
+    (upload,) = take_in(mdp, project.uploads).added_to(project).uploads
+    assert (len(upload.files), upload.removed) == (3, {1})
+
+
 def test_two_runs_dropped_file_by_file_stay_apart():
     files = gromacs("forward") + gromacs("forward", "run002")
     expected, rng = contents(after(files)), np.random.default_rng(0)
