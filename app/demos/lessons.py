@@ -27,8 +27,10 @@ class Demo:
     settings: Settings = field(default_factory=Settings)
 
 
-def simulated_pull(name: str, experiment: Experiment, seed: int = 0) -> tuple[Entry]:
-    """One tooth as an ordinary upload."""
+def simulated_pull(
+    name: str, experiment: Experiment, seed: int = 0, *, kind: str = "curve"
+) -> tuple[Entry]:
+    """One tooth as an ordinary upload. It can be pooled only with others of its `kind`."""
     trace = experiment.simulate(seed)
     rows = np.column_stack([trace.time, trace.stage, trace.extension]).tolist()
     text = (
@@ -38,7 +40,7 @@ def simulated_pull(name: str, experiment: Experiment, seed: int = 0) -> tuple[En
     ) + "".join(f"{time:.8f},{stage:.6f},{extension:.5f}\n" for time, stage, extension in rows)
     start, end = experiment.diffusion_at([30.0, 48.0])
     truth = (
-        f"This curve is simulated: the true σ² is {start:.0f} nm²/s at 30 nm, {end:.0f} at 48 nm."
+        f"This {kind} is simulated: the true σ² is {start:.0f} nm²/s at 30 nm, {end:.0f} at 48 nm."
     )
     # A lone tooth has neither a contact to show its sign nor a baseline to show its zero.
     options = ReadOptions(columns={"stage": {"sign": 1}, "extension": {"sign": 1}, "zero": False})
@@ -69,13 +71,15 @@ DEMOS = {
         title="A transition that smoothing misses",
         text="This molecule has a narrow barrier at 42 nm, yet the smoothed force runs almost "
         "straight through it. The transition test finds it in the residuals: see the pink line.",
-        entries=lambda: _shared_pull("Hidden barrier (simulated)", Setup(hump=60).experiment()),
+        entries=lambda: _shared_pull(
+            "Hidden barrier (simulated)", Setup(hump=60).experiment(), kind="curve with a barrier"
+        ),
     ),
     "noise": Demo(
         title="What ignoring noise does to σ²",
         text="The true σ² averages about 430 nm²/s, but “none” takes the detector's noise for "
         "thermal motion and more than doubles it. Click “joint” in the table to put it right.",
-        entries=partial(_shared_pull, "Noisy detector (simulated)", CASES["A"]),
+        entries=partial(_shared_pull, "Noisy detector (simulated)", CASES["A"], kind="noisy curve"),
         tab="Check",
         section="Noise schemes",
         settings=Settings(noise="none"),
@@ -95,6 +99,7 @@ DEMOS = {
             _shared_pull,
             "Noise step (simulated)",
             Experiment(noise_step=NoiseStep(time=0.22, factor=4)),
+            kind="curve with a step in its noise",
         ),
         tab="Check",
     ),
@@ -102,7 +107,7 @@ DEMOS = {
         title="A filtered recording",
         text="A 4 kHz low-pass filter bends the spectrum down, and the automatic fit follows it. "
         "Move the noise scheme to “joint”, which knows no filter, and watch the map turn red.",
-        entries=partial(_shared_pull, "Filtered (simulated)", CASES["E"]),
+        entries=partial(_shared_pull, "Filtered (simulated)", CASES["E"], kind="filtered curve"),
         tab="Check",
     ),
     "inertia": Demo(

@@ -42,8 +42,9 @@ class Setting:
     def parse(self, text: str) -> Any:
         """The value that `text` spells. Raises InputError if it is not allowed."""
         value: Any = text.strip()
+        convert = {"True": True, "False": False}.get if self.kind is bool else self.kind
         with suppress(ValueError):
-            value = None if value == "auto" and self.default is None else self.kind(value)
+            value = None if value == "auto" and self.default is None else convert(value)
         self.check(value)
         return value
 

@@ -19,6 +19,11 @@ SKIP_CSS_LOOKUPS = """
 const visuals = window.Bokeh.require?.("core/visuals/visual")
 if (visuals) visuals.VisualProperties.prototype._get_css_value = () => ""
 """
+# BokehJS takes a button that is down for 0.3 s for a "press", which ends in no click and no drag.
+COUNT_SLOW_CLICKS = """
+const gestures = window.Bokeh.require?.("core/ui_gestures")
+if (gestures) gestures.UIGestures.press_threshold = 2 ** 30
+"""
 _BROWSERS_OWN = ("dark_theme", "sidebar_open", "sidebar_width")
 
 

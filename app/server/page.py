@@ -163,6 +163,7 @@ def build_page(state: State) -> pmui.Page:
     tabs = TabSwitch(state)
     messages = Notes(state.dismiss, look="toast")
     state.param.watch(lambda event: messages.put(event.new), "messages")
+    messages.put(state.messages)
     page = pmui.Page(
         title="SPA Lab",
         logo=_LOGO,

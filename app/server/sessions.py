@@ -16,7 +16,7 @@ from ..session.allowance import Account, Allowance, ServerMemory
 from .login import User
 from .options import ServerOptions
 
-KEPT = ("project", "library", "tab", "section", "window_at", "setup", "ghost", "presenting")
+KEPT = ("project", "library", "tab", "section", "page", "window_at", "setup", "ghost", "presenting")
 """The parameters of the state that outlast a page."""
 
 

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from spa_core.checks import Setup
 
+from ..analysis.intake import Intake
 from ..analysis.library import Entry
 from ..demos.experiment_sliders import SLIDERS
 from ..demos.lessons import simulated_pull
@@ -17,7 +19,7 @@ _NAME = "Virtual pull"
 def keep_pull(state: State) -> None:
     setup = state.setup
     name = _name(setup, [upload.name for upload in state.project.uploads])
-    state.add_entries(lambda: simulated_pull(name, setup.experiment(), setup.run), _whole)
+    state.add_entries(lambda: simulated_pull(name, setup.experiment(), setup.run), _opened_whole)
 
 
 def _name(setup: Setup, taken: Sequence[str]) -> str:
@@ -31,6 +33,10 @@ def _name(setup: Setup, taken: Sequence[str]) -> str:
         if getattr(setup, control) != getattr(Setup(), control)
     )
     return ", ".join([f"{_NAME} {max(numbers, default=0) + 1}", *moved])
+
+
+def _opened_whole(intake: Intake) -> Intake:
+    return replace(intake, selection=_whole(intake.entries))
 
 
 def _whole(entries: Sequence[Entry]) -> Selection:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -10,11 +11,27 @@ import param
 from spa_core import InputError
 
 from ..analysis.analysis import tooth_index
+from ..analysis.intake import Intake
 from ..analysis.library import Entry
 from ..demos.lessons import DEMOS
-from ..project.project import Selection
-from .links import SECTIONS, Link
+from ..project.project import Project, Selection
+from .demo_changes import Changes
+from .links import NAMES, PAGES, SECTIONS, Link
 from .state import State
+
+_REFUSED = (
+    "This link was not opened: {}. The page does not show what it was meant to. "
+    "Copy the link again, or open the demo from the Demos tab."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _OpenedDemo(Intake):
+    changes: Changes
+
+    def added_to(self, project: Project) -> Project:
+        project = self.changes.applied_to(project, self.uploads)
+        return replace(project, selection=self.selection or project.selection)
 
 
 class Navigator(param.Parameterized):
@@ -27,46 +44,53 @@ class Navigator(param.Parameterized):
         super().__init__()
         self._state = state
         self._demo = ""
-        self._curves: list[str] = []
+        self._entries: Sequence[Entry] = ()
+        """The demo's, as they are before any change."""
         self._guiding = False
         state.param.watch(
             lambda event: self.open(Link.to_demo(event.new)), "opening", onlychanged=False
         )
-        state.param.watch(self._follow, ["project", "tab", "section", "setup", "presenting"])
+        shown = ["project", "tab", "section", "page", "window_at", "setup", "presenting"]
+        state.param.watch(self._follow, shown)
 
     def open_query(self, query: Mapping[str, str], tabs: Sequence[str]) -> None:
         try:
-            if "demo" in query:
+            if query.keys() & NAMES:
                 self.open(Link.from_query(query, tabs))
         except InputError as error:
-            self._state.tell(str(error))
+            self._state.tell(_REFUSED.format(error))
 
     def open(self, link: Link) -> None:
         state = self._state
-        self._demo, self._curves, self._guiding = link.demo, [], True
-        state.set_settings(**vars(link.settings))
+        self._demo, self._entries, self._guiding = link.demo, (), True
+        state.project = replace(state.project, settings=link.settings, display=link.display)
         state.param.update(
             tab=link.tab,
             section=link.section,
+            page=link.page,
             setup=link.setup,
-            window_at=None,
+            window_at=link.window_at,
             presenting=state.presenting or bool(link.present),
         )
         if link.demo != "virtual":
-            state.add_entries(DEMOS[link.demo].entries, partial(self._select, link))
+            state.add_entries(DEMOS[link.demo].entries, partial(self._take_in, link))
         self._follow()
 
     def dismiss_guide(self) -> None:
         self._guiding = False
         self._follow()
 
-    def _select(self, link: Link, entries: Sequence[Entry]) -> Selection:
-        curves = [curve.key for entry in entries for curve in entry.curves]
+    def _take_in(self, link: Link, demo: Intake) -> Intake:
+        curves = _curve_keys(demo.entries)
+        if link.curve >= len(curves) or not link.changes.fits(demo.uploads):
+            raise InputError(_REFUSED.format("it names a curve that this demo does not have"))
         if link.demo == self._demo:
-            self._curves = curves
+            self._entries = demo.entries
         time_range = None if link.start is None or link.end is None else (link.start, link.end)
-        curve = curves[min(link.curve, len(curves) - 1)]
-        return Selection(curve=curve, tooth_at=link.tooth_at, time_range=time_range)
+        chosen = Selection(curve=curves[link.curve], tooth_at=link.tooth_at, time_range=time_range)
+        return _OpenedDemo(
+            uploads=demo.uploads, entries=demo.entries, selection=chosen, changes=link.changes
+        )
 
     def _follow(self, *events: Any) -> None:
         link, tab = self._link(), self._state.tab
@@ -80,22 +104,34 @@ class Navigator(param.Parameterized):
         shared: dict[str, Any] = {
             "tab": state.tab or "Fit",
             "settings": state.project.settings,
+            "display": state.project.display,
             "present": int(state.presenting),
         }
         if state.tab == DEMOS["virtual"].tab:
             return Link(demo="virtual", section=SECTIONS[0], setup=state.setup, **shared)
-        if selection.curve not in self._curves:
+        curves = _curve_keys(self._entries)
+        if selection.curve not in curves:
+            return None
+        changes = Changes.of(state.project, [entry.upload for entry in self._entries])
+        if changes.pooling.companions:  # they come from the user's own files
             return None
         start, end = selection.time_range or (None, None)
         return Link(
             demo=self._demo,
             section=state.section or SECTIONS[0],
-            curve=self._curves.index(selection.curve),
+            page=state.page or PAGES[0],
+            window_at=state.window_at,
+            changes=changes,
+            curve=curves.index(selection.curve),
             tooth_at=selection.tooth_at,
             start=start,
             end=end,
             **shared,
         )
+
+
+def _curve_keys(entries: Sequence[Entry]) -> list[str]:
+    return [curve.key for entry in entries for curve in entry.curves]
 
 
 def step_curve(state: State, direction: int) -> None:

@@ -42,6 +42,7 @@ class State(param.Parameterized):
     messages = param.Parameter[tuple[Note, ...]](())
     tab = param.String(doc="The title of the tab in view.")
     section = param.String(doc="The title of the Check tab's section in view.")
+    page = param.String(doc="The title of the Population tab's page in view.")
     window_at = param.Parameter[float | None](doc="An extension in the window that Check shows.")
     setup = param.Parameter[Setup](Setup(), doc="The virtual experiment's instrument.")
     opening = param.String(doc="Assign the name of a demo to open it.")
@@ -73,15 +74,14 @@ class State(param.Parameterized):
     def add_entries(
         self,
         make: Callable[[], Sequence[Entry]],
-        choose: Callable[[Sequence[Entry]], Selection] | None = None,
+        adapt: Callable[[Intake], Intake] = lambda intake: intake,
     ) -> None:
         """Like `add_files`, for what `make` builds and reads in the background, such as demos."""
 
         def unpack(present: Sequence[Upload]) -> Intake:
             entries = tuple(make())
             self.allowance.admit(entries)
-            uploads, selection = tuple(e.upload for e in entries), choose and choose(entries)
-            return Intake(uploads=uploads, entries=entries, selection=selection)
+            return adapt(Intake(uploads=tuple(e.upload for e in entries), entries=entries))
 
         self._add(unpack)
 

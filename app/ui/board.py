@@ -7,7 +7,7 @@ from typing import Any
 import param
 from panel.custom import Children, JSComponent
 
-from ..render.private_hooks import SKIP_CSS_LOOKUPS
+from ..render.private_hooks import COUNT_SLOW_CLICKS, SKIP_CSS_LOOKUPS
 from .text import script, style
 
 
@@ -43,7 +43,7 @@ class Board(JSComponent):
     template = param.String()
     status = param.ClassSelector(class_=BoardStatus, default=BoardStatus(), allow_None=False)
 
-    _esm = SKIP_CSS_LOOKUPS + script("board")
+    _esm = SKIP_CSS_LOOKUPS + COUNT_SLOW_CLICKS + script("board")
     _stylesheets = style("board")
 
     def __init__(self, template: str, cards: Mapping[str, Card]) -> None:

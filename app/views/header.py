@@ -17,6 +17,8 @@ _KEYS = {
     "ArrowLeft": (step_tooth, -1),
     "ArrowRight": (step_tooth, 1),
 }
+# The tabs on which nothing would show the step. The list of curves is always in sight.
+_UNSEEN_IN = {step_curve: (), step_tooth: ("Instrument", "Simulate", "Demos")}
 
 
 class Header:
@@ -40,7 +42,8 @@ class Header:
             self._state.presenting = bool(message["presenting"])
         elif message.get("key") in _KEYS:
             step, direction = _KEYS[message["key"]]
-            step(self._state, direction)
+            if self._state.tab not in _UNSEEN_IN[step]:
+                step(self._state, direction)
 
     def _follow(self, *events: Any) -> None:
         state, navigator = self._state, self._navigator

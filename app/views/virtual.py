@@ -122,7 +122,8 @@ class VirtualView(View[Simulation]):
             used = f"Fitted with M = {result.model.window_count} and “{result.model.noise}”."
             findings.append(Note(text=f"{used} The sidebar's settings apply here too."))
         numbers = virtual.setup_readouts(experiment, trials if len(trials) == REPEATS else ())
-        return Content(verdict=answer, panels={"numbers": numbers, "findings": findings})
+        panels = {"numbers": numbers, "findings": findings}
+        return Content(verdict=answer, heading="Virtual experiment", panels=panels)
 
     def draw(self, content: Content[Simulation]) -> None:
         super().draw(content)

@@ -5,6 +5,22 @@ function element(tag, properties = {}, ...children) {
   return node
 }
 
+// Like `replaceChildren`, but nodes are updated in place. A replaced one would lose the keyboard's
+// focus, and a click that has begun on it.
+function redraw(parent, ...children) {
+  children.forEach((fresh, index) => {
+    const old = parent.childNodes[index]
+    if (!old) return parent.append(fresh)
+    if (old.nodeName != fresh.nodeName) return old.replaceWith(fresh)
+    if (old instanceof Text) return Object.assign(old, {data: fresh.data})
+    for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name)
+    for (const {name, value} of fresh.attributes) old.setAttribute(name, value)
+    Object.assign(old, {onclick: fresh.onclick, onkeydown: fresh.onkeydown})
+    redraw(old, ...fresh.childNodes)
+  })
+  while (parent.childNodes.length > children.length) parent.lastChild.remove()
+}
+
 function follow(model, names, draw) {
   for (const name of names) model.on(name, draw)
   draw()

@@ -32,7 +32,7 @@ export function render({model}) {
   })
 
   follow(model, ["rows"], () => {
-    list.replaceChildren(...model.rows.map(([title, detail, buttons]) => element(
+    redraw(list, ...model.rows.map(([title, detail, buttons]) => element(
       "li", {},
       element("span", {}, title, element("small", {}, detail)),
       ...buttons.map(([label, value]) => element(

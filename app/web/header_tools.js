@@ -1,6 +1,7 @@
 // As much as the window has room for: 1.2 on a small laptop, 1.5 at full HD.
 const typeScale = () => Math.max(1.2, Math.min(innerWidth / 1280, innerHeight / 700, 2))
 const LINE_SCALE = 1.7
+const THEME_KEY = "spa-lab-theme"
 const ARROWS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"]
 const USES_KEYS = "input, textarea, select, aside, [role=listbox], [role=tab], [role=menu], [role=combobox]"
 
@@ -88,9 +89,34 @@ function helpDrawer(model) {
   return [button, drawer]
 }
 
+// The address has the first word, then the last choice made in this browser, then the system.
+function followTheme(onChange) {
+  const page = [...Bokeh.documents[0].all_models].find((model) => model.class_name == "Page").data
+  const system = matchMedia("(prefers-color-scheme: dark)")
+  const address = () => new URL(location.href)
+  const wantsDark = () => {
+    const choices = [address().searchParams.get("theme"), localStorage.getItem(THEME_KEY)]
+    const choice = choices.find((name) => ["light", "dark"].includes(name))
+    return choice ? choice == "dark" : system.matches
+  }
+  const theme = () => page.dark_theme ? "dark" : "light"
+  page.properties.dark_theme.change.connect(() => {
+    if (page.dark_theme != wantsDark()) {
+      localStorage.setItem(THEME_KEY, theme())
+      const plain = address()
+      plain.searchParams.delete("theme")
+      history.replaceState(history.state, "", plain)
+    }
+    onChange(theme())
+  })
+  system.onchange = () => { page.dark_theme = wantsDark() }
+  system.onchange()
+  onChange(theme())
+}
+
 // The address bar also holds this session's key, which a link for others should not.
 function demoLink(model) {
-  const link = element("a", {target: "_blank", title: "Copy a link to this demo and its settings"}, "Link")
+  const link = element("a", {target: "_blank", title: "Copy a link to this demo as you see it"}, "Link")
   link.onclick = async (event) => {
     // Over plain HTTP there is no clipboard, and the link opens in a new tab instead.
     if (!navigator.clipboard) return
@@ -98,16 +124,19 @@ function demoLink(model) {
     link.textContent = await navigator.clipboard.writeText(link.href).then(() => "Copied", () => "Failed")
     setTimeout(() => { link.textContent = "Link" }, 1500)
   }
-  follow(model, ["query"], () => {
+  let theme
+  function update() {
     const address = new URL(location.href)
     const own = new URLSearchParams()
     for (const [name, value] of Object.entries(model.query)) {
       for (const query of [address.searchParams, own]) value == null ? query.delete(name) : query.set(name, value)
     }
-    link.href = `?${own}`
+    link.href = `?${own}&theme=${theme}`
     link.style.visibility = own.size ? "" : "hidden"
     if (address.href != location.href) history.replaceState(history.state, "", address)
-  })
+  }
+  followTheme((name) => { theme = name; update() })
+  model.on("query", update)
   return link
 }
 

@@ -3,7 +3,7 @@ const SIGNS = {good: "✓", info: "i", warning: "!", error: "!"}
 export function render({model}) {
   const list = element("div", {className: model.look, role: model.look == "toast" ? "alert" : "status"})
   follow(model, ["items", "heading"], () => {
-    list.replaceChildren(...model.items.map((note) => {
+    redraw(list, ...model.items.map((note) => {
       const text = element("p", {title: model.look == "banner" ? note.text : ""}, note.text)
       const body = element("div", {}, text)
       if (model.heading) body.append(element("h3", {title: model.heading}, model.heading))

@@ -2,7 +2,6 @@ export function render({model}) {
   const table = element("table")
   let selected = -1
   follow(model, ["header", "rows", "selected"], () => {
-    const focused = [...table.querySelectorAll("tbody tr")].indexOf(table.getRootNode().activeElement)
     const rows = model.rows.map((cells, index) => {
       const pick = () => model.send_msg(index)
       const onkeydown = (event) => { if (event.key == "Enter") pick() }
@@ -12,8 +11,7 @@ export function render({model}) {
       )
     })
     const header = element("tr", {}, ...model.header.map((name) => element("th", {}, name)))
-    table.replaceChildren(element("thead", {}, header), element("tbody", {}, ...rows))
-    rows[focused]?.focus()
+    redraw(table, element("thead", {}, header), element("tbody", {}, ...rows))
     // A new table has no size until the page has laid it out.
     if (model.selected != selected) setTimeout(() => table.tBodies[0].rows[selected]?.scrollIntoView({block: "nearest"}), 100)
     selected = model.selected

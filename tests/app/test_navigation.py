@@ -9,14 +9,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import spa_core as spa
+from spa_core import CurveEdits
 from spa_core.checks.planner import Setup
 from spa_core.synthetic import CASES
+from spa_lab.analysis.members import make_membership, with_included, with_label
 from spa_lab.demos.experiment_sliders import CANTILEVERS, SLIDERS, cantilever_of
 from spa_lab.demos.lessons import DEMOS, simulated_pull
-from spa_lab.project.project import Settings
+from spa_lab.project.project import ReadOptions, Settings, upload_key
 from spa_lab.session import jobs
+from spa_lab.session.demo_changes import Changes
 from spa_lab.session.links import NAMES, Link
 from spa_lab.session.navigation import Navigator, step_curve, step_tooth
+from spa_lab.views.population.page import choose, set_pooling
 from tests.app.support import new_state, sawtooth_file
 
 TABS = ("Fit", "Check", "Population", "Simulate")
@@ -76,6 +80,70 @@ def test_a_link_brings_back_the_tooth_and_the_settings():
     assert again.project == state.project
     assert (again.tab, again.section) == ("Check", "Stride")
     assert again.analysis.tooth_index == state.analysis.tooth_index
+
+
+def worked_on(name):
+    """A demo in which something of every kind has been changed."""
+    state, pool, navigator = opened(name)
+    curves = state.library.curves
+    state.remove([curves[1].key])
+    state.set_options({upload_key(curves[2].key): ReadOptions(temperature=299.0)})
+    state.edit(curves[0].key, CurveEdits(force_offset=1.5))
+    pool.finish()
+    pulls = make_membership(state.project, state.library).included
+    set_pooling(
+        state, with_label(with_included(state.project.pooling, pulls[-3:], False), pulls[:1], "é")
+    )
+    choose(state, work_share=0.5, group_by="label", passage_force=20.0)
+    state.set_display(energy="kcal/mol", md_length="Å", chain=False)
+    state.param.update(page="Free energy", window_at=2.125)
+    return state, pool, navigator
+
+
+@pytest.mark.parametrize("name", ["basins", "day"])
+def test_a_link_brings_back_all_that_was_done_to_the_demo(name):
+    state, _, navigator = worked_on(name)
+    assert len(urlencode(navigator.query)) < 1000
+    again, _, second = opened(name, **dict(parse_qsl(urlencode(navigator.query))))
+    assert (again.project, again.messages) == (state.project, ())
+    assert (again.page, again.window_at) == ("Free energy", 2.125)
+    assert second.query == navigator.query
+
+
+def test_a_reopened_demo_starts_clean_and_leaves_other_work_alone():
+    state, pool, navigator = worked_on("basins")
+    state.add_files([sawtooth_file()])
+    pool.finish()
+    own = state.project.selection.curve
+    state.edit(own, CurveEdits(tilt=0.01))
+    state.opening = "basins"
+    pool.finish()
+    assert list(state.project.edits) == [own]
+    assert state.project.without({upload_key(own)}) == opened("basins")[0].project
+    assert navigator.query == {"demo": "basins"}
+
+
+def test_no_demo_is_pooled_with_another():
+    found = [{entry.upload.provenance for entry in demo.entries()} for demo in DEMOS.values()]
+    assert len(set().union(*found)) == sum(map(len, found))
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ({"demo": "titin", "curve": "1"}, "a curve that this demo does not have"),
+        ({"demo": "titin", "changes": Changes(removed=("1",)).packed()}, "does not have"),
+        ({"demo": "titin", "changes": Changes(removed=("0",)).packed()[:-2]}, "cut short"),
+        ({"demo": "titin", "start": "1"}, "together"),
+        ({"windows": "5"}, "“demo” must be one of day, titin"),
+    ],
+)
+def test_a_refused_link_says_why(query, cause):
+    state, pool = new_state()
+    Navigator(state).open_query(query, TABS)
+    pool.finish()
+    assert cause in state.messages[0].text
+    assert state.project.uploads == ()
 
 
 def test_own_curves_get_no_link_and_survive_a_demo():

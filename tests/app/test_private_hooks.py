@@ -1,4 +1,4 @@
-"""Each hook does what the plain library does not. The one in JavaScript has a browser test."""
+"""Each hook does what the plain library does not. Those in JavaScript have browser tests."""
 
 import re
 from pathlib import Path

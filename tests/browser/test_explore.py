@@ -92,7 +92,7 @@ def test_the_virtual_experiment_opens_from_a_link_and_plans(dashboard):
     says(dashboard, "No, this instrument does not resolve σ²: 0 of 20")
     assert (dashboard.data("simulate.repeats.bounds")["y"] < 1).sum() == 20
     link = dashboard.page.get_by_role("link", name="Link", exact=True).get_attribute("href")
-    assert link == "?demo=virtual&windows=9&sample_rate=1000"
+    assert link == "?demo=virtual&windows=9&sample_rate=1000&theme=dark"
     dashboard.slide("Speed", 8)
     says(dashboard, "too short to fit")
     assert dashboard.rows("simulate.force.model") == 0

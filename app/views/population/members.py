@@ -8,7 +8,7 @@ import panel_material_ui as pmui
 import param
 
 from ...analysis.members import Membership, PullSet, with_included, with_label
-from ...demos.population import DESCRIPTION, two_basins
+from ...demos.population import DESCRIPTION
 from ...session.state import State
 from ...ui.text import ItemList
 from ...ui.widgets import as_option, button, field, row
@@ -62,7 +62,7 @@ class MembersPanel:
         self.demo = button(
             "Load demo",
             DESCRIPTION,
-            lambda: state.add_entries(two_basins),
+            partial(setattr, state, "opening", "basins"),
             height=31,
             margin=(7, 0, 0, 4),
         )

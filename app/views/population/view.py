@@ -36,7 +36,7 @@ _NO_PULLS = "There is no pull to pool. Drop several AFM curves or MD pulls, or l
 
 class PopulationView(View[None]):
     title = "Population"
-    watches = ()
+    watches = ("page",)
     grid = """
         "verdict verdict" max-content
         "menu menu" max-content
@@ -57,7 +57,7 @@ class PopulationView(View[None]):
         tab = Tab(state, self.banner, self._job_of, partial(setattr, self._pulls.list, "groups"))
         self.pages = Switch(lambda title: PAGES[title](tab))
         self.menu = page_menu(list(PAGES), width=560)
-        self.menu.param.watch(self.refresh, "value")
+        self.menu.param.watch(lambda event: state.param.update(page=event.new), "value")
         # A child that arrives while the browser is still building the board is never drawn.
         self.refresh()
         self.build(
@@ -74,6 +74,7 @@ class PopulationView(View[None]):
     def refresh(self, *events: Any) -> None:
         if not self._visible:
             self._fitting.pause()
+        self.menu.value = self.state.page or BudgetPage.title
         self.pages.show(self.menu.value, visible=self._visible)
 
     @property
