@@ -17,6 +17,7 @@ from spa_lab.session import heap
 from spa_lab.session.allowance import Account, Allowance, OverAllowance, ServerMemory
 from spa_lab.session.footprint import entry_blocks
 from spa_lab.session.state import State
+from spa_lab.views.population.view import PopulationView
 from spa_lab.views.population.work import WorkPage
 from tests.app.support import ManualWorkers, sawtooth_file
 
@@ -59,7 +60,7 @@ def one_curve():
 def test_companion_files_count_while_they_arrive_and_until_they_are_read():
     account = Account(1e6)
     tab = Tab(account)
-    button = WorkPage(tab.state)._files
+    button = WorkPage(PopulationView(tab.state))._files
 
     def send(pieces):
         for index in range(pieces):
