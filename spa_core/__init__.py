@@ -25,6 +25,14 @@ from .fitting.noise import NOISE_SCHEMES
 from .fitting.windows import max_stride, max_windows
 from .instrument.advice import settings_advice
 from .instrument.instrument import Instrument, PooledSpectrum
+from .kinetics import (
+    ForceHistory,
+    Kinetics,
+    RuptureTable,
+    fit_kinetics,
+    force_history,
+    read_ruptures,
+)
 from .population import (
     FreeEnergy,
     NoiseBudget,
@@ -50,10 +58,12 @@ __all__ = [
     "Estimate",
     "ExcessFriction",
     "Finding",
+    "ForceHistory",
     "FreeEnergy",
     "InputError",
     "InputFile",
     "Instrument",
+    "Kinetics",
     "MapRow",
     "MappingNeeded",
     "MissingValue",
@@ -66,6 +76,7 @@ __all__ = [
     "Population",
     "QTest",
     "Remedy",
+    "RuptureTable",
     "SchemeComparison",
     "Source",
     "StrideScan",
@@ -87,6 +98,8 @@ __all__ = [
     "find_transitions",
     "first_passage",
     "fit",
+    "fit_kinetics",
+    "force_history",
     "free_energy_profile",
     "group_files",
     "inspect_window",
@@ -98,6 +111,7 @@ __all__ = [
     "q_test",
     "read",
     "read_companion",
+    "read_ruptures",
     "rejection_map",
     "scan_strides",
     "settings_advice",

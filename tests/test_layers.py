@@ -13,7 +13,7 @@ FOLDERS = {"spa_core": ROOT / "spa_core", "spa_lab": ROOT / "app"}
 ENGINE_LAYERS = [
     *("units", "arrays", "errors", "blas", "thresholds", "times"),
     *("recording", "instrument", "trace", "display", "synthetic", "curves", "readers"),
-    *("fitting", "work", "checks", "population", "warm_up", "__init__"),
+    *("fitting", "work", "checks", "population", "kinetics", "warm_up", "__init__"),
 ]
 APP_LAYERS = [
     *("__init__", "blas", "project", "project_file", "analysis", "content", "render", "export"),

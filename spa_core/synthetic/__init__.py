@@ -1,6 +1,7 @@
 """Simulated recordings with known truth. Nothing here is shared with the estimator."""
 
 from .apparatus import Apparatus
+from .bonds import Bond
 from .disturbances import SecondMode, Vibration
 from .experiment import CASES, Experiment, Hump, Jump
 from .filters import LowPass
@@ -11,6 +12,7 @@ __all__ = [
     "CASES",
     "PICOFORCE",
     "Apparatus",
+    "Bond",
     "Experiment",
     "Hump",
     "Jump",

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Ints, floats
 from ..trace import Source, Trace
 from .apparatus import Apparatus
+from .bonds import Bond, breaking_point
 from .disturbances import Vibration
 from .filters import LowPass
 from .limits import require_not_negative, require_positive
@@ -83,6 +84,10 @@ class Sawtooth(Apparatus):
     """Each folded domain lengthens by this many nm, reversibly, around `intermediate_force`."""
     intermediate_force: float = 110.0
     detachment_force: float = 350.0
+    unfolding: Bond | None = None
+    """Each folded domain then gives way at this rate, unless the molecule detaches first."""
+    anchor: Bond | None = None
+    """The molecule then detaches at this rate, and at `detachment_force` at the latest."""
     adhesion: float = 0.0
     """The force at which the tip leaves the surface."""
 
@@ -134,6 +139,9 @@ class Sawtooth(Apparatus):
         molecules = [self._molecule(tooth) for tooth in range(teeth)]
         forces = rng.normal(self.unfolding_force, self.unfolding_force_sd, teeth)
         forces[-1:] = self.detachment_force
+        if self.unfolding or self.anchor:
+            forces = self._forces_by_rates(molecules, forces, rng)
+            molecules = molecules[: forces.size]
         release_times = (self._release_stages(molecules, forces) + self.indentation) / self.speed
         samples = round((release_times[-1] + self.free_travel / self.speed) * self.sample_rate)
         pull = self._rig(stage=-self.indentation, tip=0.0, speed=self.speed)
@@ -197,6 +205,27 @@ class Sawtooth(Apparatus):
 
     def _drag_at(self, x: ArrayLike, *, attached: bool) -> Floats:
         return self.thermal_energy * self.speed / self.diffusion_at(x, attached=attached)
+
+    def _forces_by_rates(
+        self, molecules: list[Molecule], drawn: Floats, rng: np.random.Generator
+    ) -> Floats:
+        """The force at each rupture, up to the detachment."""
+        k, now, forces = self.spring_constant, self.adhesion / self.spring_constant / self.speed, []
+        for tooth, molecule in enumerate(molecules):
+            x = np.linspace(0, molecule.extension_at(self.detachment_force), 4000)
+            force, gradient = molecule.tabulate(x)
+            drag = self._drag_at(x, attached=True) * k / (k + gradient)
+            time = (x + (force + drag) / k) / self.speed
+            ramp = (time, force, now, self.thermal_energy, rng)
+            lets_go = breaking_point(self.anchor, 1, *ramp) if self.anchor else time[-1]
+            unfolds = np.interp(drawn[tooth], force, time)
+            if self.unfolding:
+                unfolds = breaking_point(self.unfolding, self.domains - tooth, *ramp)
+            now = float(min(unfolds, lets_go))
+            forces.append(np.interp(now, time, force))
+            if lets_go <= unfolds:
+                break
+        return floats(forces)
 
     def _release_stages(self, molecules: list[Molecule], forces: Floats) -> Floats:
         """The stage when the tip leaves the surface, and then at each rupture."""

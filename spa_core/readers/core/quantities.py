@@ -46,6 +46,7 @@ CONSTANT_UNITS = {
     "sample_rate": _RATES,
     "sensitivity": _ratios(_LENGTH, VOLTS),
 }
+LOADING_RATES = _ratios(_FORCE, _TIME)
 _SPELLINGS = (
     (r"[ _]per[ _]|_", "/"),
     (r"[\s·⋅*.]+([^\W\d]+)\^?[-−]1\b", r"/\1"),
@@ -76,7 +77,9 @@ def _plain(unit: str) -> str:
 
 
 _STANDARD = {
-    _plain(unit): unit for units in (*UNITS.values(), *CONSTANT_UNITS.values()) for unit in units
+    _plain(unit): unit
+    for units in (*UNITS.values(), *CONSTANT_UNITS.values(), LOADING_RATES)
+    for unit in units
 }
 
 

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress, count, repeat
+from itertools import compress, count, islice, repeat
 from operator import is_not
 from typing import Any
 
@@ -47,10 +47,10 @@ def _filled(file: str, row: Sequence[Any]) -> Sequence[Any]:
     return row[:width]
 
 
-def _text(file: str, sheet: Any) -> bytes:
+def _text(file: str, sheet: Any, rows: int | None) -> bytes:
     sheet.reset_dimensions()  # some writers misstate them
     lines, total = [], 0
-    for row in sheet.iter_rows(values_only=True):
+    for row in islice(sheet.iter_rows(values_only=True), rows):
         cells = _filled(file, row)
         if (total := total + len(cells)) > _MAX_CELLS:
             raise _too_many_cells(file)
@@ -60,20 +60,29 @@ def _text(file: str, sheet: Any) -> bytes:
     return "\n".join([*lines, ""]).encode(errors="replace")
 
 
-def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
+def _sheets(file: InputFile) -> list[Any]:
     import openpyxl
 
-    (file,) = files
     _refuse_large_sheets(Archive(file))
     book = openpyxl.load_workbook(
         io.BytesIO(file.data), read_only=True, data_only=True, keep_links=False
     )
+    return list(book.worksheets)
+
+
+def sheet_texts(file: InputFile, *, rows: int) -> list[bytes]:
+    """The first rows of each sheet."""
+    return [_text(file.name, sheet, rows) for sheet in _sheets(file)]
+
+
+def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
+    (file,) = files
     tables: list[Table] = []
     refused: list[RawPull] = []
-    for sheet in book.worksheets:
+    for sheet in _sheets(file):
         name = f"{stem(file.name)} {sheet.title}"
         try:
-            tables.append(text_table(name, file.name, _text(file.name, sheet)))
+            tables.append(text_table(name, file.name, _text(file.name, sheet, None)))
         except UnknownFormat:
             continue
         except InputError as refusal:

@@ -1,0 +1,230 @@
+"""The likelihood of force histories, Σ ln(n·k(F)) − ∫ n·k(F(t)) dt, and its maximum.
+
+Loads are sorted into narrow cells, so a curve is a row of times and the integral is a product.
+A molecule that lets go may still hold folded domains. So the likelihood of a polyprotein's curve
+is summed over the number that it began with, and the shares of those numbers are fitted too.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, floats
+from .law import LEAST_BEND, Law
+from .sample import Sample
+
+_CELLS = 400
+# The cells reach this far beyond the largest rupture force, where any domain gives way at once.
+_REACH = 1.5
+_STEP = 1e-6
+# The exponent F·x/kT rises by at least and at most this much over one sd of the rupture forces.
+_SLOPES = (1e-3, 200.0)
+
+
+class Solution(NamedTuple):
+    law: Law
+    scales: Floats
+    """For each cantilever, the factor that brings its forces into line with the others'."""
+    hidden: Floats
+    """For each curve, the expected number of domains that were still folded at its end."""
+    surplus: Floats
+    """For each curve, its ruptures less the number that the fit expects."""
+    parameters: Floats
+
+
+class Rows(NamedTuple):
+    """Sparse matrices with a row for each curve, and a column for each cantilever and cell."""
+
+    ruptures: Any
+    known_time: Any
+    """Counted once for each domain that was later seen to unfold."""
+    time: Any
+    orders: Floats
+    """For each curve and starting number N: Σ ln n over its ruptures; −∞ if N is too small."""
+    unseen: Floats
+    """N − seen."""
+
+    def take(self, curves: Ints) -> "Rows":
+        return Rows(*(part[curves] for part in self))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Likelihood:
+    rows: Rows
+    loads: Floats
+    """The middle of each cell, as F/kT."""
+    centre: float
+    spread: float
+    largest: float
+    cantilevers: int
+    shape: float | None
+    """Dudko's ν, or None for Bell's model."""
+    calibration_error: float
+
+    @classmethod
+    def of(
+        cls, sample: Sample, *, shape: float | None, domains: int | None, calibration_error: float
+    ) -> "Likelihood":
+        loads = floats([r.forces[-1] / sample.thermal_energies[r.curve] for r in sample.ruptures])
+        edges = np.linspace(0, _REACH * loads.max(), _CELLS + 1)
+        cantilevers = int(sample.cantilevers.max()) + 1 if calibration_error else 1
+        return cls(
+            rows=_rows(sample, edges, cantilevers, domains),
+            loads=(edges[1:] + edges[:-1]) / 2,
+            centre=float(loads.mean()),
+            spread=float(max(loads.std(), edges[1])),
+            largest=float(loads.max()),
+            cantilevers=cantilevers,
+            shape=shape,
+            calibration_error=calibration_error,
+        )
+
+    def maximise(
+        self,
+        rows: Rows,
+        weights: Floats,
+        *,
+        start: Floats | None = None,
+        calibrations: Floats | float = 0.0,
+    ) -> Solution:
+        """`calibrations` are what is believed of the logarithm of each cantilever's scale."""
+        from scipy.optimize import minimize
+
+        cost = _Cost(self, rows, weights, calibrations)
+        options = rows.orders.shape[1]
+        if start is None:
+            exposure = cost.known_time @ np.exp(np.tile(self._standard, self.cantilevers))
+            level = math.log(cost.ruptures.sum() / exposure)
+            parts = ([level, 0.0, 0.1], np.zeros(self.cantilevers), np.full(options, 1 / options))
+            start = np.concatenate(parts)
+        bends = (LEAST_BEND, self.centre / self.largest) if self.shape else (0.0, 0.0)
+        free = 30.0 * (self.cantilevers > 1)
+        bounds = [(-200.0, 200.0), (math.log(_SLOPES[0]), math.log(_SLOPES[1])), bends]
+        bounds += [(-free, free)] * self.cantilevers + [(1e-9, 2.0)] * options
+        found = minimize(
+            cost,
+            np.clip(start, *np.transpose(bounds)),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=bounds,
+            options={"ftol": 1e-12, "gtol": 1e-5, "maxcor": 20, "maxiter": 500},
+        )
+        return cost.solution(found.x)
+
+    def resolves(self, law: Law) -> bool:
+        """Whether the rate rises with force at all, and gently enough for these cells."""
+        cell = self.loads[1] - self.loads[0]
+        return bool(law.slope * self.spread > 10 * _SLOPES[0] and law.slope * cell < 0.5)
+
+    @property
+    def _standard(self) -> Floats:
+        return np.minimum((self.loads - self.centre) / self.spread, 50.0)
+
+    def law(self, level: float, log_slope: float, bend: float) -> Law:
+        slope = math.exp(log_slope) / self.spread
+        return Law(float(level), slope, float(bend), self.centre, self.shape or 1.0)
+
+
+class _Cost:
+    """Minus the log likelihood for each rupture, and its gradient.
+
+    The parameters are the law's three, one for each cantilever, and the starting numbers' shares.
+    """
+
+    def __init__(
+        self, model: Likelihood, rows: Rows, weights: Floats, calibrations: Floats | float
+    ) -> None:
+        self.model, self.rows, self.weights, self.calibrations = model, rows, weights, calibrations
+        self.ruptures = rows.ruptures.T @ weights
+        self.known_time = rows.known_time.T @ weights
+        self.time_by_cell = rows.time.T
+        # In this unit, a cantilever's parameter moves the rates about as much as the others do.
+        self.unit = model.spread / model.centre
+        self.count = max(float(self.ruptures.sum()), 1.0)
+
+    def __call__(self, parameters: Floats) -> tuple[float, Floats]:
+        model, weights = self.model, self.weights
+        law, logs, shares = self._parts(parameters)
+        loads = np.exp(logs)[:, None] * model.loads
+        log_rate = law.log_rate(loads).ravel()
+        rate = np.exp(np.minimum(log_rate, 300.0))
+        evidence, chances = self._starting_numbers(rate, shares)
+        hidden = (chances * self.rows.unseen).sum(axis=1)
+        value = self.ruptures @ log_rate - self.known_time @ rate + weights @ evidence
+        # With this term the best shares add up to one, and need no constraint.
+        value -= weights.sum() * shares.sum()
+        time = self.known_time + self.time_by_cell @ (weights * hidden)
+        surplus = self.ruptures - time * rate
+
+        gradient = np.zeros(parameters.size)
+        gradient[0] = surplus.sum()
+        for index in (1, 2) if model.shape else (1,):
+            moved = model.law(*(parameters[:3] + _STEP * (np.arange(3) == index)))
+            gradient[index] = surplus @ (moved.log_rate(loads).ravel() - log_rate) / _STEP
+        if model.cantilevers > 1:
+            change = (law.log_rate(loads * (1 + _STEP)).ravel() - log_rate) / _STEP
+            errors = (logs - self.calibrations) / model.calibration_error
+            value -= errors @ errors / 2
+            pull = (surplus * change).reshape(loads.shape).sum(axis=1)
+            pull -= errors / model.calibration_error
+            gradient[3 : 3 + logs.size] = self.unit * (pull - pull.mean())
+        gradient[3 + logs.size :] = weights @ chances / shares - weights.sum()
+        return -float(value) / self.count, -gradient / self.count
+
+    def solution(self, parameters: Floats) -> Solution:
+        law, logs, shares = self._parts(parameters)
+        log_rate = law.log_rate(np.exp(logs)[:, None] * self.model.loads).ravel()
+        rate, rows = np.exp(np.minimum(log_rate, 300.0)), self.rows
+        hidden = (self._starting_numbers(rate, shares)[1] * rows.unseen).sum(axis=1)
+        expected = rows.known_time @ rate + hidden * (rows.time @ rate)
+        surplus = rows.ruptures @ np.ones(rate.size) - expected
+        return Solution(law, np.exp(logs), hidden, surplus, parameters)
+
+    def _parts(self, parameters: Floats) -> tuple[Law, Floats, Floats]:
+        logs, shares = np.split(parameters[3:], [self.model.cantilevers])
+        # An error that all cantilevers share cannot be seen in the data.
+        return self.model.law(*parameters[:3]), self.unit * (logs - logs.mean()), shares
+
+    def _starting_numbers(self, rate: Floats, shares: Floats) -> tuple[Floats, Floats]:
+        """For each curve, the log of the sum over starting numbers, and the chance of each."""
+        rows = self.rows
+        terms = rows.orders + np.log(shares) - rows.unseen * (rows.time @ rate)[:, None]
+        largest = terms.max(axis=1)
+        chances = np.exp(terms - largest[:, None])
+        total = chances.sum(axis=1)
+        return largest + np.log(total), chances / total[:, None]
+
+
+def _rows(sample: Sample, edges: Floats, cantilevers: int, domains: int | None) -> Rows:
+    from scipy.sparse import csr_array
+
+    curves = sample.speeds.size
+    first_cell = _CELLS * np.minimum(sample.cantilevers, cantilevers - 1)
+
+    def matrix(owners: list[int], cells: list[Ints], values: list[Floats]) -> Any:
+        row = np.repeat(owners, [part.size for part in cells])
+        places = (row, np.concatenate(cells) + first_cell[row])
+        return csr_array((np.concatenate(values), places), shape=(curves, cantilevers * _CELLS))
+
+    cells, times, last_cells = [], [], []
+    for ramp in sample.ramps:
+        forces = edges * sample.thermal_energies[ramp.curve]
+        time = ramp.time_within(forces)
+        cells.append(np.flatnonzero(time))
+        times.append(time[cells[-1]])
+        if ramp.breaks:
+            last_cells.append(np.searchsorted(forces, ramp.forces[-1:]) - 1)
+    owners = [ramp.curve for ramp in sample.ramps]
+    broken = [ramp.curve for ramp in sample.ruptures]
+    ruptures = matrix(broken, last_cells, [np.ones(len(broken))])
+    known = matrix(owners, cells, [r.folded * t for r, t in zip(sample.ramps, times, strict=True)])
+    if sample.seen is None:
+        return Rows(ruptures, known, csr_array(known.shape), *np.zeros((2, curves, 1)))
+    numbers = np.arange(sample.seen.min(), (domains or sample.seen.max()) + 1)
+    unseen = floats(numbers - sample.seen[:, None])
+    orders = np.where(unseen < 0, -np.inf, 0.0)
+    for ramp in sample.ruptures:
+        orders[ramp.curve] += np.log(ramp.folded + np.maximum(unseen[ramp.curve], 0))
+    return Rows(ruptures, known, matrix(owners, cells, times), orders, np.maximum(unseen, 0))

@@ -1,0 +1,113 @@
+"""What the ruptures and their range of speeds can support, and what the user should know."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, floats
+from ..display import Estimate
+from ..units import BOLTZMANN
+from .law import Law
+from .likelihood import Likelihood
+from .resampling import Resampled
+from .sample import Sample
+
+# Pulls whose speeds all lie within this factor were made at one speed.
+_ONE_SPEED = 1.5
+# The range is narrow if the middle 90% of the ruptures' speeds span less than half a decade.
+_NARROW = math.sqrt(10)
+# A parameter has a value only where its 95% limits are closer together than this factor.
+_WIDEST = {"distance": 3.0, "rate": 1000.0, "barrier": 3.0}
+_NAMES = {"distance": "the distance", "rate": "the rate", "barrier": "the barrier's height"}
+_SPEED_EFFECT = 3.3  # standard errors: by chance once in a thousand
+# A barrier that is more than this many times the work of the force leaves no mark on the rates.
+_UNSEEN_BARRIER = 50.0
+_TEMPERATURE_RANGE = 5.0  # K
+
+
+def judge(
+    sample: Sample, law: Law, resampled: Resampled, likelihood: Likelihood, *, pace: str
+) -> tuple[dict[str, Estimate], list[str]]:
+    """Each parameter as far as it can be told, and the cautions. `pace` names what was varied."""
+    estimates = _estimates(law, resampled)
+    unknown = dict.fromkeys(estimates, Estimate())
+    if not likelihood.resolves(law):
+        return unknown, [
+            "These forces do not scatter as those of a bond under rising force do, so they give "
+            "no rates. Check that they are single ruptures of one kind."
+        ]
+    speeds = sample.speeds[[ramp.curve for ramp in sample.ruptures]]
+    slow, fast = np.percentile(speeds, [5, 95])
+    narrow = fast < _NARROW * slow
+    cautions = []
+    if narrow and law.bend:
+        return unknown, [
+            f"The range of {pace}s is too narrow for the model of Dudko, Hummer and Szabo. Use "
+            f"Bell's model, or add {pace}s that are at least ten times higher or lower."
+        ]
+    if speeds.max() < _ONE_SPEED * speeds.min():
+        estimates = {
+            "distance": Estimate(low=estimates["distance"].low),
+            "rate": Estimate(low=0.0, high=estimates["rate"].high),
+        }
+        cautions.append(
+            f"With one {pace}, only the scatter of the forces tells the distance, and every error "
+            "of measurement adds to that scatter. So the distance has only a lower bound and the "
+            f"rate an upper limit. Add {pace}s that are at least ten times higher or lower."
+        )
+    else:
+        if narrow:
+            cautions.append(
+                f"Most ruptures are at nearly the same {pace}, so the values rest on the scatter "
+                "of the forces. Any other source of scatter makes the distance too short and the "
+                "rate too high."
+            )
+        elif abs(resampled.speed_effect) > _SPEED_EFFECT:
+            cautions.append(_disagreement(resampled.speed_effect, pace))
+        if vague := [_NAMES[name] for name, found in estimates.items() if found.kind != "value"]:
+            cautions.append(
+                f"These data give only limits for {' and '.join(vague)}. More ruptures or a "
+                f"wider range of {pace}s would narrow them."
+            )
+    if (span := np.ptp(sample.thermal_energies) / BOLTZMANN) > _TEMPERATURE_RANGE:
+        cautions.append(f"The temperatures span {span:.0f} K, but one rate is fitted to them all.")
+    return estimates, cautions
+
+
+def _disagreement(effect: float, pace: str) -> str:
+    cause = (
+        "scatter more than one barrier allows. Double molecules, unspecific ruptures or a mixture "
+        "of states do that, and make the distance too short"
+        if effect > 0
+        else "scatter less than one barrier allows. A rule that selects curves by force does that"
+    )
+    return (
+        f"The model does not describe these data, so do not rely on its values. For their rise "
+        f"with the {pace}, the forces {cause}."
+    )
+
+
+def _estimates(law: Law, resampled: Resampled) -> dict[str, Estimate]:
+    def estimate(name: str, logs: Floats, shifts: Floats | float = 0.0) -> Estimate:
+        limits = resampled.limits(logs[0], logs[1:], shifts)
+        value, low, high = map(float, np.exp(np.clip([logs[0], *limits], -700, 700)))
+        return Estimate(value if high < _WIDEST[name] * low else math.nan, low, high)
+
+    laws = [law, *resampled.laws]
+    # An error in the scale of force changes the distance alone.
+    found = {
+        "distance": estimate(
+            "distance", np.log([each.distance for each in laws]), resampled.log_scales
+        ),
+        "rate": estimate("rate", floats([each.log_rate_at_rest for each in laws])),
+    }
+    if law.bend:
+        # Its reciprocal scatters evenly, even where the data allow a barrier of any height.
+        inverses = floats([1 / each.barrier for each in laws])
+        least, most = map(float, resampled.limits(inverses[0], inverses[1:]))
+        unseen = 1 / (_UNSEEN_BARRIER * law.distance * law.centre)
+        low, high = 1 / max(most, unseen), 1 / least if least > unseen else math.inf
+        found["barrier"] = Estimate(
+            law.barrier if high < _WIDEST["barrier"] * low else math.nan, low, high
+        )
+    return found
