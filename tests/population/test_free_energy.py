@@ -144,6 +144,7 @@ def test_the_first_passage_time_matches_a_long_simulation(varying):
     found = [spa.first_passage(model, *make.PASSAGE, force=make.LOAD) for model in varying]
     assert np.median([passage.time for passage in found]) == pytest.approx(truth, 0.15)
     assert sum(passage.low < truth < passage.high for passage in found) >= 10
+    assert max(passage.high / passage.low for passage in found) < 3
     assert not found[0].depends_on_edge
     assert spa.first_passage(varying[0], 10.0, 13.0, force=4.0).depends_on_edge
 
