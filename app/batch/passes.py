@@ -16,11 +16,11 @@ from spa_core import InputError
 from ..project.safe_text import printable
 from ..project.units import count
 from . import earlier
+from .instruments import BlockInstruments
 from .journal import Journal, Outcome
 from .listing import Listing, in_blocks
 from .plan import Inputs, Job
 from .pool import Work, outcomes
-from .pooling import Pooling
 from .spool import Spool
 from .worker import Task, first_pass, fit
 
@@ -57,7 +57,7 @@ class Passes:
         journal.sweep()
         instruments: dict[str, spa.Instrument | None] = {}
         for keys in _announced(journal.blocks()):
-            pooling = Pooling.of(journal.motions(keys))
+            pooling = BlockInstruments.of(journal.motions(keys))
             for measurement in pooling.measurements.values():
                 if measurement.problem:
                     warn(measurement.problem)
@@ -88,7 +88,9 @@ class Passes:
         self._each(new, partial(first_pass, task=self.task), keep, "Reading")
         return settled
 
-    def _waiting(self, named: Mapping[str, Job], settled: set[str], pooling: Pooling) -> list[Job]:
+    def _waiting(
+        self, named: Mapping[str, Job], settled: set[str], pooling: BlockInstruments
+    ) -> list[Job]:
         """What has no results yet, and what was fitted with another instrument than today's."""
         journal = self.journal
         outdated = {
@@ -109,13 +111,13 @@ class Passes:
             )
         return sorted(waiting, key=lambda job: job.key)
 
-    def _stamp(self, key: str, pooling: Pooling) -> list[str]:
+    def _stamp(self, key: str, pooling: BlockInstruments) -> list[str]:
         """What a job's results depend on besides its own files."""
         given = pooling.given[key]
         # A tooth's report names the files that were pooled, and their other instruments.
         return [*given, pooling.files_checksum] if given and "report" in self.task.extras else given
 
-    def _fit(self, jobs: Sequence[Job], pooling: Pooling) -> None:
+    def _fit(self, jobs: Sequence[Job], pooling: BlockInstruments) -> None:
         def keep(job: Job, outcome: Outcome) -> list[str]:
             if outcome.fingerprint not in ("", self.journal.fingerprint(job.key)):
                 outcome = Outcome(failure=f"{job.key}: it changed during the run. Run this again.")

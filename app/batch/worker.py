@@ -18,10 +18,10 @@ from ..project.corrections import read_answering
 from ..project.project import ReadOptions, Selection, Settings, curve_key
 from ..render.spreadsheets import to_csv
 from .instrument_tables import describe
+from .instruments import BlockInstruments, instrument_id
 from .journal import CurveResult, Outcome
 from .motions import pack_motions
 from .plan import Job
-from .pooling import Pooling, instrument_id
 
 EXTRAS = ("curves", "residuals", "work", "paths", "report")
 # Longer curves are read again, or those on their way to the workers would take much memory.
@@ -34,7 +34,7 @@ class Task:
 
     settings: Settings
     extras: tuple[str, ...] = ()
-    pooling: Pooling = field(default_factory=Pooling)
+    pooling: BlockInstruments = field(default_factory=BlockInstruments)
 
 
 def first_pass(job: Job, task: Task) -> Outcome:

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..content.methods import fit_methods, population_methods
-from ..content.tables import kinds
-from ..content.tables.kinds import TableKind
+from ..content.tables.offered import FIT_TABLES, POPULATION_TABLES, TableKind
 from ..project.project import Upload
 from ..render.print import FORMATS
 from ..render.spreadsheets import to_csv, to_xlsx
@@ -71,13 +70,13 @@ def offered(among: Mapping[str, Any], results: Any) -> dict[str, Any]:
 
 
 FIT = Catalogue(
-    tables=kinds.FIT_TABLES,
+    tables=FIT_TABLES,
     report=report,
     script=fit_script,
     methods=fit_methods,
 )
 POPULATION = Catalogue(
-    tables=kinds.POPULATION_TABLES,
+    tables=POPULATION_TABLES,
     report=population_report,
     script=population_script,
     methods=population_methods,

@@ -11,6 +11,7 @@ import spa_core as spa
 from spa_core.fitting.windows import FEWEST_SAMPLES
 from spa_core.synthetic import CASES, LowPass, Sawtooth
 
+from ..pages import write
 from ..peers import sfi_diffusion
 from . import figures, measures, real, recordings
 from .tables import percent, table
@@ -187,7 +188,7 @@ def main() -> None:
         thermal=real.thermal_table(data),
         md=real.md_table(data),
     )
-    (docs / "validation.md").write_text(page, encoding="utf-8")
+    write("validation.md", [page])
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from ..arrays import Floats
 from ..errors import InputError, require
 from ..fitting.model import Model, engine_parts
 from ..fitting.windows import lagged_products, require_count
-from ..recording.fluctuations import State
+from ..recording.fluctuations import LocalState
 from .q_test import most_lag
 
 _MOST_CORRELATION_LAGS = 20
@@ -108,7 +108,7 @@ def _spectrum(model: Model, index: int, deviation: Floats) -> Spectrum:
     within = (starts[:, None] + 1.5 + counts[:, None] * _WITHIN_BAND).ravel() / size
     spans = np.repeat(counts, _WITHIN_BAND.size) / (_WITHIN_BAND.size * size)
     fitted, own = engine_parts(model).chosen.fluctuations, engine_parts(model).local.state
-    state = State(own.stiffness[[index]], own.log_diffusion[[index]], own.noise[[index]])
+    state = LocalState(own.stiffness[[index]], own.log_diffusion[[index]], own.noise[[index]])
     parts = fitted.parts(within, spans, state)[:, 0]
     white = fitted.parts(within, spans, replace(state, noise=np.ones(1)))[1, 0]
     described = np.where(within <= fitted.reach, 1.0, np.nan)

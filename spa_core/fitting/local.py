@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..recording.bands import COARSE, Whitened
-from ..recording.fluctuations import Scores, State, WindowSpectra
+from ..recording.fluctuations import LocalState, Scores, WindowSpectra
 from ..recording.hong_li import hong_li
 from ..recording.innovations import innovations
 from ..units import Z_95
@@ -39,7 +39,7 @@ class LocalFits:
     windows: Partition
     offset: Floats
     """Mean and slope of the extension's deviation from the mean path."""
-    state: State
+    state: LocalState
     spectra: WindowSpectra
     scores: Scores
     noise_precision: Floats
@@ -92,7 +92,7 @@ def fit_windows(solution: Solution, windows: Partition) -> LocalFits:
     each = -(-_FEWEST_PIECES // len(windows))
     pieces = windows.subdivided(each)
     along = solution.state_in(pieces) if each > 1 else shared
-    own = State(
+    own = LocalState(
         along.stiffness,
         along.log_diffusion + np.repeat(state.log_diffusion - shared.log_diffusion, each),
         np.repeat(state.noise, each),
@@ -120,7 +120,7 @@ def fit_windows(solution: Solution, windows: Partition) -> LocalFits:
     )
 
 
-def _shared_state(solution: Solution, windows: Partition, deviation: Floats) -> State:
+def _shared_state(solution: Solution, windows: Partition, deviation: Floats) -> LocalState:
     state = solution.state_in(windows)
     if solution.scheme == "tsrv":
         return replace(state, noise=tsrv_noise(deviation, windows.edges))
@@ -130,7 +130,9 @@ def _shared_state(solution: Solution, windows: Partition, deviation: Floats) -> 
     return state
 
 
-def _maximise(spectra: WindowSpectra, shared: State, precision: Floats) -> tuple[State, Scores]:
+def _maximise(
+    spectra: WindowSpectra, shared: LocalState, precision: Floats
+) -> tuple[LocalState, Scores]:
     """Newton steps in all windows at once, which keep each noise variance from going negative."""
     level, noise = shared.log_diffusion, shared.noise
     firmness = np.minimum(precision, 1e100)
@@ -149,4 +151,4 @@ def _maximise(spectra: WindowSpectra, shared: State, precision: Floats) -> tuple
         # Late steps shrink, which settles a window that would bounce between two values.
         scale = min(1.0, 4 / (turn + 1)) / np.maximum(1.0, np.abs(step))
         level, noise = level + scale * step, noise + scale * shift
-    return State(shared.stiffness, level, noise), scores
+    return LocalState(shared.stiffness, level, noise), scores

@@ -11,7 +11,7 @@ import numpy as np
 import scipy
 
 from ..arrays import Floats, Ints, kernel
-from ..recording.fluctuations import Fluctuations, State
+from ..recording.fluctuations import Fluctuations, LocalState
 from .spline import GRID, Smooth, basis, difference_penalty, grid_basis, smooth
 from .windows import NODES, Partition, ScaledTrace
 
@@ -74,7 +74,7 @@ class Blocks:
         variance = size * (np.diff(means, 3) ** 2).mean() / 20 + 1e-12
         return self._path(self.columns / np.sqrt(variance))
 
-    def path(self, fluctuations: Fluctuations, state: State) -> MeanPath:
+    def path(self, fluctuations: Fluctuations, state: LocalState) -> MeanPath:
         """Weighted by the fluctuations, whose `state` is given at PLACES.
 
         The cosine transform makes the blocks' errors all but independent.

@@ -19,7 +19,7 @@ from ..recording.choice import (
 )
 from ..recording.detector_noise import noise_limits, passed_noise
 from ..recording.evidence import Evidence, band_table
-from ..recording.fluctuations import Fluctuations, State, WindowSpectra
+from ..recording.fluctuations import Fluctuations, LocalState, WindowSpectra
 from ..recording.innovations import innovations
 from ..recording.limits import Level, diffusion_level
 from ..thresholds import FASTEST_RESOLVED_RATE
@@ -119,13 +119,13 @@ class Solution:
         return not self.choice.fits or self.level.cause == "calibration"
 
     @cached_property
-    def state(self) -> State:
+    def state(self) -> LocalState:
         return self.state_in(self.windows)
 
-    def state_in(self, windows: Partition) -> State:
+    def state_in(self, windows: Partition) -> LocalState:
         log_diffusion = self.spline.at(windows.progress_at(NODES)).mean(axis=1)
         noise = windows.resampled(self.spline.noise, self.windows)
-        return State(self.path.stiffness_in(windows), log_diffusion, noise)
+        return LocalState(self.path.stiffness_in(windows), log_diffusion, noise)
 
     @cached_property
     def deviation(self) -> Floats:
@@ -161,7 +161,7 @@ class Solution:
             limits[1:] = 0.0, most
         return limits.clip(0, max(most, mean) * 1.5)
 
-    def plateau(self, state: State, samples: float) -> Floats:
+    def plateau(self, state: LocalState, samples: float) -> Floats:
         """`samples` times the variance of a mean over that many."""
         return self.fluctuations.total(np.array([0.25 / samples]), 0.5 / samples, state)[:, 0]
 
@@ -250,7 +250,7 @@ def _weighted(blocks: Blocks, solution: Solution) -> Solution:
     middles = (solution.windows.edges[1:] + solution.windows.edges[:-1]) / 2
     samples = PLACES * len(blocks.scaled.trace)
     progress = blocks.scaled.progress_of(samples.astype(int))
-    state = State(
+    state = LocalState(
         1 / solution.path.compliance_at(progress),
         solution.spline.at(progress),
         np.interp(samples, middles, solution.spline.noise),

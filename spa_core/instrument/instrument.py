@@ -14,7 +14,7 @@ from ..recording.bands import Bands, pooled
 from ..recording.candidates import AMPLITUDE, FREE, LINE, MASS, NOISE, WAKE
 from ..recording.choice import FREE_BEAD, FREE_PROBE, Choice, Repertoire, choose, with_term
 from ..recording.detector_noise import passed_noise
-from ..recording.evidence import Evidence, Trial, band_table
+from ..recording.evidence import CandidateFit, Evidence, band_table
 from ..recording.fluctuations import split
 from ..recording.limits import Level, derived_limits, diffusion_level, level_limits
 from ..recording.spectrum import COUNT, FREQUENCY, POWER, SPAN, STEP, spectrum
@@ -206,7 +206,7 @@ class Instrument:
     def _of_mass(self, quantity: Callable[[float, float], float]) -> tuple[float, float, float]:
         """A function of the resonance and the friction there, if every candidate has a mass."""
 
-        def logarithm(trial: Trial, parameters: Floats) -> float:
+        def logarithm(trial: CandidateFit, parameters: Floats) -> float:
             return float(np.log(quantity(*_resonance(parameters))))
 
         if not self.level.resolved or any(t.parameters[MASS] <= 0 for t in self.choice.standing):

@@ -19,7 +19,7 @@ from ..instrument.free_motion import ZONES
 from ..instrument.instrument import Instrument, by_time_step
 from ..recording.bands import pooled
 from ..recording.candidates import FREE, LEVEL, MASS
-from ..recording.evidence import Trial, band_table
+from ..recording.evidence import CandidateFit, band_table
 from ..recording.limits import derived_limits
 from ..recording.spectrum import COUNT, DWELL, FREQUENCY, OWN_LEVEL, POWER, STEP, spectrum
 from ..units import Z_95
@@ -127,7 +127,9 @@ class _Comparison:
         )
         return table
 
-    def _scores(self, table: Floats, friction: Floats, trial: Trial, parameters: Floats) -> Floats:
+    def _scores(
+        self, table: Floats, friction: Floats, trial: CandidateFit, parameters: Floats
+    ) -> Floats:
         """Each band's score for its friction, and the information on it."""
         table[OWN_LEVEL] = -np.log(friction)
         held = np.concatenate([np.zeros(MASS), parameters[MASS:]])
@@ -135,7 +137,9 @@ class _Comparison:
         slope = -(slopes[FREE] + slopes[LEVEL]) / value / friction
         return table[COUNT] / 2 * slope * np.array([table[POWER] / value - 1, slope])
 
-    def _solve(self, trial: Trial, parameters: Floats) -> tuple[float, Floats, Floats, Floats]:
+    def _solve(
+        self, trial: CandidateFit, parameters: Floats
+    ) -> tuple[float, Floats, Floats, Floats]:
         """The excess; each zone's bare friction and the information on it; the teeth's scores."""
         bare, excess = np.full(len(ZONES), np.exp(-parameters[FREE])), 0.0
         for _ in range(_PASSES):

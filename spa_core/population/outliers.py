@@ -31,7 +31,7 @@ class Outlier:
 
 
 @dataclass(frozen=True, eq=False)
-class Feature:
+class PullMeasure:
     """One number for each pull, NaN where it has none, and the variance that noise gives it."""
 
     values: Floats
@@ -42,10 +42,10 @@ class Feature:
 
 def features_of(
     models: Sequence[Model], table: WorkTable, chains: Sequence[WormLikeChain | None]
-) -> list[Feature]:
+) -> list[PullMeasure]:
     """`models` and `chains` are the table's rows."""
     kT = models[0].trace.thermal_energy
-    features = [Feature(table.final, table.final_variance, _amount("work", kT, "kT"))]
+    features = [PullMeasure(table.final, table.final_variance, _amount("work", kT, "kT"))]
     step = CHECKPOINTS // QUARTERS
     quarters = np.diff(table.measured[:, step - 1 :: step], prepend=0.0)
     travel = step * (table.stage[1] - table.stage[0])
@@ -53,21 +53,23 @@ def features_of(
         _QUARTER_NAMES, quarters.T, table.quarter_variance.T, strict=True
     ):
         describe = _amount(f"force in the {name} quarter of the range", travel, "pN")
-        features.append(Feature(work, variance, describe))
+        features.append(PullMeasure(work, variance, describe))
 
     diffusion = np.log([model.mean_diffusion()[0] for model in models])
     errors = np.array([log_diffusion_error(model) for model in models])
-    features.append(Feature(diffusion, errors**2, _ratio("σ²")))
+    features.append(PullMeasure(diffusion, errors**2, _ratio("σ²")))
     if any(chains):
         lengths, errors = np.array(
             [(c.contour_length, c.contour_length_error) if c else (np.nan, np.nan) for c in chains]
         ).T
-        features.append(Feature(np.log(lengths), (errors / lengths) ** 2, _ratio("contour length")))
+        features.append(
+            PullMeasure(np.log(lengths), (errors / lengths) ** 2, _ratio("contour length"))
+        )
     return features
 
 
 def find_outliers(
-    features: Sequence[Feature],
+    features: Sequence[PullMeasure],
     batches: Sequence[Sequence[int]],
     members: Sequence[int],
     alpha: float,

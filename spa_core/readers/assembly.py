@@ -13,7 +13,7 @@ from .core.questions import MappingNeeded, MissingValue, PartMissing
 from .core.raw_pull import Format, Options
 from .grouping import Run, find_runs, head_of, name_key
 from .md import gromacs
-from .md.inputs.kinds import called_for
+from .md.inputs.recognition import called_for
 from .md.readings import Mismatch
 from .md.xvg import output_kind
 from .reading import read_run

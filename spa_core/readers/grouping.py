@@ -11,7 +11,7 @@ from .core.files import File, Head, base_name
 from .core.raw_pull import Format
 from .md import amber, colvars, gromacs, namd, plumed
 from .md.by_products import is_backup, is_by_product
-from .md.inputs.kinds import SOURCED, called_for
+from .md.inputs.recognition import SOURCED, called_for
 from .md.restarts import chain_restarts
 from .md.xvg import output_kind, run_name
 from .registry import Known, identify

@@ -12,7 +12,7 @@ from .core.questions import UnknownFormat
 from .core.raw_pull import Format, Options, RawPull, Settings
 from .md import amber, colvars, gromacs, namd, plumed
 from .md.by_products import is_engine_file
-from .md.inputs.kinds import settings_kind
+from .md.inputs.recognition import settings_kind
 from .tables import delimited, hdf5, numpy_files, tdms, workbook
 
 

@@ -30,7 +30,7 @@ from .candidates import (
     Detector,
     Term,
 )
-from .evidence import Evidence, Trial
+from .evidence import CandidateFit, Evidence
 from .starts import first_starts, starts_for, starts_with
 
 # Shares of the sampling rate. A smoothed recording is plain only well below its first zero.
@@ -73,14 +73,14 @@ class Choice:
     evidence: Evidence
     reach: float
     """Only frequencies under this share of the sampling rate are described."""
-    trials: tuple[Trial, ...]
+    trials: tuple[CandidateFit, ...]
     """The chosen one first."""
     misfit: float
     """The chosen one's deviance per degree of freedom."""
     p_value: float
 
     @property
-    def best(self) -> Trial:
+    def best(self) -> CandidateFit:
         return self.trials[0]
 
     @property
@@ -103,7 +103,7 @@ class Choice:
         return min(trial.cost for trial in self.trials)
 
     @cached_property
-    def standing(self) -> dict[Trial, float]:
+    def standing(self) -> dict[CandidateFit, float]:
         """The candidates that are not ruled out, and the deviance that 95% limits allow each."""
         # Where no model describes the spectrum, its scatter about the best one is the yardstick.
         full = Z_95**2 * (1.0 if self.fits else self.misfit)
@@ -188,7 +188,7 @@ def _choose_within(evidence: Evidence, reach: float, repertoire: Repertoire) -> 
     return ranked(choice.evidence, reach, [*choice.trials, *_with_free_filter(choice)])
 
 
-def ranked(evidence: Evidence, reach: float, trials: Sequence[Trial]) -> Choice:
+def ranked(evidence: Evidence, reach: float, trials: Sequence[CandidateFit]) -> Choice:
     trials = sorted(trials, key=lambda trial: _rank(trial, evidence))
     misfit, p_value = evidence.misfit(trials[0])
     return Choice(
@@ -196,7 +196,7 @@ def ranked(evidence: Evidence, reach: float, trials: Sequence[Trial]) -> Choice:
     )
 
 
-def _rank(trial: Trial, evidence: Evidence) -> float:
+def _rank(trial: CandidateFit, evidence: Evidence) -> float:
     """Only the order depends on this; the limits go by the evidence alone."""
     if not evidence.holds_probe:
         return trial.cost + RICHER_MODEL_GAIN * (not trial.candidate.is_papers)
@@ -206,7 +206,7 @@ def _rank(trial: Trial, evidence: Evidence) -> float:
     return trial.cost + doubt + PARAMETER_COST * (trial.candidate.detector != "plain")
 
 
-def _standard_trials(evidence: Evidence, repertoire: Repertoire) -> list[Trial]:
+def _standard_trials(evidence: Evidence, repertoire: Repertoire) -> list[CandidateFit]:
     """The simplest candidate, then each detector with each probe."""
     trials = [simplest := evidence.fit(Candidate(repertoire.detectors[0]), first_starts(evidence))]
     for detector, probe in product(repertoire.detectors, repertoire.probes):
@@ -226,7 +226,9 @@ def _standard_trials(evidence: Evidence, repertoire: Repertoire) -> list[Trial]:
     return trials
 
 
-def _extended(trial: Trial, term: Term, evidence: Evidence, best: Trial) -> Trial:
+def _extended(
+    trial: CandidateFit, term: Term, evidence: Evidence, best: CandidateFit
+) -> CandidateFit:
     return evidence.fit(trial.candidate.plus(term), starts_with(term, evidence, trial, best))
 
 
@@ -235,7 +237,9 @@ def with_term(choice: Choice, term: Term) -> Choice:
     return ranked(choice.evidence, choice.reach, _each_extended(choice, term, choice.trials))
 
 
-def _each_extended(choice: Choice, term: Term, trials: Sequence[Trial]) -> list[Trial]:
+def _each_extended(
+    choice: Choice, term: Term, trials: Sequence[CandidateFit]
+) -> list[CandidateFit]:
     return [
         _extended(trial, term, choice.evidence, choice.best)
         for trial in trials
@@ -261,7 +265,7 @@ def _with_best_term(choice: Choice, terms: Sequence[Term]) -> Choice | None:
     return with_term(choice, min(options)[1])
 
 
-def borrow(measured: Choice, whole: Evidence, trials: Sequence[Trial] = ()) -> Choice:
+def borrow(measured: Choice, whole: Evidence, trials: Sequence[CandidateFit] = ()) -> Choice:
     """Fit a pull together with the free probe, under the candidates that the probe left open."""
     evidence = replace(whole.below(measured.reach), usual_noise=measured.evidence.usual_noise)
     least = measured.least_cost
@@ -274,7 +278,7 @@ def borrow(measured: Choice, whole: Evidence, trials: Sequence[Trial] = ()) -> C
     return choice if choice.fits else _with_best_term(choice, ["unsteady"]) or choice
 
 
-def _with_free_filter(choice: Choice) -> list[Trial]:
+def _with_free_filter(choice: Choice) -> list[CandidateFit]:
     """Before sampling and after it. It could take up any amplitude, so that is held."""
     trials, evidence = [], choice.evidence
     for trial in (trial for trial in choice.trials if trial.candidate.detector == "bessel"):

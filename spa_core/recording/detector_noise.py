@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from .candidates import CUTOFF, MEMORY, NOISE, SIZE, Candidate
 from .choice import Choice
-from .evidence import Trial
+from .evidence import CandidateFit
 from .innovations import FREQUENCIES, WEIGHTS
 from .limits import linear_limits
 from .spectrum import OWN_LEVEL, new_table, nodes_for, spectrum
@@ -25,7 +25,7 @@ def noise_limits(choice: Choice, step: float, dwell: float) -> Floats:
     known far better than either.
     """
 
-    def recorded(trial: Trial) -> tuple[float, Floats]:
+    def recorded(trial: CandidateFit) -> tuple[float, Floats]:
         slopes = _slopes(trial.candidate, trial.parameters, step, dwell)
         return trial.parameters[NOISE] * slopes[NOISE], slopes
 

@@ -71,7 +71,7 @@ def band_table(bands: Bands, step: float, dwell: float, stiffness: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class CandidateFit:
     """A candidate at its best parameters."""
 
     candidate: Candidate
@@ -239,7 +239,7 @@ class Evidence:
         held: Sequence[int] = (),
         *,
         any_noise: bool = False,
-    ) -> Trial:
+    ) -> CandidateFit:
         """From the best row of `starts`. `held` parameters stay; `any_noise` lifts the prior."""
         free = np.concatenate([self.levels, candidate.parameters])
         if held:
@@ -262,13 +262,13 @@ class Evidence:
             ),
         )
         steadying = known[PRECISION, NOISE] * (parameters[NOISE] - known[EXPECTED, NOISE]) ** 2
-        return Trial(candidate, parameters, deviance, free, information, steadying)
+        return CandidateFit(candidate, parameters, deviance, free, information, steadying)
 
-    def expected(self, trial: Trial) -> Floats:
+    def expected(self, trial: CandidateFit) -> Floats:
         nodes = self.nodes(trial.candidate)
         return spectrum(self.table, trial.candidate, trial.parameters, nodes)[0]
 
-    def misfit(self, trial: Trial) -> tuple[float, float]:
+    def misfit(self, trial: CandidateFit) -> tuple[float, float]:
         """The deviance per degree of freedom, and its p-value. A pull's parts count together."""
         count = np.bincount(self.place, self.table[COUNT])
         total = np.bincount(

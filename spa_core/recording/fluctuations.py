@@ -27,7 +27,7 @@ from .spectrum import (
 
 
 @dataclass(frozen=True)
-class State:
+class LocalState:
     """What changes along a pull, at some places. ln σ² is in thermal widths² per sample."""
 
     stiffness: Floats
@@ -41,7 +41,7 @@ class Fluctuations:
 
     candidate: Candidate
     parameters: Floats
-    """σ² and the white noise are not read from here, but from a State."""
+    """σ² and the white noise are not read from here, but from a LocalState."""
     step: float
     dwell: float
     reach: float
@@ -55,7 +55,9 @@ class Fluctuations:
         parameters[:MASS] = parameters[NOISE] = parameters[UNSTEADY:LINE] = 0.0
         return parameters
 
-    def at(self, table: Floats, state: State, nodes: Floats | None = None) -> tuple[Floats, Floats]:
+    def at(
+        self, table: Floats, state: LocalState, nodes: Floats | None = None
+    ) -> tuple[Floats, Floats]:
         """The spectrum and its derivatives in a table that has the same bands for each place."""
         by_place = table.reshape(len(table), state.noise.size, -1)
         by_place[OWN_LEVEL] = (state.log_diffusion - np.log(self.step))[:, None]
@@ -63,13 +65,13 @@ class Fluctuations:
         value, slopes = spectrum(table, self.candidate, self._shared, nodes)
         return value.reshape(by_place.shape[1:]), slopes.reshape(SIZE, *by_place.shape[1:])
 
-    def parts(self, frequency: Floats, span: Floats | float, state: State) -> Floats:
+    def parts(self, frequency: Floats, span: Floats | float, state: LocalState) -> Floats:
         """The thermal motion, the white noise, the 1/f noise and the vibrations."""
         table = new_table(frequency, self.step, self.dwell, state.stiffness[:, None])
         table[SPAN].reshape(state.noise.size, -1)[:] = span
         return split(*self.at(table, state), self.parameters, state.noise[:, None])
 
-    def total(self, frequency: Floats, span: Floats | float, state: State) -> Floats:
+    def total(self, frequency: Floats, span: Floats | float, state: LocalState) -> Floats:
         table = new_table(frequency, self.step, self.dwell, 1.0)
         table[SPAN] = span
         places = np.array([state.stiffness, state.log_diffusion - np.log(self.step), state.noise])
@@ -79,7 +81,7 @@ class Fluctuations:
             value[:, outside] = self.beyond(frequency[outside])
         return value
 
-    def covariances(self, state: State) -> Floats:
+    def covariances(self, state: LocalState) -> Floats:
         return covariances(self.total(FREQUENCIES, WEIGHTS / 2, state))
 
 
@@ -123,7 +125,7 @@ class WindowSpectra:
         self._nodes = nodes_for(self._table, fluctuations.candidate)
 
     def scores(self, log_diffusion: Floats, noise: Floats) -> Scores:
-        state = State(self.stiffness, log_diffusion, noise)
+        state = LocalState(self.stiffness, log_diffusion, noise)
         value, slopes = self._fluctuations.at(self._table, state, self._nodes)
         power, count = (self._table[row].reshape(value.shape) for row in (POWER, COUNT))
         return Scores(*_scores(power, count, value, slopes[LEVEL], slopes[NOISE]))

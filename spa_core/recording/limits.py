@@ -22,7 +22,7 @@ from ..thresholds import (
 from ..units import Z_95
 from .candidates import AMPLITUDE, MASS, NOISE, SHAPE, SIZE, WAKE, Candidate
 from .choice import Choice
-from .evidence import PLATEAU_COSINES, Evidence, Trial
+from .evidence import PLATEAU_COSINES, CandidateFit, Evidence
 from .spectrum import DWELL, POWER
 from .whittle import HIGHEST, LOWEST
 
@@ -117,7 +117,7 @@ def level_limits(choice: Choice, index: int) -> tuple[float, float]:
 
 
 def _profile_limit(
-    evidence: Evidence, trial: Trial, index: int, side: int, allowance: float
+    evidence: Evidence, trial: CandidateFit, index: int, side: int, allowance: float
 ) -> float:
     centre, variance = trial.parameters[index], trial.covariance[index, index]
     if variance < _QUADRATIC**2:
@@ -151,10 +151,10 @@ def _profile_limit(
     return side * np.inf
 
 
-def derived_limits(choice: Choice, quantity: Callable[[Trial, Floats], float]) -> Floats:
+def derived_limits(choice: Choice, quantity: Callable[[CandidateFit, Floats], float]) -> Floats:
     """A smooth function of a candidate's parameters: its value, then its two 95% limits."""
 
-    def with_slopes(trial: Trial) -> tuple[float, Floats]:
+    def with_slopes(trial: CandidateFit) -> tuple[float, Floats]:
         value, slopes = quantity(trial, trial.parameters), np.zeros(SIZE)
         for index in trial.free:
             moved, step = trial.parameters.copy(), 1e-3 / np.sqrt(trial.curvature(index))
@@ -165,7 +165,9 @@ def derived_limits(choice: Choice, quantity: Callable[[Trial, Floats], float]) -
     return linear_limits(choice, with_slopes)
 
 
-def linear_limits(choice: Choice, quantity: Callable[[Trial], tuple[float, Floats]]) -> Floats:
+def linear_limits(
+    choice: Choice, quantity: Callable[[CandidateFit], tuple[float, Floats]]
+) -> Floats:
     """The same, for a function that gives its own derivatives by the parameters."""
     ends = []
     for trial, allowance in choice.standing.items():

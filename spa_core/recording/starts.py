@@ -23,7 +23,7 @@ from .candidates import (
     Candidate,
     Term,
 )
-from .evidence import Evidence, Trial
+from .evidence import CandidateFit, Evidence
 from .spectrum import COUNT, FREQUENCY, POWER, SPAN, STEP
 
 _SAME_LEVEL = 0.3
@@ -46,7 +46,7 @@ def _grid(candidate: Candidate) -> Floats:
     return np.array(list(product((0.0, 1.0), qualities, cutoffs)))
 
 
-def starts_for(candidate: Candidate, evidence: Evidence, simpler: Trial) -> Floats:
+def starts_for(candidate: Candidate, evidence: Evidence, simpler: CandidateFit) -> Floats:
     """A coarse grid over the mass and the filter, at the σ² of the plateau and of `simpler`."""
     grid, own = _grid(candidate), simpler.parameters[evidence.levels[0]]
     if abs(evidence.plateau_level - own) < _SAME_LEVEL:
@@ -61,7 +61,7 @@ def starts_for(candidate: Candidate, evidence: Evidence, simpler: Trial) -> Floa
     return starts
 
 
-def starts_with(term: Term, evidence: Evidence, trial: Trial, best: Trial) -> Floats:
+def starts_with(term: Term, evidence: Evidence, trial: CandidateFit, best: CandidateFit) -> Floats:
     """`trial` with one more term. A new line goes where `best` falls furthest short."""
     starts = trial.parameters[None].repeat(3, axis=0)
     if term == "amplitude":

@@ -2,10 +2,10 @@
 
 from ...core.raw_pull import Settings
 from .host import Host
-from .kinds import SOURCED
 from .mdin import Mdin
 from .mdp import Mdp
 from .namd_setup import configuration_hosts, log_host
+from .recognition import SOURCED
 from .texts import texts
 
 

@@ -36,14 +36,14 @@ def _checksum(instrument: spa.Instrument) -> str:
 
 
 @dataclass(frozen=True)
-class Pooling:
+class BlockInstruments:
     measurements: dict[str, Measurement] = field(default_factory=dict)
     """By `Provenance.note`: the user's files are one set, and each demo is another."""
     given: dict[str, list[str]] = field(default_factory=dict)
     """By job, the id of the instrument that matches each recorded curve, or an empty one."""
 
     @classmethod
-    def of(cls, inputs: Iterable[tuple[str, str, bytes]]) -> "Pooling":
+    def of(cls, inputs: Iterable[tuple[str, str, bytes]]) -> "BlockInstruments":
         reader, pooling = MotionReader(), cls()
         sets: dict[str, dict[str, Sighting]] = {}
         for key, demo, packed in inputs:
