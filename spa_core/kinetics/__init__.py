@@ -1,6 +1,6 @@
 """Rates of unfolding and unbinding, from the forces at which molecules gave way."""
 
-from .fit import CALIBRATION_ERROR, EXPERIMENTS, MODELS, fit_kinetics
+from .fit import CALIBRATION_ERROR, EXPERIMENTS, MODELS, check_options, fit_kinetics
 from .history import ForceHistory, Wait, force_history
 from .result import Kinetics
 from .speeds import MeasuredRates, SpeedGroup
@@ -16,6 +16,7 @@ __all__ = [
     "RuptureTable",
     "SpeedGroup",
     "Wait",
+    "check_options",
     "fit_kinetics",
     "force_history",
     "holds_ruptures",

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,12 +15,12 @@ from ..readers.core.files import File, Location
 from ..trace import Trace
 from ..units import BOLTZMANN
 from .history import ForceHistory, force_history
-from .likelihood import Likelihood
+from .likelihood import STRAY_CHANCE, Likelihood
 from .resampling import RESAMPLES, resample
 from .result import Kinetics
 from .sample import Sample, from_histories, from_table
 from .speeds import speed_groups
-from .support import judge
+from .support import judge, stray_cautions
 from .table import RuptureTable, read_ruptures
 
 MODELS = {"bell": None, "dudko": 2 / 3, "dudko-cusp": 1 / 2}
@@ -56,7 +58,7 @@ def fit_kinetics(
     The limits come from resampling whole curves, and from a relative standard error of
     `calibration_error` in each cantilever's forces. Spring constants tell cantilevers apart.
     """
-    _check(model, experiment, calibration_error, smallest_force, domains)
+    check_options(model, experiment, calibration_error, smallest_force, domains)
     if isinstance(curves, str | os.PathLike | File):
         curves = read_ruptures(curves)
     assumed = []
@@ -75,17 +77,29 @@ def fit_kinetics(
         names, has_speeds = tuple(history.name for history in histories), True
     _require_enough(sample, domains)
 
-    likelihood = Likelihood.of(
-        sample, shape=MODELS[model], domains=domains, calibration_error=float(calibration_error)
-    )
-    best = likelihood.maximise(likelihood.rows, np.ones(sample.speeds.size))
-    estimates, cautions = judge(
+    # Whoever made a table has chosen its rows, so all of them count.
+    stray_chance = 0.0 if experiment == "table" else STRAY_CHANCE
+    build = partial(
+        Likelihood.of,
         sample,
-        best.law,
-        resample(likelihood, sample, best),
-        likelihood,
-        pace="speed" if has_speeds else "loading rate",
+        shape=MODELS[model],
+        domains=domains,
+        calibration_error=float(calibration_error),
     )
+    first, weights = build(stray_chance=STRAY_CHANCE), np.ones(sample.speeds.size)
+    rough = first.maximise(first.rows, weights)
+    likelihood = build(stray_chance=stray_chance, slope=rough.law.slope)
+    best = likelihood.maximise(
+        likelihood.rows, weights, start=rough.parameters if stray_chance else None
+    )
+    resampled = resample(likelihood, sample, best)
+    strays = np.flatnonzero(best.stray > 0.5)
+    sample = replace(sample, ramps=[ramp for ramp in sample.ramps if best.stray[ramp.curve] <= 0.5])
+    _require_enough(sample, None, strays=strays.size)
+    estimates, cautions = judge(
+        sample, best.law, resampled, likelihood, pace="speed" if has_speeds else "loading rate"
+    )
+    cautions[:0] = stray_cautions(rough, best)
     return Kinetics(
         model=model,
         experiment=experiment,
@@ -94,6 +108,7 @@ def fit_kinetics(
         ruptures=len(sample.ruptures),
         too_small=sample.too_small,
         names=names,
+        strays=tuple(names[index] for index in strays),
         cantilevers=int(sample.cantilevers.max()) + 1,
         calibration_error=float(calibration_error),
         resamples=RESAMPLES,
@@ -105,12 +120,15 @@ def fit_kinetics(
     )
 
 
-def _check(model: str, experiment: str, error: float, smallest: object, domains: object) -> None:
+def check_options(
+    model: str, experiment: str, error: float, smallest: object, domains: object
+) -> None:
+    """Those of `fit_kinetics`, in its order."""
     for name, value, known in (("model", model, MODELS), ("experiment", experiment, EXPERIMENTS)):
         if not (isinstance(value, str) and value in known):
             raise InputError(f"The {name} is {value!r:.40}. Choose from {', '.join(known)}.")
     if not 0 <= require_number(error, "The calibration error") <= 0.5:
-        raise InputError(f"The calibration error is {error:g}. Give a share from 0 to 0.5.")
+        raise InputError(f"The calibration error is {error:.0%}. Give from 0 to 0.5, which is 50%.")
     if smallest is not None and require_number(smallest, "The smallest force") < 0:
         raise InputError("The smallest force is negative. Give it in pN, from 0 up.")
     if domains is not None and (
@@ -137,11 +155,12 @@ def _experiment(histories: list[ForceHistory]) -> str:
     return "polyprotein" if endings.count("unfolding") > endings.count("detachment") else "single"
 
 
-def _require_enough(sample: Sample, domains: int | None) -> None:
+def _require_enough(sample: Sample, domains: int | None, *, strays: int = 0) -> None:
     ruptures = sample.ruptures
     curves = len({ramp.curve for ramp in ruptures})
     if len(ruptures) < _FEWEST_RUPTURES or curves < _FEWEST_CURVES:
         small = f", besides {sample.too_small:,} too small to count" * bool(sample.too_small)
+        small += f", without {count(strays, 'curve')} unlike the others" * bool(strays)
         raise InputError(
             f"Rates need at least {_FEWEST_RUPTURES} ruptures from {_FEWEST_CURVES} curves. These "
             f"data have {len(ruptures):,} from {count(curves, 'curve')}{small}. Add more curves."

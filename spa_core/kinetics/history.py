@@ -15,6 +15,7 @@ from ..errors import InputError, require_each
 from ..units import ROOM_TEMPERATURE
 
 _KNOTS = 13
+_LAST_STRETCH = 3.0  # nm
 # Teeth are found from a fall of 3.4 noise sd on, and all but surely from this size on.
 _SURE_FALL = 5.0
 
@@ -29,6 +30,8 @@ class Wait:
     forces: tuple[float, ...]
     loading_rate: float
     """At the end, pN/s; 0 where the force shows no rise."""
+    error: float = 0.0
+    """The standard error that all of its forces share, pN."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +90,8 @@ def _wait(tooth: Tooth) -> Wait:
     trace = tooth.trace
     end = tooth.rupture_time if math.isfinite(tooth.rupture_time) else float(trace.time[-1])
     duration = end - float(trace.time[0])
-    times, forces = _along_chain(tooth, duration) if tooth.chain else _as_measured(tooth, duration)
+    times, forces, error = (_along_chain if tooth.chain else _as_measured)(tooth, duration)
+    error = math.hypot(error, trace.baseline.zero_error if trace.baseline else 0.0)
     rate = tooth.loading_rate
     if not rate > 0:
         last = -max(times.size // 3, 2)
@@ -97,10 +101,11 @@ def _wait(tooth: Tooth) -> Wait:
         times=_rounded(times),
         forces=_rounded(forces),
         loading_rate=_rounded([rate])[0],
+        error=_rounded([error])[0] if math.isfinite(error) else 0.0,
     )
 
 
-def _along_chain(tooth: Tooth, duration: float) -> tuple[Floats, Floats]:
+def _along_chain(tooth: Tooth, duration: float) -> tuple[Floats, Floats, float]:
     """The fitted chain's force as the stage moves. Noise inside an exponential would bias it."""
     trace, chain = tooth.trace, tooth.chain
     assert chain
@@ -117,16 +122,18 @@ def _along_chain(tooth: Tooth, duration: float) -> tuple[Floats, Floats]:
     low, high = np.interp([first, last], stage, force)
     forces = np.linspace(low, high, _KNOTS)
     times = (np.interp(forces, force, stage) - first) / (last - first) * duration
+    stiffness = np.interp(high, force, k * gradient / (k + gradient))
+    error = stiffness * (last - high / k) * chain.contour_length_error / chain.contour_length
     # Where the chain misses the tooth by more than noise would, the measured force counts more.
     if math.isfinite(tooth.rupture_force):
-        scatter = np.std(trace.force - np.interp(trace.stage, stage, force - lag))
-        error = 2 * scatter / math.sqrt(max(int(np.sum(trace.stage > last - 3.0)), 1))
-        trust = chain.misfit**2 / (chain.misfit**2 + error**2 + 1e-12)
+        measured = _error_at_end(tooth, np.interp(trace.stage, stage, force - lag))
+        trust = chain.misfit**2 / (chain.misfit**2 + measured**2 + 1e-12)
         forces *= 1 + trust * (tooth.rupture_force / high - 1)
-    return np.maximum(times, 0.0), forces
+        error += trust * (measured - error)
+    return np.maximum(times, 0.0), forces, float(error)
 
 
-def _as_measured(tooth: Tooth, duration: float) -> tuple[Floats, Floats]:
+def _as_measured(tooth: Tooth, duration: float) -> tuple[Floats, Floats, float]:
     """Means of blocks, in rising order: a rate depends only on how long each force was borne."""
     trace = tooth.trace
     blocks = min(len(trace), _KNOTS - 2)
@@ -136,7 +143,15 @@ def _as_measured(tooth: Tooth, duration: float) -> tuple[Floats, Floats]:
         means = np.sort(means + trace.baseline.drag * np.clip(held, 0, 1))
     top = tooth.rupture_force if math.isfinite(tooth.rupture_force) else means[-1]
     times = np.concatenate([[0.0], (np.arange(blocks) + 0.5) / blocks, [1.0]]) * duration
-    return times, np.minimum(np.concatenate([means[:1], means, [top]]), top)
+    forces = np.minimum(np.concatenate([means[:1], means, [top]]), top)
+    return times, forces, _error_at_end(tooth, np.interp(trace.time - trace.time[0], times, forces))
+
+
+def _error_at_end(tooth: Tooth, smooth: Floats) -> float:
+    """Of a measured rupture force, which is the end of a line through the last samples."""
+    stage = tooth.trace.stage
+    samples = int(np.sum(stage >= stage[-1] - _LAST_STRETCH))
+    return 2 * float(np.std(tooth.trace.force - smooth)) / math.sqrt(samples)
 
 
 def _noise(teeth: list[Tooth], waits: list[Wait]) -> float:

@@ -3,6 +3,9 @@
 Loads are sorted into narrow cells, so a curve is a row of times and the integral is a product.
 A molecule that lets go may still hold folded domains. So the likelihood of a polyprotein's curve
 is summed over the number that it began with, and the shares of those numbers are fitted too.
+
+The rate is so steep that one detachment taken for an unfolding could halve the distance. So any
+curve may, with a small chance, be a stray whose ruptures fall at any force.
 """
 
 import math
@@ -19,6 +22,9 @@ _CELLS = 400
 # The cells reach this far beyond the largest rupture force, where any domain gives way at once.
 _REACH = 1.5
 _STEP = 1e-6
+STRAY_CHANCE = 0.01
+# Errors of force are allowed for to first order, which holds up to this share of kT/x‡.
+_LARGEST_ERROR = 0.5
 # The exponent F·x/kT rises by at least and at most this much over one sd of the rupture forces.
 _SLOPES = (1e-3, 200.0)
 
@@ -31,6 +37,8 @@ class Solution(NamedTuple):
     """For each curve, the expected number of domains that were still folded at its end."""
     surplus: Floats
     """For each curve, its ruptures less the number that the fit expects."""
+    stray: Floats
+    """For each curve, the chance that it is a stray."""
     parameters: Floats
 
 
@@ -45,6 +53,8 @@ class Rows(NamedTuple):
     """For each curve and starting number N: Σ ln n over its ruptures; −∞ if N is too small."""
     unseen: Floats
     """N − seen."""
+    as_stray: Floats
+    """The log likelihood of each curve if it is a stray."""
 
     def take(self, curves: Ints) -> "Rows":
         return Rows(*(part[curves] for part in self))
@@ -62,20 +72,31 @@ class Likelihood:
     shape: float | None
     """Dudko's ν, or None for Bell's model."""
     calibration_error: float
+    stray_chance: float
 
     @classmethod
     def of(
-        cls, sample: Sample, *, shape: float | None, domains: int | None, calibration_error: float
+        cls,
+        sample: Sample,
+        *,
+        shape: float | None,
+        domains: int | None,
+        calibration_error: float,
+        stray_chance: float,
+        slope: float = 0.0,
     ) -> "Likelihood":
+        """With the `slope` of an earlier fit, the errors of the forces are allowed for."""
         loads = floats([r.forces[-1] / sample.thermal_energies[r.curve] for r in sample.ruptures])
         edges = np.linspace(0, _REACH * loads.max(), _CELLS + 1)
         cantilevers = int(sample.cantilevers.max()) + 1 if calibration_error else 1
+        low, centre, high, largest = map(float, np.percentile(loads, [16, 50, 84, 98]))
         return cls(
-            rows=_rows(sample, edges, cantilevers, domains),
+            rows=_rows(sample, edges, cantilevers, domains, slope),
             loads=(edges[1:] + edges[:-1]) / 2,
-            centre=float(loads.mean()),
-            spread=float(max(loads.std(), edges[1])),
-            largest=float(loads.max()),
+            centre=centre,
+            spread=max((high - low) / 2, float(edges[1])),
+            largest=largest + float(edges[1]),
+            stray_chance=stray_chance,
             cantilevers=cantilevers,
             shape=shape,
             calibration_error=calibration_error,
@@ -95,8 +116,9 @@ class Likelihood:
         cost = _Cost(self, rows, weights, calibrations)
         options = rows.orders.shape[1]
         if start is None:
-            exposure = cost.known_time @ np.exp(np.tile(self._standard, self.cantilevers))
-            level = math.log(cost.ruptures.sum() / exposure)
+            exposure = rows.known_time @ np.exp(np.tile(self._standard, self.cantilevers))
+            usual = (cost.counts > 0) & (exposure > 0)
+            level = math.log(np.median(cost.counts[usual] / exposure[usual]))
             parts = ([level, 0.0, 0.1], np.zeros(self.cantilevers), np.full(options, 1 / options))
             start = np.concatenate(parts)
         bends = (LEAST_BEND, self.centre / self.largest) if self.shape else (0.0, 0.0)
@@ -137,12 +159,11 @@ class _Cost:
         self, model: Likelihood, rows: Rows, weights: Floats, calibrations: Floats | float
     ) -> None:
         self.model, self.rows, self.weights, self.calibrations = model, rows, weights, calibrations
-        self.ruptures = rows.ruptures.T @ weights
-        self.known_time = rows.known_time.T @ weights
-        self.time_by_cell = rows.time.T
+        self.counts = rows.ruptures.sum(axis=1)
+        self.by_cell = rows.ruptures.T, rows.known_time.T, rows.time.T
         # In this unit, a cantilever's parameter moves the rates about as much as the others do.
         self.unit = model.spread / model.centre
-        self.count = max(float(self.ruptures.sum()), 1.0)
+        self.count = max(float(weights @ self.counts), 1.0)
 
     def __call__(self, parameters: Floats) -> tuple[float, Floats]:
         model, weights = self.model, self.weights
@@ -150,13 +171,12 @@ class _Cost:
         loads = np.exp(logs)[:, None] * model.loads
         log_rate = law.log_rate(loads).ravel()
         rate = np.exp(np.minimum(log_rate, 300.0))
-        evidence, chances = self._starting_numbers(rate, shares)
+        evidence, chances, sound = self._curves(log_rate, rate, shares)
         hidden = (chances * self.rows.unseen).sum(axis=1)
-        value = self.ruptures @ log_rate - self.known_time @ rate + weights @ evidence
         # With this term the best shares add up to one, and need no constraint.
-        value -= weights.sum() * shares.sum()
-        time = self.known_time + self.time_by_cell @ (weights * hidden)
-        surplus = self.ruptures - time * rate
+        value = weights @ evidence - weights.sum() * shares.sum()
+        counted, (ruptures, known_time, time) = weights * sound, self.by_cell
+        surplus = ruptures @ counted - (known_time @ counted + time @ (counted * hidden)) * rate
 
         gradient = np.zeros(parameters.size)
         gradient[0] = surplus.sum()
@@ -170,34 +190,44 @@ class _Cost:
             pull = (surplus * change).reshape(loads.shape).sum(axis=1)
             pull -= errors / model.calibration_error
             gradient[3 : 3 + logs.size] = self.unit * (pull - pull.mean())
-        gradient[3 + logs.size :] = weights @ chances / shares - weights.sum()
+        strays = (weights - counted).sum() / shares.sum()
+        gradient[3 + logs.size :] = counted @ chances / shares + strays - weights.sum()
         return -float(value) / self.count, -gradient / self.count
 
     def solution(self, parameters: Floats) -> Solution:
         law, logs, shares = self._parts(parameters)
         log_rate = law.log_rate(np.exp(logs)[:, None] * self.model.loads).ravel()
         rate, rows = np.exp(np.minimum(log_rate, 300.0)), self.rows
-        hidden = (self._starting_numbers(rate, shares)[1] * rows.unseen).sum(axis=1)
+        _, chances, sound = self._curves(log_rate, rate, shares)
+        hidden = (chances * rows.unseen).sum(axis=1)
         expected = rows.known_time @ rate + hidden * (rows.time @ rate)
-        surplus = rows.ruptures @ np.ones(rate.size) - expected
-        return Solution(law, np.exp(logs), hidden, surplus, parameters)
+        surplus = sound * (self.counts - expected)
+        return Solution(law, np.exp(logs), hidden, surplus, 1 - sound, parameters)
 
     def _parts(self, parameters: Floats) -> tuple[Law, Floats, Floats]:
         logs, shares = np.split(parameters[3:], [self.model.cantilevers])
         # An error that all cantilevers share cannot be seen in the data.
         return self.model.law(*parameters[:3]), self.unit * (logs - logs.mean()), shares
 
-    def _starting_numbers(self, rate: Floats, shares: Floats) -> tuple[Floats, Floats]:
-        """For each curve, the log of the sum over starting numbers, and the chance of each."""
+    def _curves(
+        self, log_rate: Floats, rate: Floats, shares: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """Each one's log likelihood, chance of each starting number, and chance of no stray."""
         rows = self.rows
         terms = rows.orders + np.log(shares) - rows.unseen * (rows.time @ rate)[:, None]
         largest = terms.max(axis=1)
         chances = np.exp(terms - largest[:, None])
         total = chances.sum(axis=1)
-        return largest + np.log(total), chances / total[:, None]
+        own = largest + np.log(total) + rows.ruptures @ log_rate - rows.known_time @ rate
+        evidence = own
+        if chance := self.model.stray_chance:
+            evidence = np.logaddexp(own, rows.as_stray + math.log(chance * shares.mean()))
+        return evidence, chances / total[:, None], np.exp(own - evidence)
 
 
-def _rows(sample: Sample, edges: Floats, cantilevers: int, domains: int | None) -> Rows:
+def _rows(
+    sample: Sample, edges: Floats, cantilevers: int, domains: int | None, slope: float
+) -> Rows:
     from scipy.sparse import csr_array
 
     curves = sample.speeds.size
@@ -211,7 +241,11 @@ def _rows(sample: Sample, edges: Floats, cantilevers: int, domains: int | None) 
     cells, times, last_cells = [], [], []
     for ramp in sample.ramps:
         forces = edges * sample.thermal_energies[ramp.curve]
-        time = ramp.time_within(forces)
+        # An error s makes the rate seem exp(s²·x‡²/2kT²) times as high. This is the reverse of
+        # that factor, to first order in x‡ (the corrected score of Nakamura, 1990).
+        width = sample.thermal_energies[ramp.curve] / slope if slope else 1.0
+        blur = min(ramp.error / width, _LARGEST_ERROR) ** 2 * bool(slope)
+        time = ramp.time_within(forces + blur * width) * math.exp(blur / 2)
         cells.append(np.flatnonzero(time))
         times.append(time[cells[-1]])
         if ramp.breaks:
@@ -220,11 +254,18 @@ def _rows(sample: Sample, edges: Floats, cantilevers: int, domains: int | None) 
     broken = [ramp.curve for ramp in sample.ruptures]
     ruptures = matrix(broken, last_cells, [np.ones(len(broken))])
     known = matrix(owners, cells, [r.folded * t for r, t in zip(sample.ramps, times, strict=True)])
+    # A stray's ruptures are spread evenly up to twice the usual force.
+    reach = 2 * np.median([ramp.forces[-1] for ramp in sample.ruptures])
+    rates = [max(r.loading_rate, np.ptp(r.forces) / np.ptp(r.times)) for r in sample.ruptures]
+    as_stray = floats(np.bincount(broken, np.log(np.maximum(rates, 1e-300) / reach), curves))
     if sample.seen is None:
-        return Rows(ruptures, known, csr_array(known.shape), *np.zeros((2, curves, 1)))
+        none = np.zeros((curves, 1))
+        return Rows(ruptures, known, csr_array(known.shape), none, none, as_stray)
     numbers = np.arange(sample.seen.min(), (domains or sample.seen.max()) + 1)
     unseen = floats(numbers - sample.seen[:, None])
     orders = np.where(unseen < 0, -np.inf, 0.0)
     for ramp in sample.ruptures:
         orders[ramp.curve] += np.log(ramp.folded + np.maximum(unseen[ramp.curve], 0))
-    return Rows(ruptures, known, matrix(owners, cells, times), orders, np.maximum(unseen, 0))
+    return Rows(
+        ruptures, known, matrix(owners, cells, times), orders, np.maximum(unseen, 0), as_stray
+    )

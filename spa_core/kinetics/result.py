@@ -29,6 +29,8 @@ class Kinetics:
     """How many more were left out, since others of their size may have been missed."""
     names: tuple[str, ...] = field(repr=False)
     """Of the curves; none for a table."""
+    strays: tuple[str, ...]
+    """The curves that were set aside, since the rates of the others cannot explain them."""
     cantilevers: int
     calibration_error: float
     resamples: int

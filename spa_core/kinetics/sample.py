@@ -25,6 +25,7 @@ class Ramp(NamedTuple):
     """How many of the bonds that were seen to break were still whole."""
     breaks: bool
     loading_rate: float
+    error: float = 0.0
 
     def time_within(self, edges: Floats) -> Floats:
         """The time spent between each two forces. The last cell takes all that is higher."""
@@ -68,7 +69,9 @@ def from_histories(
                 continue
             times, forces = _above(floor, floats(wait.times), floats(wait.forces))
             folded = sum(breaks[index:]) if polyprotein else 1
-            ramps.append(Ramp(curve, times, forces, folded, breaks[index], wait.loading_rate))
+            ramps.append(
+                Ramp(curve, times, forces, folded, breaks[index], wait.loading_rate, wait.error)
+            )
     return Sample(
         ramps=ramps,
         speeds=floats([history.speed for history in histories]),

@@ -8,7 +8,7 @@ from ..arrays import Floats, floats
 from ..display import Estimate
 from ..units import BOLTZMANN
 from .law import Law
-from .likelihood import Likelihood
+from .likelihood import Likelihood, Solution
 from .resampling import Resampled
 from .sample import Sample
 
@@ -22,6 +22,8 @@ _NAMES = {"distance": "the distance", "rate": "the rate", "barrier": "the barrie
 _SPEED_EFFECT = 3.3  # standard errors: by chance once in a thousand
 # A barrier that is more than this many times the work of the force leaves no mark on the rates.
 _UNSEEN_BARRIER = 50.0
+_MOST_STRAYS = 0.1
+_STRAY_EFFECT = 1.1
 _TEMPERATURE_RANGE = 5.0  # K
 
 
@@ -72,6 +74,21 @@ def judge(
     if (span := np.ptp(sample.thermal_energies) / BOLTZMANN) > _TEMPERATURE_RANGE:
         cautions.append(f"The temperatures span {span:.0f} K, but one rate is fitted to them all.")
     return estimates, cautions
+
+
+def stray_cautions(without_strays: Solution, best: Solution) -> list[str]:
+    strays = int(np.sum(without_strays.stray > 0.5))
+    if best.stray.any():
+        strays, curves = int(np.sum(best.stray > 0.5)), best.stray.size
+        return [
+            f"The rates fail to explain {strays} of the {curves} curves, so these are not all "
+            "pulls of one kind of molecule. Look through the curves before you rely on the values."
+        ] * (strays > _MOST_STRAYS * curves)
+    ratio = without_strays.law.slope / best.law.slope
+    return [
+        "A few rows that are unlike the others weigh heavily on these values. Without the most "
+        f"extreme {strays or 'ones'}, the distance would be {ratio - 1:.0%} longer."
+    ] * (ratio > _STRAY_EFFECT)
 
 
 def _disagreement(effect: float, pace: str) -> str:

@@ -101,7 +101,7 @@ def test_one_speed_gives_only_bounds():
 def test_scatter_from_elsewhere_is_pointed_out(table):
     blurred = table.forces * np.random.default_rng(1).lognormal(0, 0.2, len(table))
     fit = spa.fit_kinetics(replace(table, forces=blurred))
-    assert "scatter more than one barrier allows" in fit.cautions[0]
+    assert "scatter more than one barrier allows" in " ".join(fit.cautions)
 
 
 def test_equal_forces_give_no_rates():
@@ -131,6 +131,45 @@ def test_cantilevers_that_disagree_do_not_blur_the_forces():
     assert close(fit)
     assert np.ptp(np.log(fit.interval("distance"))) == pytest.approx(0.392 / 3**0.5, rel=0.2)
     assert not close(spa.fit_kinetics(histories, calibration_error=0))
+
+
+def test_a_detachment_taken_for_an_unfolding_is_set_aside():
+    clean = polyproteins(0, 60)
+    *waits, last = clean[0].waits
+    stray = replace(
+        clean[0], name="stray", waits=(*waits, replace(last, ending="unfolding"), waits[0])
+    )
+    fits = spa.fit_kinetics(clean[1:]), spa.fit_kinetics([stray, *clean[1:]])
+    assert [fit.strays for fit in fits] == [(), ("stray",)]
+    assert fits[1].distance == pytest.approx(fits[0].distance, rel=0.005)
+    assert fits[1].ruptures == fits[0].ruptures
+
+
+def test_a_stray_row_counts_but_is_pointed_out(table):
+    fit = spa.fit_kinetics(replace(table, forces=np.append(300.0, table.forces[1:])))
+    assert fit.ruptures == len(table)
+    assert "A few rows that are unlike the others" in fit.cautions[0]
+
+
+def test_known_errors_of_force_do_not_shorten_the_distance():
+    rng, clean = np.random.default_rng(0), polyproteins(0, 300)
+
+    def blurred(wait, error):
+        forces = np.array(wait.forces) + rng.normal(0, 6)
+        return replace(wait, forces=tuple(forces), error=error)
+
+    exact, naive, allowed = (
+        spa.fit_kinetics(histories, smallest_force=20).distance
+        for histories in (
+            clean,
+            *(
+                [replace(h, waits=tuple(blurred(w, error) for w in h.waits)) for h in clean]
+                for error in (0.0, 6.0)
+            ),
+        )
+    )
+    assert naive < 0.98 * exact
+    assert allowed == pytest.approx(exact, rel=0.02)
 
 
 @pytest.mark.parametrize(
