@@ -52,8 +52,10 @@ _FULL = (
     "SPA Lab's memory is full, so it cannot open a new page. Your open tabs still work.\n"
     "Try again later, or ask for the server to be started with a larger --total-memory."
 )
+# Below these widths the header saves room, so that all its buttons stay on screen.
+_LAPTOP, _PROJECTOR = "@media (max-width: 1599px)", "@media (max-width: 1199px)"
 _PAGE_STYLE = {
-    "& .MuiToolbar-root": {"minHeight": "46px"},
+    "& .MuiToolbar-root": {"minHeight": "46px", _PROJECTOR: {"padding": "0 4px 0 16px"}},
     "& .header": {
         "backgroundColor": theme.HEADER,
         "color": "#FFFFFF",
@@ -62,6 +64,7 @@ _PAGE_STYLE = {
     },
     "& .logo": {"height": "30px !important"},
     "& .title": {"fontSize": "18px", "fontWeight": 700, "whiteSpace": "nowrap"},
+    _PROJECTOR: {"& .title": {"display": "none"}},
     "& .main": {"backgroundColor": "background.default"},
     "& .main-scroll": {"overflowY": "auto"},
 }
@@ -122,14 +125,19 @@ class TabSwitch:
         self.menu = pmui.TabMenu(
             items=[tab.title for tab in TABS],
             active=0,
-            margin=(0, 0, 0, 118),
+            margin=0,
             sx={
                 "minHeight": 46,
+                "marginLeft": "118px",
+                _LAPTOP: {"marginLeft": "24px"},
+                _PROJECTOR: {"marginLeft": 0},
                 "& .MuiTab-root": {
                     "minHeight": 46,
                     "minWidth": 72,
                     "fontSize": 14,
                     "color": "#FFFFFFB8",
+                    _LAPTOP: {"minWidth": 0, "padding": "0 11px"},
+                    _PROJECTOR: {"padding": "0 7px", "fontSize": 13},
                 },
                 "& .MuiTab-root.Mui-selected": {"color": "#FFFFFF"},
             },

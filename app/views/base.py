@@ -40,6 +40,8 @@ class View(Generic[_Results]):
     title: ClassVar[str]
     grid: ClassVar[str]
     """A CSS `grid-template`. Its areas are figures, cards, and "verdict"."""
+    narrow_grid: ClassVar[str] = ""
+    """The same areas in fewer columns, for a window in which `grid` would squash them."""
     album: ClassVar[Album[Any]] = Album(id)
     watches: ClassVar[tuple[str, ...]] = ("analysis", "display")
     """The parameters of the state after whose change the view is drawn again."""
@@ -56,7 +58,7 @@ class View(Generic[_Results]):
         self._lane = state.lane()
         self._visible = self._outdated = False
         self._own_banner = banner is None
-        self._extra_rows = ""
+        self._unplaced: list[str] = []
         state.param.watch(self.refresh, list(self.watches))
         state.param.watch(lambda event: self._mark_staleness(), "busy")
 
@@ -67,22 +69,22 @@ class View(Generic[_Results]):
             if name not in areas and figure.page != self.title:
                 continue
             if name not in areas:
-                columns = len(self.grid.split('"')[1].split())
-                self._extra_rows += f'"{f"{name} " * columns}" minmax(160px, 1fr) '
+                self._unplaced.append(name)
             plot = LivePlot(f"{self.title}.{name}".lower(), like=leaders.get(figure.shared_x))
             leaders.setdefault(figure.shared_x or name, plot)
             if figure.zooms:
                 plot.on_zoom(self.refresh)
-            self.plots[name], cards[name] = plot, Card(plot.pane, figure.title, figure.help)
+            self.plots[name] = plot
+            cards[name] = Card(plot.pane, figure.title, figure.help, is_figure=True)
         self.board = Board(
             self.grid, cards | {"verdict": Card(self.banner)} if self._own_banner else cards
         )
         self.board.status.empty = list(self.plots)
-        self.arrange(self.grid)
+        self.arrange(self.grid, self.narrow_grid)
 
-    def arrange(self, grid: str) -> None:
-        rows, slash, columns = grid.rpartition("/")
-        self.board.template = f"{rows}{self._extra_rows}{slash}{columns}"
+    def arrange(self, grid: str, narrow: str) -> None:
+        grid, narrow = (each and _with_rows(each, self._unplaced) for each in (grid, narrow))
+        self.board.param.update(template=grid, narrow=narrow)
 
     def panel(self, name: str, component: Any, title: str, help: str = "") -> Card:
         """The card of a component that shows the content's panel of this name."""
@@ -123,6 +125,7 @@ class View(Generic[_Results]):
             remarks={name: chart.caveat for name, chart in charts.items()} | dict(content.remarks),
             empty=[*(name for name, chart in charts.items() if not chart.layers), *content.remarks],
             legends={name: _legend(chart) for name, chart in charts.items()},
+            label_lengths={name: len(chart.y.label) for name, chart in charts.items()},
         )
 
     @property
@@ -152,6 +155,13 @@ class View(Generic[_Results]):
     def _mark_staleness(self) -> None:
         if self._visible:
             self.board.status.stale = self.is_stale
+
+
+def _with_rows(grid: str, areas: list[str]) -> str:
+    """With a row of its own for each of these areas."""
+    rows, slash, columns = grid.rpartition("/")
+    across = len(rows.split('"')[1].split())
+    return rows + "".join(f'"{f"{area} " * across}" 1fr ' for area in areas) + slash + columns
 
 
 def _legend(chart: Chart) -> list[list[str]]:

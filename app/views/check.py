@@ -18,9 +18,9 @@ from .of_fit import FitResultsView
 class SchemesSection(FitResultsView):
     title = "Noise schemes"
     grid = """
-        "table table" 14.6em
-        "scheme_diffusion scheme_noise" minmax(130px, 1fr)
-        "scheme_diffusion scheme_q" minmax(130px, 1fr) / minmax(0, 1fr) minmax(0, 1fr)
+        "table table" min-content
+        "scheme_diffusion scheme_noise" 1fr
+        "scheme_diffusion scheme_q" 1fr / minmax(0, 1fr) minmax(0, 1fr)
     """
 
     def __init__(self, state: State, banner: Notes) -> None:
@@ -49,8 +49,13 @@ class SchemesSection(FitResultsView):
 class StridesSection(FitResultsView):
     title = "Stride"
     grid = """
-        "stride_diffusion stride_q" minmax(160px, 1fr)
-        "table memory" 22.2em / minmax(0, 1.2fr) minmax(0, 1fr)
+        "stride_diffusion stride_q stride_q" 1fr
+        "table memory memory" 22.2em / minmax(0, 1.2fr) minmax(0, 0.5fr) minmax(0, 0.5fr)
+    """
+    narrow_grid = """
+        "stride_diffusion stride_q" 1fr
+        "table table" min-content
+        "memory memory" 1fr / minmax(0, 1fr) minmax(0, 1fr)
     """
 
     def __init__(self, state: State, banner: Notes) -> None:
@@ -87,7 +92,15 @@ SECTIONS = {kind.title: kind for kind in (WindowsSection, SchemesSection, Stride
 class CheckView(View[None]):
     title = "Check"
     watches = ("section",)
-    grid = '"menu verdict" max-content "page page" minmax(min-content, 1fr) / 20em minmax(0, 1fr)'
+    grid = """
+        "menu verdict verdict" max-content
+        "page page page" 1fr / 20em minmax(0, 1fr) minmax(0, 1fr)
+    """
+    narrow_grid = """
+        "menu ." max-content
+        "verdict verdict" max-content
+        "page page" 1fr / 20em minmax(0, 1fr)
+    """
 
     def __init__(self, state: State) -> None:
         super().__init__(state)

@@ -22,11 +22,18 @@ class WindowsSection(FitResultsView):
     title = "Windows"
     watches = ("analysis", "display", "window_at")
     grid = """
-        "rejection_map residuals residual_histogram" minmax(130px, 1fr)
-        "rejection_map autocorrelation lag_plot" minmax(130px, 1fr)
-        "q_test window_spectrum window_spectrum" minmax(130px, 1.1fr)
-        "stepper window_spectrum window_spectrum" 30px
+        "rejection_map residuals residual_histogram" 1fr
+        "rejection_map autocorrelation lag_plot" 1fr
+        "q_test window_spectrum window_spectrum" 1.1fr
+        "stepper window_spectrum window_spectrum" min-content
         / minmax(0, 1.35fr) minmax(0, 1fr) minmax(0, 1fr)
+    """
+    narrow_grid = """
+        "rejection_map q_test" 1fr
+        "rejection_map stepper" min-content
+        "rejection_map residuals" 1fr
+        "autocorrelation residual_histogram" 1fr
+        "window_spectrum lag_plot" 1fr / minmax(0, 1fr) minmax(0, 1fr)
     """
 
     def __init__(self, state: State, banner: Notes) -> None:

@@ -15,9 +15,16 @@ class CurveView(FitResultsView):
     title = "Curve"
     grid = """
         "verdict verdict verdict" max-content
-        "curve curve tooth_tools" minmax(160px, 3fr)
-        "baseline chains zero_tools" minmax(180px, 4fr)
-        "table table zero_tools" minmax(120px, 3.6fr) / minmax(0, 1fr) minmax(0, 1fr) 19.5em
+        "curve curve tooth_tools" 3fr
+        "baseline chains zero_tools" 4fr
+        "table table zero_tools" minmax(13em, 3.6fr) / minmax(0, 1fr) minmax(0, 1fr) 19.5em
+    """
+    narrow_grid = """
+        "verdict verdict" max-content
+        "curve tooth_tools" 1fr
+        "baseline zero_tools" 1fr
+        "chains zero_tools" 1fr
+        "table table" minmax(16em, 1fr) / minmax(0, 1fr) 19.5em
     """
 
     def __init__(self, state: State) -> None:

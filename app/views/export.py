@@ -43,6 +43,13 @@ class ExportView(View[_Exported]):
         "tables figures script" minmax(12em, 6fr)
         / minmax(18em, 1fr) minmax(18em, 1fr) minmax(0, 1.25fr)
     """
+    narrow_grid = """
+        "scope ." max-content
+        "verdict verdict" max-content
+        "keep methods" 20em
+        "tables figures" 26em
+        "script script" minmax(18em, 1fr) / minmax(0, 1fr) minmax(0, 1fr)
+    """
     watches = ("analysis", "project", "library")
     needs_curve = False
 
@@ -115,7 +122,7 @@ class ExportView(View[_Exported]):
             ("Project", "All data, edits and settings. Drop it here to reopen.", "Save", "project"),
             ("Report", "One page that opens offline.", "HTML", "report.html" * anything),
             ("Everything", "Report, tables, figures, script and data.", "zip", "all.zip" * fitted),
-            ("Script", "The script at the right, as a file.", "py", "script.py" * fitted),
+            ("Script", "The Python script, as a file.", "py", "script.py" * fitted),
             ("Settings", batch, "JSON", "settings"),
         ]
         return [[title, detail, [[label, key]]] for title, detail, label, key in rows]

@@ -17,10 +17,18 @@ class FitView(FitResultsView):
     watches = ("analysis", "display", "activity", "ghost")
     grid = """
         "verdict verdict verdict" max-content
-        "curve curve side" minmax(128px, 4.3fr)
-        "force gradient side" minmax(130px, 4.7fr)
-        "diffusion work_histograms side" minmax(125px, 4.4fr)
-        "q_test work_histograms side" minmax(110px, 3.8fr) / minmax(0, 1fr) minmax(0, 1fr) 19.5em
+        "curve curve side" 4.3fr
+        "force gradient side" 4.7fr
+        "diffusion work_histograms side" 4.4fr
+        "q_test work_histograms side" 3.8fr / minmax(0, 1fr) minmax(0, 1fr) 19.5em
+    """
+    narrow_grid = """
+        "verdict verdict" max-content
+        "curve side" 1fr
+        "force side" 1fr
+        "diffusion side" 1fr
+        "gradient work_histograms" 1fr
+        "q_test work_histograms" 1fr / minmax(0, 1fr) minmax(0, 1fr)
     """
 
     def __init__(self, state: State) -> None:

@@ -31,9 +31,9 @@ from .import_form import ColumnForm, ConstantForm, column_label
 
 _WITH_PREVIEW = """
     "question question" max-content "form preview" minmax(200px, 1fr) "form rows" 15em
-    / minmax(30em, 40em) minmax(20em, 1fr)
+    / minmax(390px, 40em) minmax(260px, 1fr)
 """
-_FORM_ONLY = '"question question" max-content "form ." max-content / minmax(30em, 40em) 1fr'
+_FORM_ONLY = '"question question" max-content "form ." min-content / minmax(390px, 40em) 1fr'
 _SHOWN_ROWS, _SHOWN_COLUMNS = 6, 30
 _AS_STORED = "These are the columns as they stand. Fill in the form to see the curve as it is read."
 _AS_READ = "This is the curve as it will be read."

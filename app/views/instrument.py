@@ -25,13 +25,20 @@ from .of_fit import waiting_note
 _COLUMNS = " / minmax(0, 1fr) minmax(0, 1fr) 21em"
 _UPPER = """
     "{top}" max-content
-    "spectrum spectrum side" minmax(190px, 7fr)
-    "ratio ratio side" minmax(125px, 3fr)
+    "spectrum spectrum side" 7fr
+    "ratio ratio side" 3fr
 """
-_LOWER = '"findings curves side" minmax(130px, 5fr)'
+_LOWER = '"findings curves side" minmax(13em, 5fr)'
 _LOWER_OF_SEVERAL = """
-    "findings family side" minmax(95px, 2.6fr)
-    "findings curves side" minmax(95px, 2.6fr)
+    "findings family side" minmax(8em, 2.6fr)
+    "findings curves side" minmax(8em, 2.6fr)
+"""
+_NARROW = """
+    "{top}" max-content
+    "spectrum side" 7fr
+    "ratio side" 3fr
+    "findings side" 15em
+    "curves curves" 14em {more} / minmax(0, 1fr) 21em
 """
 _SIDE = '"probe" minmax(0, 1fr) "calibration" minmax(0, 1.1fr) / minmax(0, 1fr)'
 _WITHOUT = '"verdict verdict verdict" max-content "{} {} ." 16em ". . ." minmax(0, 1fr)'
@@ -119,13 +126,14 @@ class InstrumentView(View[spa.PooledSpectrum]):
         family, found = content.panels.get("instruments", ()), content.panels.get("findings")
         if not (self._instrument and content.results):
             cards = "findings" if found else ".", "family" if family else "."
-            self.board.template = _WITHOUT.format(*cards) + _COLUMNS
+            self.board.param.update(template=_WITHOUT.format(*cards) + _COLUMNS, narrow="")
             return
         labels = text.rate_labels(self._instrument.spectra)
         self._rate.param.update(options=labels, value=text.rate_labels([content.results])[0])
-        top = f"verdict verdict {'rate' if len(labels) > 1 else 'verdict'}"
-        lower = _LOWER_OF_SEVERAL if len(family) > 1 else _LOWER
-        self.arrange(_UPPER.format(top=top) + lower + _COLUMNS)
+        top = f"verdict {'rate' if len(labels) > 1 else 'verdict'}"
+        lower, more = (_LOWER_OF_SEVERAL, '"family family" 10em') if family[1:] else (_LOWER, "")
+        wide = _UPPER.format(top=f"verdict {top}") + lower + _COLUMNS
+        self.arrange(wide, _NARROW.format(top=top, more=more))
 
     def _pick_rate(self, event: Any) -> None:
         labels = text.rate_labels(self._instrument.spectra) if self._instrument else []

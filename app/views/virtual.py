@@ -35,9 +35,17 @@ class VirtualView(View[Simulation]):
     album = SIMULATION
     grid = """
         "verdict verdict verdict" max-content
-        "sliders force gradient" minmax(150px, 1fr)
-        "sliders diffusion repeats" minmax(150px, 1fr)
+        "sliders force gradient" 1fr
+        "sliders diffusion repeats" 1fr
         "sliders numbers findings" 12.4em / 19em minmax(0, 1fr) minmax(0, 1fr)
+    """
+    narrow_grid = """
+        "verdict verdict" max-content
+        "sliders diffusion" 1fr
+        "sliders repeats" 1fr
+        "sliders force" 1fr
+        "sliders gradient" 1fr
+        "numbers findings" 14em / 19em minmax(0, 1fr)
     """
 
     def __init__(self, state: State) -> None:

@@ -19,9 +19,15 @@ class WorkView(FitResultsView):
     title = "Work"
     grid = """
         "verdict verdict verdict" max-content
-        "work final_work final_work" minmax(160px, 1fr)
+        "work final_work final_work" 1fr
         "work_spread final_work final_work" minmax(40px, 1fr)
         "work_spread player numbers" 16.5em / minmax(0, 2fr) minmax(0, 1.2fr) 19.5em
+    """
+    narrow_grid = """
+        "verdict verdict" max-content
+        "work final_work" 1fr
+        "work_spread final_work" 1fr
+        "player numbers" 15em / minmax(0, 1fr) minmax(0, 1fr)
     """
 
     def __init__(self, state: State) -> None:

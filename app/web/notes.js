@@ -4,9 +4,8 @@ export function render({model}) {
   const list = element("div", {className: model.look, role: model.look == "toast" ? "alert" : "status"})
   follow(model, ["items", "heading"], () => {
     redraw(list, ...model.items.map((note) => {
-      const text = element("p", {title: model.look == "banner" ? note.text : ""}, note.text)
-      const body = element("div", {}, text)
-      if (model.heading) body.append(element("h3", {title: model.heading}, model.heading))
+      const body = element("div", {}, element("p", {}, note.text))
+      if (model.heading) body.append(element("h3", {}, model.heading))
       if (note.action) {
         body.append(element("button", {onclick: () => model.send_msg({note})}, note.action))
       }

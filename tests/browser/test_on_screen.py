@@ -29,12 +29,12 @@ def test_a_link_reproduces_the_page_in_another_browser(dashboard, browser):
         other = Dashboard(elsewhere.new_page(), dashboard.url)
         other.page.goto(dashboard.url + link)
         other.until(lambda: other.notes("banner") == dashboard.notes("banner"), 60)
-        assert other.heading().startswith("Demo: 10 pulls")
+        assert other.heading() == dashboard.heading()
         assert not is_dark(other.page)
 
     # The slider follows the data set, and writes nothing to the next one.
     dashboard.curves().filter(has_text="Titin day, curve 01").click()
-    dashboard.until(lambda: "nm/s" in dashboard.heading())
+    dashboard.until(lambda: "Open pull: Titin day, curve 01" in dashboard.heading())
     assert page.get_by_role("slider", name="Share of the range").input_value() == "100"
     assert "25%" not in dashboard.notes("banner")[0]
 

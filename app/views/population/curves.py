@@ -18,9 +18,12 @@ _MOST_GROUPS_OFFERED = 12
 class CurvesPage(Page):
     title = "Curves"
     grid = """
-        "force gradient" minmax(170px, 1fr)
-        "diffusion q_test" minmax(170px, 1fr)
-        "findings findings" minmax(90px, 0.52fr) / minmax(0, 1fr) minmax(0, 1fr)
+        "force gradient" 1fr
+        "diffusion q_test" 1fr
+        "findings findings" minmax(8em, 0.52fr) / minmax(0, 1fr) minmax(0, 1fr)
+    """
+    narrow_grid = """
+        "force" 1fr "gradient" 1fr "diffusion" 1fr "q_test" 1fr "findings" 10em / minmax(0, 1fr)
     """
 
     def cards(self) -> dict[str, Card]:
@@ -36,7 +39,10 @@ class CurvesPage(Page):
         names = shown.pool.membership.group_names[:_MOST_GROUPS_OFFERED] if shown else []
         self._pairs = {as_option(f"{a} and {b}"): (a, b) for a, b in combinations(names, 2)}
         choice = len(self._pairs) > 1
-        self.arrange(self.grid.replace('findings"', 'pair"') if choice else self.grid)
+        wide, narrow = self.grid, self.narrow_grid
+        if choice:
+            wide, narrow = wide.replace('findings"', 'pair"'), f'"pair" 6.5em {narrow}'
+        self.arrange(wide, narrow)
         if shown and choice:
             compared = as_option(" and ".join(shown.compared))
             self._following = True

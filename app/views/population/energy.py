@@ -25,8 +25,12 @@ _FIELDS = {
 class EnergyPage(Page):
     title = "Free energy"
     grid = """
-        "profiles estimates" minmax(270px, 1.5fr)
-        "passage findings" minmax(190px, 1fr) / minmax(0, 1.25fr) minmax(0, 1fr)
+        "profiles estimates" minmax(21em, 1.5fr)
+        "passage findings" minmax(14.5em, 1fr) / minmax(0, 1.25fr) minmax(0, 1fr)
+    """
+    narrow_grid = """
+        "estimates" min-content "profiles" 21em "passage" min-content "findings" min-content
+        / minmax(0, 1fr)
     """
 
     def cards(self) -> dict[str, Card]:
@@ -48,7 +52,8 @@ class EnergyPage(Page):
                 pn.Column(*passage, sizing_mode="stretch_width"),
                 "First-passage time",
                 "The mean time that the open pull's model takes to first get from one extension to "
-                "another, with a constant load in place of the spring.",
+                "another, with a constant load in place of the spring. If no pull is open, the "
+                "first is used.",
                 scrolls=True,
             ),
         }

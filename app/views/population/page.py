@@ -67,10 +67,11 @@ class Page(View[PoolShown]):
     def describe(self, shown: PoolShown) -> Content[PoolShown]:
         text = PAGE_TEXTS[self.title](shown)
         panels = {"findings": [note for note, _ in text.notes], **text.readouts}
+        opened = None if shown.selected is None else shown.pool.pulls[shown.selected]
         blank = (name for name, readouts in text.readouts.items() if not readouts)
         return Content(
             verdict=text.verdict,
-            heading=shown.pool.membership.current.title,
+            heading=f"Open pull: {opened.name}" if opened else "None of these pulls is open",
             panels=panels | {"pulls of notes": [pull for _, pull in text.notes]},
             remarks=dict.fromkeys(blank, "None, for the reason at the top."),
         )
@@ -101,16 +102,22 @@ class Page(View[PoolShown]):
 class BudgetPage(Page):
     title = "Noise budget"
     grid = """
-        "shares course" minmax(190px, 1fr)
-        "density findings" minmax(190px, 1.15fr) / minmax(0, 1.15fr) minmax(0, 1fr)
+        "shares course" minmax(19em, 1fr)
+        "density findings" 1.15fr / minmax(0, 1.15fr) minmax(0, 1fr)
+    """
+    narrow_grid = """
+        "shares" 19em "course" 19em "density" 1fr "findings" min-content / minmax(0, 1fr)
     """
 
 
 class FrictionPage(Page):
     title = "Friction"
     grid = """
-        "residuals friction" minmax(190px, 1fr)
-        "scatter findings" minmax(190px, 1fr) / minmax(0, 1.4fr) minmax(0, 1fr)
+        "residuals friction" 1fr
+        "scatter findings" 1fr / minmax(0, 1.4fr) minmax(0, 1fr)
+    """
+    narrow_grid = """
+        "friction" min-content "residuals" 1fr "scatter" 1fr "findings" min-content / minmax(0, 1fr)
     """
 
     def cards(self) -> dict[str, Card]:
@@ -123,4 +130,4 @@ class FrictionPage(Page):
 
 class RupturesPage(Page):
     title = "Ruptures"
-    grid = '"ruptures" minmax(170px, 1fr) "increments" minmax(170px, 1fr) / minmax(0, 1fr)'
+    grid = '"ruptures" 1fr "increments" 1fr / minmax(0, 1fr)'

@@ -38,9 +38,15 @@ class PopulationView(View[None]):
     title = "Population"
     watches = ("page",)
     grid = """
-        "verdict verdict" max-content
+        "menu data_set data_set" max-content
+        "verdict verdict verdict" max-content
+        "page page pulls" minmax(21em, 1fr) / minmax(0, 38em) minmax(0, 1fr) 19.5em
+    """
+    narrow_grid = """
+        "data_set data_set" max-content
         "menu menu" max-content
-        "page pulls" minmax(400px, 1fr) / minmax(0, 1fr) 19.5em
+        "verdict verdict" max-content
+        "page pulls" minmax(16em, 1fr) / minmax(0, 1fr) 17em
     """
 
     def __init__(self, state: State) -> None:
@@ -56,12 +62,13 @@ class PopulationView(View[None]):
         self._pulls = MembersPanel(state)
         tab = Tab(state, self.banner, self._job_of, partial(setattr, self._pulls.list, "groups"))
         self.pages = Switch(lambda title: PAGES[title](tab))
-        self.menu = page_menu(list(PAGES), width=560)
+        self.menu = page_menu(list(PAGES), sizing_mode="stretch_width")
         self.menu.param.watch(lambda event: state.param.update(page=event.new), "value")
         # A child that arrives while the browser is still building the board is never drawn.
         self.refresh()
         self.build(
-            menu=Card(row(self.menu, self._pulls.data_set, self._pulls.demo)),
+            menu=Card(self.menu),
+            data_set=Card(row(self._pulls.data_set, self._pulls.demo)),
             page=Card(self.pages.body),
             pulls=Card(
                 self._pulls.panel,

@@ -17,9 +17,14 @@ from .page import Page, choose, set_pooling
 class WorkPage(Page):
     title = "Work"
     grid = """
-        "paths histograms" minmax(180px, 1fr)
-        "companion density" minmax(180px, 1fr)
-        "files range" max-content / minmax(0, 1fr) minmax(0, 1.15fr)
+        "paths histograms" 1fr
+        "companion density" 1fr
+        "files range" min-content / minmax(0, 1fr) minmax(0, 1.15fr)
+    """
+    narrow_grid = """
+        "range" min-content
+        "paths" 1fr "histograms" 1fr "density" 1fr "companion" 1fr
+        "files" min-content / minmax(0, 1fr)
     """
 
     def cards(self) -> dict[str, Card]:
