@@ -18,6 +18,14 @@ from .curves import (
     prepare_retract,
 )
 from .curves.free_parts import measure_instrument, use_instrument
+from .curves.screening import (
+    CurveFeatures,
+    Screening,
+    ScreeningRules,
+    curve_features,
+    propose_rules,
+    screen,
+)
 from .display import Estimate, Units, units_for
 from .errors import InputError
 from .fitting.model import Model, fit
@@ -55,6 +63,7 @@ __all__ = [
     "Assessment",
     "Baseline",
     "CurveEdits",
+    "CurveFeatures",
     "Estimate",
     "ExcessFriction",
     "Finding",
@@ -78,6 +87,8 @@ __all__ = [
     "Remedy",
     "RuptureTable",
     "SchemeComparison",
+    "Screening",
+    "ScreeningRules",
     "Source",
     "StrideScan",
     "ThermalRecording",
@@ -90,6 +101,7 @@ __all__ = [
     "assess",
     "choose_teeth",
     "compare_schemes",
+    "curve_features",
     "curve_status",
     "default_tooth",
     "excess_friction",
@@ -108,12 +120,14 @@ __all__ = [
     "measure_instrument",
     "pooled_residuals",
     "prepare_retract",
+    "propose_rules",
     "q_test",
     "read",
     "read_companion",
     "read_ruptures",
     "rejection_map",
     "scan_strides",
+    "screen",
     "settings_advice",
     "simulate_work",
     "units_for",

@@ -10,14 +10,18 @@ from .free_parts import (
     with_instrument,
 )
 from .retract import prepare_retract, removed_zero
+from .screening import EXPERIMENTS, Step, Verdict
 from .stage import denoise_stage
 from .status import CurveStatus, curve_status
 from .teeth import Tooth, default_tooth, find_teeth
 
 __all__ = [
+    "EXPERIMENTS",
     "CurveEdits",
     "CurveStatus",
+    "Step",
     "Tooth",
+    "Verdict",
     "WormLikeChain",
     "alike_in_stiffness",
     "curve_status",

@@ -21,6 +21,7 @@ _ADHESION_STEP = 10.0
 # Ragged, unspecific forces reach this far from the surface, nm.
 _SURFACE_RANGE = 75.0
 _CLEAR_RISE = 6.0  # noise sd
+_HIDDEN_MISFIT = 1.0  # noise sd
 # A stuck tip seems to move by up to this share of its deflection when the sensitivity is off.
 _SENSITIVITY_ERROR = 0.4
 # Shares of the curve's usual spacing and drop.
@@ -142,7 +143,8 @@ def _is_stretched(
     if rise > _CLEAR_RISE * noise and not chain_only:
         return True
     chain = fit_chain(part) if rise > _LOWEST_PEAK * noise else None
-    return chain is not None and chain.misfit < 0.05 * means[-1]
+    # A weak tooth's misfit is mostly the noise that its few samples fail to average away.
+    return chain is not None and chain.misfit < max(0.05 * means[-1], _HIDDEN_MISFIT * noise)
 
 
 def _minor(trace: Trace, ruptures: list[Rupture], noise: float) -> set[Rupture]:

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..display import number
 from ..errors import require_each
 from .teeth import Tooth
 
@@ -30,9 +31,10 @@ def curve_status(teeth: list[Tooth]) -> CurveStatus:
     if count == 1 and first.kind == "unbroken":
         return CurveStatus(label="sawtooth", message="One pull with no rupture, analysed whole.")
     if count == 1:
-        return _irregular(
-            f"One tooth only{', after adhesion' * (len(teeth) > 1)}: nothing is seen to unfold."
-        )
+        after = ", after adhesion" * (len(teeth) > 1)
+        if np.isfinite(first.rupture_force):
+            return _irregular(f"A single rupture at {number(first.rupture_force)} pN{after}.")
+        return _irregular(f"One tooth only{after}: nothing is seen to unfold.")
     # The same count as in a list of all the teeth.
     stuck = len(teeth) - count
     found = f"{len(teeth)} peaks ({stuck} from adhesion)" if stuck else f"{count} peaks"
@@ -42,6 +44,11 @@ def curve_status(teeth: list[Tooth]) -> CurveStatus:
     if chains < _REGULAR_SHARE * count or gains.size == 0:
         return _irregular(f"{found}, of which a worm-like chain describes {chains}.")
     typical = float(np.median(gains))
+    if gains.size == 1 and count > 2:
+        return _irregular(f"{found}, but only one increment of contour length can be measured.")
+    if gains.size == 1 and typical > 0:
+        message = f"{found}; the one unfolding adds {typical:.1f} nm of contour length."
+        return CurveStatus(label="sawtooth", message=message)
     alike = np.count_nonzero(np.abs(gains - typical) < _AGREEMENT * typical)
     if alike < _REGULAR_SHARE * max(gains.size, count - 2):
         return _irregular(f"{found} at uneven spacing: several molecules, or unlike domains.")

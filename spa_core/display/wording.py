@@ -72,6 +72,21 @@ _SENTENCES = {
     "σ² and the bands with caution there.",
     "coloured": "The noise is coloured: a vibration, a resonance or a second slow motion is in the "
     "signal. Treat σ² and the bands with caution.",
+    "no molecule": "No molecule was caught.",
+    "surface only": "All its peaks lie in the surface zone, within {zone}.",
+    "too few peaks": "It has {peaks} beyond the surface zone, and needs {limit}.",
+    "too many peaks": "It has {peaks} beyond the surface zone, and may have {limit}.",
+    "not stretched": "The force does not rise as it does when a polymer is stretched.",
+    "other increments": "It has {regular} of {all} within {tolerance} of {increment}.",
+    "weak peaks": "Its peaks, at about {force}, are far below the usual {usual}.",
+    "no detachment": "The tether still holds where the recording ends.",
+    "weak detachment": "It detaches at {force}, which is below {limit}.",
+    "strong double": "Probably two molecules side by side: it gives way at about {force}, against "
+    "the usual {usual}.",
+    "staggered double": "Probably two molecules out of step: extra peaks split its increments.",
+    "second tether": "Probably several tethers, which break one after another.",
+    "several strands": "Probably several strands side by side: its persistence length seems to be "
+    "{length}, which is below {limit}.",
     "Bennett": "ΔF is {change} by Bennett's ratio, from both directions.",
     "Jarzynski": "ΔF is {change} by Jarzynski's equality.",
     "too few pulls": "Too few pulls to fix ΔF: an error takes at least {fewest}. They show only "

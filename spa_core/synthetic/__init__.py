@@ -5,18 +5,21 @@ from .bonds import Bond
 from .disturbances import SecondMode, Vibration
 from .experiment import CASES, Experiment, Hump, Jump
 from .filters import LowPass
+from .mixed_day import SINGLE_RUPTURES, MixedDay
 from .recorder import NoiseStep
 from .sawtooth import PICOFORCE, Sawtooth, SawtoothRecording
 
 __all__ = [
     "CASES",
     "PICOFORCE",
+    "SINGLE_RUPTURES",
     "Apparatus",
     "Bond",
     "Experiment",
     "Hump",
     "Jump",
     "LowPass",
+    "MixedDay",
     "NoiseStep",
     "Sawtooth",
     "SawtoothRecording",

@@ -29,6 +29,8 @@ class Molecule(NamedTuple):
     give_width: float = 1.0
     """The rise in force that makes the longer state e times as likely."""
     friction: float = 0.0
+    partner_length: float = 0.0
+    """The contour length of a second, like chain beside the first, nm."""
 
     def as_floats(self) -> "Molecule":
         """A whole number in any field would compile the kernels again."""
@@ -51,6 +53,10 @@ def tension(molecule: Molecule, x: float) -> tuple[float, float]:
     else:
         force, slope = _chain(molecule.chain_force, x / molecule.contour_length)
         gradient = slope / molecule.contour_length
+    if molecule.partner_length > 0:
+        partner, slope = _chain(molecule.chain_force, x / molecule.partner_length)
+        force += partner
+        gradient += slope / molecule.partner_length
     force += molecule.stiffness * x
     gradient += molecule.stiffness
     if molecule.hump_height != 0:
