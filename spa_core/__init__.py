@@ -11,11 +11,15 @@ from .checks.transitions import Transition, find_transitions
 from .checks.window import WindowDetail, inspect_window
 from .curves import (
     CurveEdits,
+    Linker,
+    Polymer,
     Tooth,
     curve_status,
     default_tooth,
     find_teeth,
     prepare_retract,
+    refit_chains,
+    shared_persistence,
 )
 from .curves.free_parts import measure_instrument, use_instrument
 from .curves.screening import (
@@ -52,6 +56,7 @@ from .population import (
     read_companion,
 )
 from .population.friction import ExcessFriction, excess_friction
+from .population.superposition import Superposition, superpose
 from .readers import InputFile, MappingNeeded, MissingValue, group_files, read
 from .trace import ORIGINS, Baseline, Origin, Source, ThermalRecording, Trace
 from .warm_up import warm_up
@@ -73,6 +78,7 @@ __all__ = [
     "InputFile",
     "Instrument",
     "Kinetics",
+    "Linker",
     "MapRow",
     "MappingNeeded",
     "MissingValue",
@@ -80,6 +86,7 @@ __all__ = [
     "NoiseBudget",
     "Origin",
     "Outlier",
+    "Polymer",
     "PooledResiduals",
     "PooledSpectrum",
     "Population",
@@ -91,6 +98,7 @@ __all__ = [
     "ScreeningRules",
     "Source",
     "StrideScan",
+    "Superposition",
     "ThermalRecording",
     "Tooth",
     "Trace",
@@ -125,11 +133,14 @@ __all__ = [
     "read",
     "read_companion",
     "read_ruptures",
+    "refit_chains",
     "rejection_map",
     "scan_strides",
     "screen",
     "settings_advice",
+    "shared_persistence",
     "simulate_work",
+    "superpose",
     "units_for",
     "use_instrument",
     "warm_up",

@@ -1,6 +1,6 @@
 """Preparing AFM curves: the stage, the zero of force, the contact and the teeth."""
 
-from .chain import WormLikeChain, fit_chain
+from .chain import Chain, fit_chain
 from .edits import CurveEdits, overlap
 from .free_parts import (
     alike_in_stiffness,
@@ -9,20 +9,26 @@ from .free_parts import (
     pooled_instrument,
     with_instrument,
 )
+from .polymer import CHAIN_MODELS, MOST_LINKERS, Linker, Polymer
 from .retract import prepare_retract, removed_zero
 from .screening import EXPERIMENTS, Step, Verdict
+from .shared_length import shared_persistence
 from .stage import denoise_stage
 from .status import CurveStatus, curve_status
-from .teeth import Tooth, default_tooth, find_teeth
+from .teeth import Tooth, default_tooth, find_teeth, refit_chains
 
 __all__ = [
+    "CHAIN_MODELS",
     "EXPERIMENTS",
+    "MOST_LINKERS",
+    "Chain",
     "CurveEdits",
     "CurveStatus",
+    "Linker",
+    "Polymer",
     "Step",
     "Tooth",
     "Verdict",
-    "WormLikeChain",
     "alike_in_stiffness",
     "curve_status",
     "default_tooth",
@@ -34,6 +40,8 @@ __all__ = [
     "overlap",
     "pooled_instrument",
     "prepare_retract",
+    "refit_chains",
     "removed_zero",
+    "shared_persistence",
     "with_instrument",
 ]

@@ -1,17 +1,19 @@
 """The teeth of a sawtooth, and what each one's rupture says."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
 
-from ..errors import InputError, require, require_each, require_number
+from ..errors import InputError, require, require_each
 from ..trace import ThermalRecording, Trace
-from .chain import PROTEIN_PERSISTENCE, WormLikeChain, fit_chain
+from .chain import Chain, fit_last_chain
 from .edited_segments import edit_segments
 from .edits import CurveEdits, TimeRange
 from .landmarks import Landmarks, find_landmarks
+from .polymer import PROTEIN, Polymer
 from .retract import Retract, with_baseline_as_it_stands
 from .segmentation import Segment, ToothKind, contact_of, find_segments
 from .series import block_means, line
@@ -36,10 +38,14 @@ class Tooth:
     """The force on the molecule when it gave way, with the cantilever's drag allowed for, pN."""
     loading_rate: float = math.nan
     """Just before the rupture, pN/s."""
-    chain: WormLikeChain | None = field(default=None, repr=False)
+    chain: Chain | None = field(default=None, repr=False)
     contour_increment: float = math.nan
     """The contour length that this tooth's unfolding released, nm."""
+    contour_increment_error: float = math.nan
     edited: bool = False
+    _measured_rupture: float = field(default=math.nan, repr=False)
+    _following: Trace | None = field(default=None, repr=False)
+    """The tooth that tells this one's increment, even if it was removed."""
 
     @property
     def contour_length(self) -> float:
@@ -54,19 +60,20 @@ def find_teeth(
     trace: Trace,
     *,
     edits: CurveEdits = _NO_EDITS,
-    persistence_length: float = PROTEIN_PERSISTENCE,
+    polymer: Polymer = PROTEIN,
+    persistence_length: float | None = None,
 ) -> list[Tooth]:
     """The teeth of a zeroed curve, in time order; none in a miss or a thermal recording.
 
     A simulated (SMD) or reverse pull is one whole tooth. If the trace has no measured baseline
     but ends on a free stretch, that is measured here and the teeth carry it.
+    `persistence_length` replaces that of `polymer`.
     """
     require(trace, Trace, "find_teeth")
     require(edits, CurveEdits, "find_teeth(edits=...)")
-    if require_number(persistence_length, "The persistence length") <= 0:
-        raise InputError(
-            f"{trace.name}: the persistence length is {persistence_length}. Give a positive number."
-        )
+    require(polymer, Polymer, "find_teeth(polymer=...)")
+    if persistence_length is not None:
+        polymer = replace(polymer, persistence_length=persistence_length, persistence_error=0.0)
     if isinstance(trace, ThermalRecording):
         return []
     if trace.origin == "simulation" or trace.speed <= 0:
@@ -81,12 +88,30 @@ def find_teeth(
     automatic = segments
     if edits.added or edits.removed:
         segments = edit_segments(trace, segments, edits, found)
-    teeth = [_tooth(trace, segment, persistence_length) for segment in segments]
+    teeth = [_tooth(trace, segment) for segment in segments]
     for index, (segment, following) in enumerate(pairwise(segments)):
         if segment.kind == "unfolding" and _is_next(segment, following, automatic):
-            gain = teeth[index + 1].contour_length - teeth[index].contour_length
-            teeth[index] = replace(teeth[index], contour_increment=gain)
-    return [tooth for tooth, segment in zip(teeth, segments, strict=True) if not segment.removed]
+            teeth[index] = replace(teeth[index], _following=teeth[index + 1].trace)
+    kept = [tooth for tooth, segment in zip(teeth, segments, strict=True) if not segment.removed]
+    return refit_chains(kept, polymer)
+
+
+def refit_chains(teeth: Sequence[Tooth], polymer: Polymer) -> list[Tooth]:
+    """What `find_teeth` gives with another polymer, without looking for the ruptures again."""
+    teeth = require_each(teeth, Tooth, "refit_chains")
+    require(polymer, Polymer, "refit_chains")
+    traces = {id(tooth.trace): tooth.trace for tooth in teeth if tooth.kind != "adhesion"}
+    traces |= {id(t._following): t._following for t in teeth if t._following is not None}
+    chains = {key: fit_last_chain(trace, polymer) for key, trace in traces.items()}
+    return [_with_chain(t, chains.get(id(t.trace)), chains.get(id(t._following))) for t in teeth]
+
+
+def teeth_of_each(curves: object, taker: str) -> list[list[Tooth]]:
+    """Each curve is given as a trace, or as the teeth that were found in it."""
+    return [
+        find_teeth(curve) if isinstance(curve, Trace) else require_each(curve, Tooth, taker)
+        for curve in require_each(curves, object, taker)
+    ]
 
 
 def default_tooth(teeth: list[Tooth]) -> int:
@@ -125,41 +150,55 @@ def _is_next(segment: Segment, following: Segment, automatic: list[Segment]) -> 
     )
 
 
-def _tooth(curve: Trace, segment: Segment, persistence_length: float) -> Tooth:
-    trace = curve[segment.start : segment.stop]
-    chain = None
-    if segment.kind != "adhesion":
-        chain = fit_chain(trace, persistence_length=persistence_length)
-    rupture = segment.rupture
+def _tooth(curve: Trace, segment: Segment) -> Tooth:
+    """All that does not depend on the polymer."""
+    trace, rupture = curve[segment.start : segment.stop], segment.rupture
     if rupture is None or segment.kind == "adhesion":
         peak = float(block_means(trace.force, min(max(len(trace) // 4, 1), 50)).max())
         peak = max(peak, rupture.force) if rupture else peak
     else:
         peak = rupture.force
-    tooth = Tooth(
+    time = float(curve.time[rupture.onset - 1]) + curve.time_step / 2 if rupture else math.nan
+    return Tooth(
         trace=trace,
         start=segment.start,
         stop=segment.stop,
         kind=segment.kind,
         peak_force=peak,
-        chain=chain,
+        rupture_time=time,
         edited=segment.edited,
+        _measured_rupture=rupture.force if rupture else math.nan,
     )
-    if rupture is None:
-        return tooth
+
+
+def _with_chain(tooth: Tooth, chain: Chain | None, following: Chain | None) -> Tooth:
+    trace, measured = tooth.trace, tooth._measured_rupture
     k, speed = trace.spring_constant, trace.speed
+    if math.isnan(measured):
+        return replace(tooth, chain=chain)
     if chain:
-        gradient = chain.gradient_at(rupture.force)
+        gradient = chain.gradient_at(measured)
         rate = speed * k * gradient / (k + gradient)
     else:
         rate = _final_slope(trace)
     # Zeroing took out the free cantilever's drag, but a held tip moves more slowly than that.
     held = min(rate / (k * speed), 1.0) if rate > 0 and speed > 0 else 0.0
+    gain = error = math.nan
+    if chain and following:
+        gain = following.contour_length - chain.contour_length
+        # A shared persistence length moves both contour lengths the same way.
+        error = math.sqrt(
+            chain.contour_length_error**2
+            + following.contour_length_error**2
+            - 2 * chain.shared_error * following.shared_error
+        )
     return replace(
         tooth,
-        rupture_time=float(curve.time[rupture.onset - 1]) + curve.time_step / 2,
-        rupture_force=rupture.force + held * (trace.baseline.drag if trace.baseline else 0.0),
+        chain=chain,
+        rupture_force=measured + held * (trace.baseline.drag if trace.baseline else 0.0),
         loading_rate=rate,
+        contour_increment=gain,
+        contour_increment_error=error,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Bools, Floats
-from ..curves.chain import WormLikeChain, nearest_length
+from ..curves.chain import Chain, nearest_length
 from ..display import Quantity, Statement, Units
 from ..errors import InputError
 from ..trace import Trace
@@ -19,8 +19,9 @@ _LEAST_SHARE = 0.5
 # Pulls whose ends agree to this share of the travel followed one programme of the stage.
 _SAME_ENDS = 0.02
 _REFITS = 2
-_STRETCH = np.linspace(-0.5, 0.995, 1500)
-_NO_CHAIN = "no worm-like chain fits it, so it has no contour length to be aligned by"
+# Forces in units of kT over the persistence length, from a slack chain to a taut one.
+_LOADS = np.sinh(np.linspace(-0.6, 12, 2000))
+_NO_CHAIN = "no chain fits all of it, so it has no contour length to be aligned by"
 _TOO_SHORT = "it does not cover the range that the others share"
 
 
@@ -84,18 +85,18 @@ def by_stage(traces: Mapping[int, Trace]) -> Alignment:
     return Alignment(by="stage", members=members, left_out=left_out, start=start, end=end)
 
 
-def by_contour(traces: Mapping[int, Trace], chains: Sequence[WormLikeChain | None]) -> Alignment:
+def by_contour(traces: Mapping[int, Trace], chains: Sequence[Chain | None]) -> Alignment:
     fitted = {index: chain for index in traces if (chain := chains[index])}
     if not fitted:
         raise InputError(
-            "No worm-like chain fits any of these pulls, so they cannot be aligned by contour "
+            "No chain fits any of these pulls, so they cannot be aligned by contour "
             "length. Align them by the stage, or choose other teeth."
         )
     length = float(np.median([chain.contour_length for chain in fitted.values()]))
     spring = float(np.median([traces[index].spring_constant for index in fitted]))
     maps = {i: _map(traces[i], chain, length, spring) for i, chain in fitted.items()}
     members, start, end = _common_range(_aligned_ends(traces, maps))
-    # No molecule is quite a worm-like chain, so its fitted length depends on how far it was pulled.
+    # No molecule is quite an ideal chain, so its fitted length depends on how far it was pulled.
     # Fitting every tooth over the same stretch keeps that from passing for a difference.
     for _ in range(_REFITS):
         for index in members:
@@ -105,7 +106,7 @@ def by_contour(traces: Mapping[int, Trace], chains: Sequence[WormLikeChain | Non
             )
             part = trace[low:high] if high - low > 2 else trace
             # However poor this fit is: a tooth that kept its old length would stand far apart.
-            own = nearest_length(part, fitted[index].persistence_length)
+            own = nearest_length(part, fitted[index].polymer)
             maps[index] = _map(part, replace(fitted[index], contour_length=own), length, spring)
         members, start, end = _common_range(_aligned_ends(traces, {i: maps[i] for i in members}))
     left_out = {i: _TOO_SHORT if i in fitted else _NO_CHAIN for i in traces if i not in members}
@@ -124,18 +125,17 @@ def _aligned_ends(traces: Mapping[int, Trace], maps: Mapping[int, ChainMap]) -> 
     return {i: np.interp(traces[i].stage[[0, -1]], m.stage, m.aligned) for i, m in maps.items()}
 
 
-def _map(trace: Trace, chain: WormLikeChain, length: float, spring: float) -> ChainMap:
+def _map(trace: Trace, chain: Chain, length: float, spring: float) -> ChainMap:
     """`trace` is the part of the tooth that `chain` was fitted to."""
-    k, extension = trace.spring_constant, _STRETCH * chain.contour_length
-    force = chain.force(extension)
-    gradient = np.gradient(force, extension)
-    held = gradient / (k + gradient)
+    k, force = trace.spring_constant, _LOADS * chain.thermal_energy / chain.persistence_length
+    extension, compliance, relative = chain.under(force)
+    held = 1 / (1 + k * compliance)
     drag = trace.baseline.drag if trace.baseline else 0.0
     return ChainMap(
         stage=extension + (force - drag * held) / k,
-        aligned=_STRETCH * length + force / spring,
+        aligned=extension + relative * (length - chain.contour_length) + force / spring,
         held=held,
-        sensitivity=-_STRETCH * k * held,
+        sensitivity=-relative * k * held,
         fitted=(float(trace.stage[0]), float(trace.stage[-1])),
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from ..arrays import Floats
-from ..curves.chain import WormLikeChain
+from ..curves.chain import Chain
 from ..fitting.model import Model
 from .diffusion import log_diffusion_error
 from .work_table import CHECKPOINTS, QUARTERS, WorkTable
@@ -41,7 +41,7 @@ class PullMeasure:
 
 
 def features_of(
-    models: Sequence[Model], table: WorkTable, chains: Sequence[WormLikeChain | None]
+    models: Sequence[Model], table: WorkTable, chains: Sequence[Chain | None]
 ) -> list[PullMeasure]:
     """`models` and `chains` are the table's rows."""
     kT = models[0].trace.thermal_energy

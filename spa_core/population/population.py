@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..checks.q_test import require_level
-from ..curves.chain import PROTEIN_PERSISTENCE, WormLikeChain, fit_chain
-from ..errors import InputError, require_number
+from ..curves.chain import Chain, fit_chain
+from ..curves.polymer import PROTEIN, Polymer
+from ..errors import InputError, require, require_number
 from ..fitting.model import Model
 from .alignment import AlignBy, Alignment, by_contour, by_stage, shares_stage
 from .budget import NoiseBudget, noise_budget
@@ -49,9 +50,9 @@ class Population:
 
     `groups` gives each model a label, and `names` the name by which a result may single it out.
     `align` is "stage" for pulls that share their λ, "contour" to rescale AFM teeth to one contour
-    length, or "auto". `end` stops the count of work at that aligned λ. Pulls of different speed,
-    spring or temperature are pooled only with `mix_protocols`. Nothing is computed until it is
-    asked for.
+    length with chains of `polymer`, or "auto". `end` stops the count of work at that aligned λ.
+    Pulls of different speed, spring or temperature are pooled only with `mix_protocols`. Nothing
+    is computed until it is asked for.
     """
 
     def __init__(
@@ -63,7 +64,7 @@ class Population:
         align: AlignBy | Literal["auto"] = "auto",
         end: float | None = None,
         mix_protocols: bool = False,
-        persistence_length: float = PROTEIN_PERSISTENCE,
+        polymer: Polymer = PROTEIN,
         paths: int = 2500,
         seed: int = 0,
     ) -> None:
@@ -78,14 +79,12 @@ class Population:
             raise InputError(f'There is no alignment {align!r}. Use "auto", "stage" or "contour".')
         if not (isinstance(paths, Integral) and paths >= _FEWEST_PATHS):
             raise InputError(f"{paths} paths give no variance. Use at least {_FEWEST_PATHS}.")
-        if require_number(persistence_length, "The persistence length") <= 0:
-            raise InputError(f"A persistence length of {persistence_length} nm is impossible.")
         if not isinstance(seed, Integral) or seed < 0:
             raise InputError(f"The seed cannot be {seed!r:.40}. Use a whole number, 0 or more.")
         self._align: str = align
         self._end: float | None = None if end is None else require_number(end, "The end")
         self._mix_protocols: bool = mix_protocols
-        self._persistence_length: float = persistence_length
+        self.polymer: Polymer = require(polymer, Polymer, "Population(polymer=...)")
         self._paths: int = int(paths)
         self._seed: int = seed
         self._densities: dict[str, Mixture] = {}
@@ -103,7 +102,7 @@ class Population:
 
     @cached_property
     def contour_lengths(self) -> Floats:
-        """In nm; NaN where no worm-like chain fits."""
+        """In nm; NaN where no chain fits the whole pull."""
         return np.array([chain.contour_length if chain else np.nan for chain in self._chains])
 
     @cached_property
@@ -232,9 +231,8 @@ class Population:
         return () if len(reverse) == len(self) else reverse
 
     @cached_property
-    def _chains(self) -> list[WormLikeChain | None]:
-        length = self._persistence_length
-        return [fit_chain(model.recording, persistence_length=length) for model in self.models]
+    def _chains(self) -> list[Chain | None]:
+        return [fit_chain(model.recording, self.polymer) for model in self.models]
 
     @property
     def _compared(self) -> list[Model]:
