@@ -67,11 +67,7 @@ def unpack_project(file: InputFile, *, max_unpacked_bytes: int = MAX_UNPACKED_BY
     opening = re.match(re.escape(_OPENING) + rb"(\d{1,9})\n", file.head)
     if not opening:
         raise _damaged(file, "it does not begin as one")
-    if int(opening[1]) > FORMAT:
-        raise InputError(
-            f"{file.name}: a newer SPA Lab saved this project, in format {int(opening[1])}; "
-            f"SPA Lab {VERSION} reads up to format {FORMAT}. Update SPA Lab."
-        )
+    check_format(file.name, int(opening[1]))
     archive = Archive(file)
     check_limit(file.name, archive.size, max_unpacked_bytes, "bytes when unpacked")
     if _DESCRIPTION not in archive.members:
@@ -83,8 +79,7 @@ def unpack_project(file: InputFile, *, max_unpacked_bytes: int = MAX_UNPACKED_BY
     try:
         saved = json.loads(archive.read(_DESCRIPTION))
         saved_by, description = str(saved["saved_by"]), saved["project"]
-        for older in range(int(opening[1]), FORMAT):
-            _UPGRADES[older](description)
+        upgrade(description, int(opening[1]))
         _check_counts(file.name, description, contents, max_unpacked_bytes)
         project = Project.from_json(description, contents)
         _check_uploads(project)
@@ -109,6 +104,20 @@ def save_project(project: Project, path: str | os.PathLike[str]) -> None:
 
 def open_project(path: str | os.PathLike[str]) -> Project:
     return unpack_project(DiskFile(Path(path).name, Path(path)).load())
+
+
+def check_format(name: str, saved_format: int) -> None:
+    if saved_format > FORMAT:
+        raise InputError(
+            f"{name}: a newer SPA Lab saved this project, in format {saved_format}; "
+            f"SPA Lab {VERSION} reads up to format {FORMAT}. Update SPA Lab."
+        )
+
+
+def upgrade(description: dict[str, Any], saved_format: int) -> None:
+    """Convert a description from `Project.to_json` to the present format, in place."""
+    for older in range(saved_format, FORMAT):
+        _UPGRADES[older](description)
 
 
 def _upgrade_format_1(description: dict[str, Any]) -> None:

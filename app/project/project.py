@@ -184,6 +184,12 @@ class Project:
         """Every kind of choice that is kept by `curve_key`, by the name of its field."""
         return {"edits": self.edits, **vars(self.pooling)}
 
+    @property
+    def holds_work(self) -> bool:
+        """Whether there is more in it than demos and settings."""
+        own = any(upload.provenance.kind != "demo" for upload in self.uploads)
+        return own or any(self.by_curve.values())
+
     def with_options(self, options: Mapping[str, ReadOptions]) -> "Project":
         """New read options, by upload key. Edits made on another clock no longer apply."""
         uploads = tuple(

@@ -52,11 +52,11 @@ def _unknown_fields(data: Any, value: Any) -> Iterator[str]:
 
 
 @contextmanager
-def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+def replacing(path: Path, *, durable: bool = True, mode: int = 0o666) -> Iterator[BinaryIO]:
     """`path` holds its old contents or the new, never a part. `durable` outlasts a power cut."""
     partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
     try:
-        with partial.open("xb") as stream:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
             yield stream
             if durable:
                 stream.flush()

@@ -12,9 +12,10 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from platformdirs import user_state_path
 
 from spa_core import InputError
+
+from .state_folder import state_folder
 
 # Apple's systems refuse a certificate that lasts more than 825 days.
 _LIFETIME, _RENEWED_BEFORE = timedelta(days=820), timedelta(days=90)
@@ -40,7 +41,7 @@ def own_certificate(names: Sequence[str]) -> Certificate:
     """It is kept on disk, so that a restart does not ask everyone to accept a new one."""
     names = sorted(set(names))
     label = hashlib.sha256(" ".join(names).encode()).hexdigest()[:12]
-    path = user_state_path("spa-lab", appauthor=False) / "certificates" / f"{label}.pem"
+    path = state_folder() / "certificates" / f"{label}.pem"
     now = datetime.now(UTC)
     try:
         if not path.exists() or _read(path).not_valid_after_utc < now + _RENEWED_BEFORE:

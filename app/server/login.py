@@ -107,7 +107,8 @@ class _LoginPage(RequestHandler):
 
     @property
     def browser(self) -> str:
-        return (self.get_signed_cookie("spa_browser", max_age_days=_BROWSER_DAYS) or b"").decode()
+        """A random token. It is not signed, since it must lead to saved work after a restart."""
+        return self.get_cookie("spa_browser", "")
 
 
 class _SignIn(_LoginPage):
@@ -134,7 +135,7 @@ class _SignIn(_LoginPage):
     def _admit(self, user: User) -> None:
         private: dict[str, Any] = {"httponly": True, "samesite": "Lax"}
         private["secure"] = self.request.protocol == "https"
-        self.set_signed_cookie("spa_browser", user.browser, _BROWSER_DAYS, **private)
+        self.set_cookie("spa_browser", user.browser, expires_days=_BROWSER_DAYS, **private)
         self.set_cookie(COOKIE, self.logins.begin(user), expires_days=_LOGIN_DAYS, **private)
         # Only the query is taken, so that the way back cannot lead to another site.
         query = dict(parse_qsl(self.get_query_argument("next", "").partition("?")[2]))

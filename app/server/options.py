@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from spa_core import InputError
 
 from ..project.argument_types import positive
+from .state_folder import state_folder
 
 if TYPE_CHECKING:
     from .certificate import Certificate
@@ -40,6 +41,8 @@ class ServerOptions:
     memory_bytes: float = math.inf
     total_memory_bytes: float = math.inf
     keep_seconds: float = 60 * KEEP_MINUTES
+    autosave: Path | None = None
+    """The folder in which every tab's work is saved as it changes."""
 
     def __post_init__(self) -> None:
         # A name of its own means that a proxy brings in other machines.
@@ -67,7 +70,13 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
         type=positive,
         default=argparse.SUPPRESS,
         metavar="MINUTES",
-        help=f"how long a closed or disconnected tab's work is kept (default: {KEEP_MINUTES:g})",
+        help=f"how long a closed tab's work stays in memory (default: {KEEP_MINUTES:g})",
+    )
+    parser.add_argument(
+        "--no-autosave",
+        action="store_true",
+        default=argparse.SUPPRESS,
+        help="keep work in memory only, so that it is lost when the program stops",
     )
 
 
@@ -109,9 +118,12 @@ def add_sharing(parser: argparse.ArgumentParser) -> None:
 
 def server_options(given: argparse.Namespace) -> ServerOptions:
     keep_seconds = 60 * getattr(given, "keep", KEEP_MINUTES)
+    autosave = None if "no_autosave" in given else state_folder() / "work"
     if "address" not in given:
         megabytes = getattr(given, "memory", math.inf)
-        return ServerOptions(memory_bytes=1e6 * megabytes, keep_seconds=keep_seconds)
+        return ServerOptions(
+            memory_bytes=1e6 * megabytes, keep_seconds=keep_seconds, autosave=autosave
+        )
     import psutil
 
     total = given.total_memory or psutil.virtual_memory().total / 2e6
@@ -122,6 +134,7 @@ def server_options(given: argparse.Namespace) -> ServerOptions:
         memory_bytes=1e6 * getattr(given, "memory", SHARED_MEGABYTES),
         total_memory_bytes=1e6 * total,
         keep_seconds=keep_seconds,
+        autosave=autosave,
     )
     return replace(options, certificate=_certificate(given, options))
 

@@ -17,6 +17,7 @@ from ..demos.curves import opening_demos
 from ..render.private_hooks import ignore_busy_flag, seal
 from ..session.jobs import Workers
 from ..session.state import State
+from ..ui.downloads import Courier
 from ..ui.text import Notes
 from ..views.base import Switch, View
 from ..views.check import CheckView
@@ -29,6 +30,7 @@ from ..views.importer import ImportView
 from ..views.instrument import InstrumentView
 from ..views.population import PopulationView
 from ..views.sidebar import sidebar
+from ..views.undo import UndoButtons
 from ..views.virtual import VirtualView
 from ..views.work import WorkView
 from .login import User
@@ -80,9 +82,9 @@ def open_session(executor: Executor, sessions: Sessions, user: User) -> Any:
     )
     state = reconnection.state
     if not reconnection.resumed:
-        state.add_entries(opening_demos)
+        state.begin_with(opening_demos)
     page = build_page(state)
-    page.header = [*page.header, reconnection]
+    page.header = [*page.header, reconnection, reconnection.offers]
     seal(page)
     return page
 
@@ -177,7 +179,13 @@ def build_page(state: State) -> pmui.Page:
         logo=_LOGO,
         favicon=_LOGO,
         site_url="",
-        header=[tabs.menu, pn.HSpacer(), header.tools],
+        header=[
+            tabs.menu,
+            pn.HSpacer(),
+            UndoButtons(state),
+            header.tools,
+            Courier(state.deliveries),
+        ],
         sidebar=[sidebar(state, header.guide)],
         main=[tabs.body, messages],
         sidebar_width=290,

@@ -1,5 +1,6 @@
 """The web server behind `spa` and `spa serve`."""
 
+import atexit
 import logging
 import secrets
 import socket
@@ -29,6 +30,7 @@ from .page import open_session
 from .sessions import Sessions
 
 _SWEEP_MS = 1000
+_AUTOSAVE_MS = 200
 # How long a page may take to connect. Once it has, its document ends with its connection.
 _CONNECT_MS = 120_000
 # Files come through the websocket, so the largest request is the login form.
@@ -78,6 +80,9 @@ def make_server(port: int, options: ServerOptions) -> Server:
     # Our rules are stricter than Bokeh's list, which knows neither IPv6 nor a tunnel's port.
     application.websocket_origins.add("*")
     PeriodicCallback(partial(_sweep, sessions), _SWEEP_MS).start()
+    if options.autosave:
+        PeriodicCallback(sessions.save, _AUTOSAVE_MS).start()
+        atexit.register(sessions.save_at_exit)
     return server
 
 
@@ -109,6 +114,8 @@ def serve(server: Server, options: ServerOptions, *, open_browser: bool) -> None
         print("If a browser warns about the certificate, compare that before accepting it.")
     elif not options.is_loopback:
         print("With --no-https, passwords and curves cross the network unencrypted.")
+    if options.autosave:
+        print(f"Work is saved as it changes, in {options.autosave}")
     sys.stdout.flush()
     if open_browser:
         # A text-mode browser would block the server.

@@ -1,6 +1,7 @@
 """Limits on memory: one for each user's files and curves, and one for the server as a whole.
 
-They only ever refuse what is new. Nothing that is open is dropped to make room.
+They only ever refuse what is new. Nothing that is open is dropped to make room, but what is held
+only for Undo is.
 """
 
 import math
@@ -17,6 +18,7 @@ from ..analysis.library import Entry, Library, read_upload
 from ..project.project import Project, Upload
 from . import heap
 from .footprint import Blocks, blocks_of, unpacked_size
+from .history import History
 
 # Worker threads claim memory too.
 _lock = threading.RLock()
@@ -70,6 +72,7 @@ class Account:
             return self._held + self.claimed
 
     def require_room(self, size: int, name: str) -> None:
+        self._make_room(size)
         if size > (free := self.limit - self.used):
             whose, option = f"your allowance of {_megabytes(self.limit)}", "--memory"
         elif size > (free := self.server.free(size)):
@@ -83,37 +86,55 @@ class Account:
             "there."
         )
 
+    def _make_room(self, size: int) -> None:
+        """Undo gives way, from its oldest step on, but only if that lets the new data in."""
+        if not any(tab.history.heavy for tab in self._tabs):
+            return
+        lacking = size - min(self.limit - self.used, self.server.free(size))
+        if lacking <= 0:
+            return
+        goal = self._held - lacking
+        if sum({k: n for tab in self._tabs for k, n in tab.open_blocks().items()}.values()) <= goal:
+            while self._held > goal and any(tab.history.forget() for tab in self._tabs):
+                self.recount()
+            heap.release()
+
 
 class Allowance:
     """One tab's part of an account. Without an account, there is no limit."""
 
-    def __init__(self, account: Account | None = None) -> None:
-        self.account = account or Account()
+    def __init__(self, account: Account | None = None, history: History | None = None) -> None:
+        self.account, self.history = account or Account(), History(history)
         self.claims: dict[object, int] = {}
         """Bytes on their way into the project or the library."""
         self.refusals = 0
         self._uploads: tuple[Upload, ...] = ()
         self._library = Library()
+        self._steps: list[int] = []
 
     def follow(self, project: Project, library: Library) -> None:
         """Count what the tab now holds."""
-        if project.uploads is self._uploads and library is self._library:
+        steps = list(map(id, self.history.heavy))
+        if project.uploads is self._uploads and library is self._library and steps == self._steps:
             return
         with _lock:
-            self._uploads, self._library = project.uploads, library
+            self._uploads, self._library, self._steps = project.uploads, library, steps
             wanted = {upload.key for upload in project.uploads} - library.entries.keys()
             for key in [key for key in self.claims if isinstance(key, str) and key not in wanted]:
                 del self.claims[key]
             self.account.recount()
 
     def blocks(self) -> Blocks:
+        return self.open_blocks() | self.history.blocks()
+
+    def open_blocks(self) -> Blocks:
         return blocks_of(self._uploads, self._library.entries.values())
 
     def admit(self, entries: Sequence[Entry]) -> None:
         """Refuse curves that were made here, such as simulated ones, if they do not fit."""
         blocks = blocks_of((entry.upload for entry in entries), entries)
         size = sum(blocks[key] for key in blocks.keys() - self.account.blocks.keys())
-        with self._holding(object(), size, "The simulated or demo data"):
+        with self.holding(size, "The simulated or demo data"):
             pass
 
     def receive(self, size: int) -> None:
@@ -149,13 +170,19 @@ class Allowance:
             return read_upload(upload, edits, old)
         expected = sum(max(len(file.data), unpacked_size(file)) for file in upload.files)
         try:
-            with self._holding(object(), expected, upload.name):
+            with self.holding(expected, upload.name):
                 entry = read_upload(upload, edits, old)
             self._claim(upload.key, sum(blocks_of((), [entry]).values()), upload.name)
         except OverAllowance as error:
             # A new error, since this one's traceback holds the curves.
             return Entry(upload=upload, error=OverAllowance(str(error)))
         return entry
+
+    @contextmanager
+    def holding(self, size: int, name: str) -> Iterator[None]:
+        """Set aside room for something while it is being loaded."""
+        with self._holding(object(), size, name):
+            yield
 
     @contextmanager
     def _holding(self, key: object, size: int, name: str) -> Iterator[None]:

@@ -38,6 +38,16 @@ class _OpenedProject(Intake):
         return merged(project, self.saved)
 
 
+class _Restored(_OpenedProject):
+    def added_to(self, project: Project) -> Project:
+        return merged(project, self.saved) if project.holds_work else self.saved
+
+
+def restored(saved: Project) -> Intake:
+    """It takes the place of the untouched demos that a page opens on."""
+    return _Restored(uploads=saved.uploads, selection=saved.selection, saved=saved)
+
+
 @dataclass(frozen=True, kw_only=True)
 class _OpenedSettings(Intake):
     settings: Settings

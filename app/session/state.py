@@ -18,13 +18,17 @@ from ..analysis.intake import Intake
 from ..analysis.library import Curve, Entry, Library
 from ..content.model_curves import Ghost
 from ..content.notes import Note, Tone
+from ..project.changes import Change
 from ..project.project import Display, Project, ReadOptions, Selection, Settings, Upload, upload_key
 from .allowance import Allowance, without_refusals
+from .deliveries import Deliveries
+from .history import Step
 from .jobs import Lane, Workers
-from .opening import sorted_drop
+from .opening import restored, sorted_drop
 
 _MAX_MESSAGES = 4
 _log = logging.getLogger(__name__)
+_Unpack = Callable[[Sequence[Upload]], Intake]
 
 
 class State(param.Parameterized):
@@ -48,14 +52,18 @@ class State(param.Parameterized):
     opening = param.String(doc="Assign the name of a demo to open it.")
     ghost = param.Parameter[Ghost | None](doc="The pinned fit.")
     presenting = param.Boolean()
+    next_steps = param.Parameter[tuple[Change | None, ...]]((), doc="What Undo and Redo would do.")
     revising = param.String(doc="The key of an upload whose answers are being changed.")
 
     def __init__(self, workers: Workers, allowance: Allowance | None = None, **params: Any) -> None:
         super().__init__(**params)
         self.workers = workers
         self.allowance = allowance or Allowance()
+        self.history = self.allowance.history
+        self.deliveries = Deliveries(workers, self.job_failed)
+        self._recorded, self._gesture = self.project, object()
         self._unpacking, self._reading, self._fitting = self.lane(), self.lane(), self.lane()
-        self._drops: list[Callable[[Sequence[Upload]], Intake]] = []
+        self._drops: list[tuple[_Unpack, Callable[[Intake], None]]] = []
         self._newcomers: list[str] = []
         self._requested: tuple[Any, ...] = ()
         self._follow_project()
@@ -68,8 +76,9 @@ class State(param.Parameterized):
     def add_files(self, files: Sequence[InputFile]) -> None:
         """Take in one drop, and select the best of it."""
         self.messages = ()
+        take = partial(self._unpacked, action=object())
         for part, unpack in sorted_drop(files):
-            self._add(self.allowance.unpacking(part, unpack))
+            self._add(self.allowance.unpacking(part, unpack), take)
 
     def add_entries(
         self,
@@ -77,13 +86,40 @@ class State(param.Parameterized):
         adapt: Callable[[Intake], Intake] = lambda intake: intake,
     ) -> None:
         """Like `add_files`, for what `make` builds and reads in the background, such as demos."""
+        self._add(self._making(make, adapt), partial(self._unpacked, action=self._gesture))
 
+    def begin_with(self, make: Callable[[], Sequence[Entry]]) -> None:
+        """Like `add_entries`, for what the page opens on. Undo goes no further back."""
+        self._add(self._making(make, lambda intake: intake), self._begun)
+
+    def restore(self, load: Callable[[], Project], done: Callable[[], None]) -> None:
+        """Go on with work from an earlier run. Undo goes no further back."""
+
+        def take(intake: Intake) -> None:
+            self._begun(intake)
+            done()
+
+        self._add(lambda present: restored(load()), take)
+
+    def undo(self) -> None:
+        self._take(self.history.undo(self.library))
+
+    def redo(self) -> None:
+        self._take(self.history.redo(self.library))
+
+    def begin_gesture(self) -> None:
+        """Until the next call, all changes to one setting are one step, as in dragging a slider."""
+        self._gesture = object()
+
+    def _making(
+        self, make: Callable[[], Sequence[Entry]], adapt: Callable[[Intake], Intake]
+    ) -> _Unpack:
         def unpack(present: Sequence[Upload]) -> Intake:
             entries = tuple(make())
             self.allowance.admit(entries)
             return adapt(Intake(uploads=tuple(e.upload for e in entries), entries=entries))
 
-        self._add(unpack)
+        return unpack
 
     def remove(self, keys: Iterable[str]) -> None:
         """Remove curves, or uploads that gave none. An upload goes with its last curve."""
@@ -167,16 +203,40 @@ class State(param.Parameterized):
     def _change(self, **fields: Any) -> None:
         self.project = replace(self.project, **fields)
 
-    def _add(self, unpack: Callable[[Sequence[Upload]], Intake]) -> None:
-        self._drops.append(unpack)
+    def _add(self, unpack: _Unpack, take: Callable[[Intake], None]) -> None:
+        self._drops.append((unpack, take))
         self._follow_project()
 
+    def _record(self, action: object = None) -> None:
+        before, after, self._recorded = self._recorded, self.project, self.project
+        if before is not after:
+            same_curves = (before.uploads, before.edits) == (after.uploads, after.edits)
+            action = action or (self._gesture if same_curves else object())
+            self.history.record(before, after, self.library, action)
+
+    def _take(self, step: Step | None) -> None:
+        """It leads back to where the change was made, unless that was only a setting."""
+        self.begin_gesture()
+        with param.parameterized.batch_call_watchers(self):
+            if step:
+                project, stays = step.target, step.target.selection == step.origin.selection
+                if stays and step.change.is_choice:
+                    project = replace(project, selection=self.project.selection)
+                present = {upload.key for upload in self.project.uploads}
+                back = [upload.key for upload in project.uploads if upload.key not in present]
+                self._newcomers = back if stays and step.change.word == "opening" else []
+                self.messages = ()
+                self.library = without_refusals(self.library.with_entries(step.entries))
+                self.project = self._recorded = project
+            self._follow_project()
+
     def _follow_project(self) -> None:
+        self._record()
         self.allowance.follow(self.project, self.library.kept_in(self.project))
         unread = self.library.outdated(self.project)
         if self._drops and not self._unpacking.busy:
-            job = partial(self._drops.pop(0), self.project.uploads)
-            self._unpacking.submit(job, self._unpacked)
+            unpack, take = self._drops.pop(0)
+            self._unpacking.submit(partial(unpack, self.project.uploads), take)
         if unread and not self._reading.busy:
             read = partial(self.library.read_some, self.project, self.allowance.read)
             self._reading.submit(read, self._read)
@@ -189,7 +249,12 @@ class State(param.Parameterized):
         else:
             self._publish(library, unread)
 
-    def _unpacked(self, intake: Intake) -> None:
+    def _begun(self, intake: Intake) -> None:
+        with param.parameterized.batch_call_watchers(self):
+            self._unpacked(intake, action=object())
+            self.history.clear()
+
+    def _unpacked(self, intake: Intake, action: object) -> None:
         self.retry_refused()
         self._newcomers = [upload.key for upload in intake.uploads]
         self._report_refusals(self.library.entries.get(key) for key in self._newcomers)
@@ -203,6 +268,7 @@ class State(param.Parameterized):
             ]
             self.library = self.library.with_entries(new)
             self.project = intake.added_to(self.project)
+            self._record(action)
 
     def _read(self, entries: Sequence[Entry]) -> None:
         self._report_refusals(entries)
@@ -275,6 +341,7 @@ class State(param.Parameterized):
             settings=settings,
             display=self.project.display,
             library=library,
+            next_steps=self.history.next_changes,
             entry=library.entries.get(upload_key(selection.curve)),
             analysis=analysis,
             busy=self._fitting.busy or rereading or provisional,

@@ -6,6 +6,7 @@ from typing import Any
 import param
 from panel.custom import JSComponent
 
+from ..session.deliveries import Deliveries
 from .text import script, style
 
 # Far below the websocket's limit on one message.
@@ -13,47 +14,54 @@ _PIECE_BYTES = 2 * 1024 * 1024
 
 
 class Downloads(JSComponent):
-    """Rows of [title, detail, buttons], where a button is [label, key]; without a key it is off.
-
-    `on_request` gets a key, and must see to it that `send` or `give_up` follows. The browser asks
-    for one file at a time. There is no address to fetch it from, so no one else can.
-    """
+    """Rows of [title, detail, buttons], where a button is [label, key]; without a key it is off."""
 
     rows = param.List()
+    waiting = param.List(doc="The keys whose files are on their way.")
 
     _esm = script("downloads")
     _stylesheets = style("downloads")
 
-    def __init__(self, on_request: Callable[["Downloads", str], None], **params: Any) -> None:
-        super().__init__(margin=0, sizing_mode="stretch_width", **params)
+    def __init__(self, on_request: Callable[[str], None], deliveries: Deliveries) -> None:
+        super().__init__(margin=0, sizing_mode="stretch_width", waiting=list(deliveries.waiting))
         self._on_request = on_request
-        self._name, self._unsent = "", memoryview(b"")
-        self._making = False
+        deliveries.param.watch(lambda event: self.param.update(waiting=list(event.new)), "waiting")
 
-    def send(self, name: str, data: bytes) -> None:
-        self._making = False
-        self._name, self._unsent = name, memoryview(data)
-        self._send_piece()
+    def _handle_msg(self, wanted: str) -> None:
+        if any(key and key == wanted for *_, keys in self.rows for _, key in keys):
+            self._on_request(wanted)
 
-    def give_up(self) -> None:
-        self._making = False
-        self._send_msg({"failed": True})
 
-    def _send_piece(self) -> None:
-        piece, rest = self._unsent[:_PIECE_BYTES], self._unsent[_PIECE_BYTES:]
-        self._unsent = rest or memoryview(b"")
-        self._send_msg({"name": self._name, "data": bytes(piece), "last": not rest})
+class Courier(JSComponent):
+    """Carries files to the browser, piece by piece. It must stay on the page all the time.
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
-        if self._making:
+    There is no address to fetch a file from, so no one else can.
+    """
+
+    busy = param.Boolean()
+
+    _esm = script("courier")
+
+    def __init__(self, deliveries: Deliveries) -> None:
+        super().__init__(margin=0)
+        self._deliveries, self._offset = deliveries, 0
+        deliveries.param.watch(self._begin, "ready")
+        deliveries.param.watch(lambda event: self.param.update(busy=bool(event.new)), "waiting")
+
+    def _begin(self, event: Any) -> None:
+        self._offset = 0
+        self._handle_msg("next")
+
+    def _handle_msg(self, message: str) -> None:
+        if not self._deliveries.ready:
             return
-        if "key" not in message:
-            self._send_piece()
-        elif any(key and key == message["key"] for *_, keys in self.rows for _, key in keys):
-            self._making = True
-            self._on_request(self, message["key"])
-        else:
-            self.give_up()
+        if message == "saved":
+            self._deliveries.sent()
+            return
+        name, data = self._deliveries.ready
+        start, self._offset = self._offset, self._offset + _PIECE_BYTES
+        last = self._offset >= len(data)
+        self._send_msg({"name": name, "data": data[start : self._offset], "last": last})
 
 
 class CopyBox(JSComponent):

@@ -27,6 +27,11 @@ class _Tools:
         key = self._analysis.curve.key if self._analysis else ""
         return self._state.project.edits.get(key, CurveEdits())
 
+    @property
+    def _is_drawn(self) -> bool:
+        """Until an edit is drawn, a second press would repeat it."""
+        return bool(self._analysis and self._analysis.curve.edits == self._edits)
+
     def _save(self, edits: CurveEdits, tooth_at: float | None = None) -> None:
         if self._analysis and (edits != self._edits or tooth_at is not None):
             self._state.edit(self._analysis.curve.key, edits, tooth_at=tooth_at)
@@ -41,7 +46,11 @@ class ToothTools(_Tools):
             "Trim tooth", "Cut the tooth under the dragged range to it.", self._trim_tooth, **wide
         )
         self._remove = button(
-            "Remove tooth", "Leave out the selected tooth.", self._remove_tooth, **wide
+            "Remove tooth",
+            "Leave out the selected tooth.",
+            self._remove_tooth,
+            css_classes=["once"],
+            **wide,
         )
         self._restore = button(
             "Restore teeth",
@@ -84,12 +93,12 @@ class ToothTools(_Tools):
             self._save(self._edits.add_tooth(*ends), sum(ends) / 2)
 
     def _trim_tooth(self) -> None:
-        if (ends := self._range()) and (tooth := self._tooth_under_range()):
+        if self._is_drawn and (ends := self._range()) and (tooth := self._tooth_under_range()):
             start, end = max(ends[0], tooth.time_range[0]), min(ends[1], tooth.time_range[1])
             self._save(self._edits.trim_tooth(tooth.time_range, start, end), (start + end) / 2)
 
     def _remove_tooth(self) -> None:
-        if self._analysis and self._analysis.tooth:
+        if self._is_drawn and self._analysis and self._analysis.tooth:
             self._save(self._edits.remove_tooth(self._analysis.tooth.time_range))
 
 

@@ -22,7 +22,6 @@ from ..project.safe_text import safe_stem
 from ..project.units import count
 from ..project_file import SUFFIX, pack_project
 from ..render.print import FORMATS
-from ..session.jobs import Lane
 from ..session.state import State
 from ..ui.board import Card
 from ..ui.downloads import CopyBox, Downloads
@@ -59,7 +58,9 @@ class ExportView(View[_Exported]):
             options=list(_SCOPES), size="small", sizing_mode="stretch_width", margin=0
         )
         self._scope.param.watch(self.refresh, "value")
-        self._keep, self._tables, self._figures = (Downloads(self._request) for _ in range(3))
+        self._keep, self._tables, self._figures = (
+            Downloads(self._request, state.deliveries) for _ in range(3)
+        )
         self._methods = CopyBox(action="Copy methods")
         self._script = CopyBox(action="Copy as Python", code=True)
         self._keep.rows = self._keep_rows()
@@ -127,13 +128,8 @@ class ExportView(View[_Exported]):
         ]
         return [[title, detail, [[label, key]]] for title, detail, label, key in rows]
 
-    def _request(self, source: Downloads, key: str) -> None:
-        def failed(error: BaseException) -> None:
-            source.give_up()
-            self.state.job_failed(error)
-
-        # A lane of its own, since a lane keeps only the latest of the jobs that wait.
-        Lane(self.state.workers, failed).submit(self._maker(key), lambda made: source.send(*made))
+    def _request(self, key: str) -> None:
+        self.state.deliveries.request(key, self._maker(key))
 
     def _maker(self, key: str) -> Callable[[], tuple[str, bytes]]:
         project, library, shown = self.state.project, self.state.library, self.shown

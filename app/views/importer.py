@@ -59,7 +59,13 @@ class ImportView(View[None]):
         self._open = button(
             "Open", "Read the file with these answers.", self._answer, variant="contained"
         )
-        remove = button("Remove file", "Take it off the list.", self._discard, variant="text")
+        remove = button(
+            "Remove file",
+            "Take it off the list.",
+            self._discard,
+            variant="text",
+            css_classes=["once"],
+        )
         self._cancel = button("Cancel", "Keep the earlier answers.", self._close, variant="text")
         self._plot = LivePlot("import.preview")
         form = pn.Column(

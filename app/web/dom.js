@@ -25,3 +25,7 @@ function follow(model, names, draw) {
   for (const name of names) model.on(name, draw)
   draw()
 }
+
+// Uploads and downloads end with the page, so it asks before it closes and owns up after a cut.
+const underway = (window.spaUnderway ??= new Set())
+const setUnderway = (kind, busy) => busy ? underway.add(kind) : underway.delete(kind)

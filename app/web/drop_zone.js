@@ -37,6 +37,7 @@ export function render({model}) {
     const fraction = uploaded ?? model.fraction
     status.textContent = text || "Drop curves, folders or zips anywhere"
     bar.hidden = !text
+    setUnderway("upload", uploaded != null)
     if (fraction == null) bar.removeAttribute("value")
     else bar.value = fraction
   }

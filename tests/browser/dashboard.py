@@ -20,11 +20,14 @@ def find_chromium():
     return next(filter(None, map(shutil.which, names)), None)
 
 
-def running_server(*arguments, **popen_options):
-    """Start `spa` on a free port, and yield its address."""
+def server_command(*arguments, port=0):
     launch = "import sys; from spa_lab.cli import main; sys.exit(main())"
-    command = [sys.executable, "-c", launch, "--port", "0", "--no-browser", *arguments]
-    return running(command, **popen_options)
+    return [sys.executable, "-c", launch, "--port", str(port), "--no-browser", *arguments]
+
+
+def running_server(*arguments, **popen_options):
+    """Start `spa` on a free port, and yield its address. It saves no work."""
+    return running(server_command(*arguments, "--no-autosave"), **popen_options)
 
 
 @contextmanager

@@ -82,6 +82,6 @@ def test_exports_repeat_the_page_and_markup_stays_inert(dashboard, tmp_path, mon
     dashboard.upload(project)
     dashboard.until(lambda: dashboard.data("fit.curve.selected")["x1"] == pytest.approx(tooth))
     dashboard.show_tab("Export")
-    dashboard.until(lambda: any(NAME in note for note in dashboard.notes("banner")))
+    dashboard.until(lambda: NAME in dashboard.heading())
     before = table.read_bytes()
     assert download(dashboard, "Windows: CSV", tmp_path).read_bytes() == before

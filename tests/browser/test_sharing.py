@@ -71,10 +71,8 @@ def sign_in(page, name, password):
     page.get_by_role("button", name="Sign in").click()
 
 
-def ready(tab):
-    tab.until(
-        lambda: tab.rows("fit.force.windows") and "session=" in tab.page.url, FIRST_RESULT_SECONDS
-    )
+def ready(tab, source="fit.force.windows"):
+    tab.until(lambda: tab.rows(source) and "session=" in tab.page.url, FIRST_RESULT_SECONDS)
     return tab
 
 

@@ -223,6 +223,8 @@ def test_interleaved_tabs_stay_within_the_limit_and_leave_nothing_behind(one_cur
     assert account.used <= account.limit
     for tab in tabs:
         tab.state.remove([upload.key for upload in tab.state.project.uploads])
+        tab.state.history.clear()
+        tab.state.select()
         tab.pool.finish()
     assert account.used == 0
 

@@ -25,7 +25,7 @@ def served(monkeypatch, tmp_path):
     monkeypatch.setattr(server, "serve", lambda *args, **kwargs: None)
     monkeypatch.setattr("sys.stdin", io.StringIO())
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(certificate, "user_state_path", lambda *a, **k: tmp_path / "state")
+    monkeypatch.setattr(certificate, "state_folder", lambda: tmp_path / "state")
     return started
 
 
