@@ -21,7 +21,6 @@ APP_LAYERS = [
 ]
 DISPLAY_LIBRARIES = {"panel", "panel_material_ui", "param", "bokeh", "holoviews", "matplotlib"}
 PUBLIC_MODULES = {"spa_core.units", "spa_core.arrays"}
-NOT_YET_PUBLIC = {"checks", "population"}
 
 
 def imports(package):
@@ -106,7 +105,5 @@ def test_the_app_uses_only_the_engines_public_names():
     assert [
         f"{module} imports {name}"
         for module, name in imports("spa_lab")
-        if name.split(".")[0] == "spa_core"
-        and layer(name, ENGINE_LAYERS) not in NOT_YET_PUBLIC
-        and not is_public(name)
+        if name.split(".")[0] == "spa_core" and not is_public(name)
     ] == []

@@ -46,9 +46,6 @@ class Listing(Generic[_Item]):
         row = os.fsencode(name), path and os.fsencode(os.path.realpath(path)), stored
         self._db.execute("INSERT OR REPLACE INTO items VALUES (?, ?, ?)", row)
 
-    def remove(self, name: str) -> None:
-        self._db.execute("DELETE FROM items WHERE name = ?", [os.fsencode(name)])
-
     def get(self, name: str) -> _Item | None:
         return next(self._items("WHERE name = ?", os.fsencode(name)), None)
 

@@ -110,7 +110,6 @@ def run_trials(experiment: Experiment, repeats: int = 20, *, seed: int = 0) -> I
 class Plan:
     answer: Literal["yes", "roughly", "no"]
     message: str
-    resolved_share: float
     error: float
     """The root mean square of ln(σ² found / σ² true), over the pulls that gave a value."""
     force_error: float
@@ -138,7 +137,6 @@ def judge_trials(trials: Sequence[Trial]) -> Plan:
     return Plan(
         answer=answer,
         message=message,
-        resolved_share=share,
         error=error,
         force_error=float(np.sqrt(np.mean([trial.force_error**2 for trial in trials]))),
     )

@@ -33,7 +33,8 @@ class Spectrum:
     """If the model is right, 95% of the measured values lie between these."""
     thermal: Floats
     instrument: Floats
-    """The two parts of `model`, both after any filter; NaN where σ² is unresolved."""
+    """The two parts of `model`, both after any filter; NaN if σ² is unresolved, and at
+    frequencies that no model describes."""
     gain: Floats
     """The share of the power that the fitted filter lets through; 1 without a filter."""
 
@@ -45,8 +46,7 @@ class WindowDetail:
     """Standardised innovations: independent and N(0, 1) if the model is right."""
     bin_edges: Floats
     density: Floats
-    normal_density: Floats
-    """The histogram of the residuals, and what N(0, 1) puts in the same bins."""
+    """The histogram of the residuals."""
     autocorrelation: Floats
     """At lags 1, 2, …"""
     autocorrelation_limit: float
@@ -83,7 +83,6 @@ def inspect_window(model: Model, index: int, *, lag: int = 1) -> WindowDetail:
         residuals=residuals,
         bin_edges=bin_edges,
         density=density,
-        normal_density=np.diff(scipy.special.ndtr(bin_edges)) / np.diff(bin_edges),
         autocorrelation=products[1:] / products[0],
         autocorrelation_limit=float(scipy.special.ndtri(0.975) / np.sqrt(size)),
         earlier=uniform[:-lag],

@@ -68,11 +68,6 @@ class Apparatus:
         return self.sample_rate * (self.low_pass or UNFILTERED).oversampling
 
     @property
-    def noise_density(self) -> float:
-        """N, the one-sided density of the white noise as a force, pN²/Hz."""
-        return (self.spring_constant * self.noise_sd) ** 2 / (self.fine_rate / 2)
-
-    @property
     def noise_gain(self) -> float:
         """The sd of the white noise as recorded, divided by `noise_sd`."""
         return (self.low_pass or UNFILTERED).noise_gain(self.sample_rate, self.smoothing)

@@ -60,8 +60,7 @@ def test_residual_statistics_agree_with_statsmodels_and_scipy():
     np.testing.assert_allclose(detail.earlier, stats.norm.cdf(residuals[:-2]))
     np.testing.assert_allclose(detail.later, stats.norm.cdf(residuals[2:]))
     middles = (detail.bin_edges[1:] + detail.bin_edges[:-1]) / 2
-    np.testing.assert_allclose(detail.normal_density, stats.norm.pdf(middles), atol=0.003)
-    np.testing.assert_allclose(detail.density, detail.normal_density, atol=0.1)
+    np.testing.assert_allclose(detail.density, stats.norm.pdf(middles), atol=0.1)
 
 
 def test_unresolved_motion_is_not_split():
