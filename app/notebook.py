@@ -116,7 +116,7 @@ def _show_in_notebooks() -> None:
 
     def show_population(population: spa.Population) -> None:
         print(population)
-        display(figures(population).layout("force", "diffusion", "shares", "density"))
+        display(figures(population).layout("force", "diffusion", "density", "shares"))
 
     if shell := get_ipython():
         shell.display_formatter.ipython_display_formatter.for_type(spa.Model, show_model)

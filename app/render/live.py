@@ -64,12 +64,12 @@ class LivePlot:
     """A layer's data source is named "<name>.<layer>". Data that have not changed are not sent."""
 
     def __init__(self, name: str, *, like: "LivePlot | None" = None) -> None:
-        """`like` is the plot whose range of x this one follows."""
+        """`like` is the plot whose range of x this one follows, unless that one is blank."""
         self.chart = Chart()
         self.scene: object = None
         self.x: Range = like.x if like else Range()
         self.y = Range()
-        self._leads = like is None
+        self._leader = like
         self._drawn: dict[str, tuple[Any, Layer]] = {}
         self._scales: dict[str, object] = {}
         # A low figure has room for one button, and the rest would hide it in a menu.
@@ -111,8 +111,9 @@ class LivePlot:
         self.pane = LastingPane(self.figure, sizing_mode="stretch_both", margin=0)
 
     def show(self, chart: Chart, scene: object = None) -> None:
-        """A zoom is undone if `scene` differs from the last one."""
-        reset = scene != self.scene or not self.chart.layers
+        """A zoom is undone if `scene` differs from the last one, or an axis has another meaning."""
+        relabelled = (chart.x.label, chart.y.label) != (self.chart.x.label, self.chart.y.label)
+        reset = scene != self.scene or relabelled or not self.chart.layers
         self.chart, self.scene = chart, scene
         layers = {layer.name: layer for layer in chart.layers}
         for name, (_, old) in self._drawn.items():
@@ -164,7 +165,7 @@ class LivePlot:
         axis, ticks = getattr(self.chart, name), self.chart.ticks(name)
         (drawn,) = getattr(self.figure, f"{name}axis")
         drawn.axis_label = axis.label
-        if name == "y" or self._leads:
+        if name == "y" or not (self._leader and self._leader.chart.layers):
             shown: Range = getattr(self, name)
             shown.follow(self.chart.limits(name), log=axis.log, reset=reset, room=room)
         if self._scales.setdefault(name, (False, None)) == (axis.whole, ticks):

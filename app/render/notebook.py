@@ -1,12 +1,16 @@
 """Charts as HoloViews objects, which can be overlaid with * and laid out with +."""
 
-from typing import Any
+import textwrap
+from functools import partial
+from typing import Any, Literal
 
 import holoviews as hv
 import numpy as np
+from bokeh.models.annotations import Title
 
 from ..content.chart import Chart, Layer
 
+_CAVEAT_LETTERS = 60
 _ELEMENTS = {
     "line": hv.Curve,
     "points": hv.Scatter,
@@ -24,19 +28,39 @@ _ELEMENTS = {
 def to_holoviews(chart: Chart, title: str) -> hv.Overlay:
     """One element for each layer, labelled with the layer's name or its words in the legend."""
     x, y = chart.x.label, chart.y.label or " "
-    options: dict[str, Any] = {"xlabel": x, "ylabel": y, "logx": chart.x.log, "logy": chart.y.log}
-    for axis in ("x", "y"):
-        options[f"{axis}lim"] = chart.limits(axis)
+    # An overlay's own options are lost under *, so each element carries all but the limits.
+    options: dict[str, Any] = {
+        # HoloViews would take braces for fields of its own.
+        "title": title.replace("{", "{{").replace("}", "}}"),
+        "hooks": [partial(_add_caveat, textwrap.fill(chart.caveat, _CAVEAT_LETTERS)), _move_legend],
+        "frame_width": 340,
+        "frame_height": 220,
+        "axiswise": True,
+    }
+    labels: dict[Literal["x", "y"], str] = {"x": x, "y": y}
+    for axis, label in labels.items():
+        options |= {f"{axis}label": label, f"log{axis}": getattr(chart, axis).log}
         if (ticks := chart.ticks(axis)) is not None:
             options |= {f"{axis}ticks": list(ticks.items())} if ticks else {f"{axis}axis": None}
-    # HoloViews would take braces for fields of its own.
-    heading = f"{title}\n{chart.caveat}".strip().replace("{", "{{").replace("}", "}}")
-    return hv.Overlay([_element(layer, x, y) for layer in chart.shown]).opts(
-        title=heading, frame_width=340, frame_height=220, legend_position="right", **options
-    )
+    elements = [_element(layer, x, y, options) for layer in chart.shown]
+    # Unless each is axiswise, + lets the work along one figure's y set another's x.
+    return hv.Overlay(elements).opts(xlim=chart.limits("x"), ylim=chart.limits("y"), axiswise=True)
 
 
-def _element(layer: Layer, x: str, y: str) -> Any:
+def _add_caveat(caveat: str, plot: Any, element: Any) -> None:
+    """Once each, so that figures that are laid over one another keep all of theirs."""
+    if caveat and not plot.state.select(type=Title, text=caveat):
+        look: Any = {"text_font_style": "italic", "text_font_size": "12px"}
+        plot.state.add_layout(Title(text=caveat, **look), "below")
+
+
+def _move_legend(plot: Any, element: Any) -> None:
+    """Off the data. Only an overlay has an option for that."""
+    for legend in plot.state.legend:
+        plot.state.add_layout(legend, "right")
+
+
+def _element(layer: Layer, x: str, y: str, options: dict[str, Any]) -> Any:
     names = {"x": x, "y": y, "x0": x, "y0": y, "x1": f"{x}, end", "y1": f"{y}, end", "text": "text"}
     dimensions = [names[column] for column in names if column in layer.data]
     data: Any = tuple(layer.columns)
@@ -46,7 +70,8 @@ def _element(layer: Layer, x: str, y: str) -> Any:
     element = _ELEMENTS[layer.shape](
         data, dimensions[:keys], dimensions[keys:], label=layer.label or layer.name
     )
-    return element.opts(show_legend=bool(layer.label), **_look(layer))
+    own = {"show_legend": bool(layer.label), **_look(layer)}
+    return element.opts(**options, **own)
 
 
 def _look(layer: Layer) -> dict[str, Any]:

@@ -125,7 +125,8 @@ class Choice:
             sentences.append(f"The limits also cover {others} other {models} about as well.")
         if self.reach < _REACHES[0]:
             highest = float(f"{self.reach * sample_rate:.2g}")
-            sentences.append(f"No model describes it above {highest:,g} Hz, so that is left out.")
+            above = f"{highest / 1e12:g} THz" if highest >= 1e9 else f"{highest:,.9g} Hz"
+            sentences.append(f"No model describes it above {above}, so that is left out.")
         if not self.fits:
             sentences.append("Even this model misses the spectrum, so the limits are wider.")
         return " ".join(sentences)

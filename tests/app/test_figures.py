@@ -7,7 +7,9 @@ from pathlib import Path
 import holoviews as hv
 import nbformat
 import numpy as np
+import panel as pn
 import pytest
+from bokeh.models import LogScale, Plot, Title
 from hypothesis import given
 from hypothesis import strategies as st
 from nbclient import NotebookClient
@@ -17,18 +19,19 @@ import spa_core as spa
 from spa_core.synthetic import CASES
 from spa_lab import notebook
 from spa_lab.analysis.analysis import analyse
-from spa_lab.analysis.library import read_project
+from spa_lab.analysis.library import read_project, unbroken_curve
 from spa_lab.content import figures
 from spa_lab.content.chart import Axis, Chart, band, layer, without_flares
 from spa_lab.content.figure import Plate
 from spa_lab.content.fit_results import FitResults, Screen
 from spa_lab.content.model_curves import pin
+from spa_lab.content.population.work import modes_sentence
 from spa_lab.demos.curves import simulated_day
 from spa_lab.demos.lessons import DEMOS
 from spa_lab.demos.population import two_basins
 from spa_lab.export.catalogue import FIT
 from spa_lab.project.pooling import Series
-from spa_lab.project.project import Project, Selection
+from spa_lab.project.project import Project, Selection, Settings
 from spa_lab.render.live import LivePlot
 from spa_lab.render.notebook import to_holoviews
 from spa_lab.render.print import to_matplotlib
@@ -158,6 +161,79 @@ def test_the_page_keeps_its_glyphs_and_its_zoom_and_sends_only_what_changed():
     assert plot.x.zoom == (0.2, 0.3)
     plot.show(chart(2), "tooth 2")
     assert plot.x.zoom is None
+
+
+def test_a_plot_sets_a_shared_axis_itself_while_its_leader_is_blank():
+    leader = LivePlot("leader")
+    follower = LivePlot("follower", like=leader)
+    for scene, x, blank in (("a", [10, 20], False), ("b", [80, 95], True)):
+        chart = Chart(layers=[layer("line", "line", "red", x, [0, 1])])
+        leader.show(Chart(caveat="No value.") if blank else chart, None if blank else scene)
+        follower.show(chart, scene)
+        assert_allclose([follower.x.model.start, follower.x.model.end], x, atol=1)
+
+
+def test_a_zoom_ends_when_its_axis_gets_another_meaning():
+    plot, layers = LivePlot("test"), [layer("line", "line", "red", [0, 100], [0, 1])]
+    plot.show(Chart(Axis("Extension (nm)"), layers=layers), "the same pulls")
+    plot.x.model.update(start=50, end=60)
+    plot.show(Chart(Axis("Extension / contour length"), layers=layers), "the same pulls")
+    assert plot.x.zoom is None
+
+
+def test_the_steep_end_of_the_gradient_stays_in_sight():
+    chart = figures.model.gradient(fitted(CASES["A"]))
+    assert chart["model"].data["y"].max() <= chart.limits("y")[1]
+
+
+def test_a_spectrum_that_no_model_describes_to_its_end_still_has_a_thermal_part(shared_data):
+    (trace,) = spa.read(sorted((shared_data / "md/gromacs/reverse").glob("run001*")))
+    results = FitResults(analysis=analyse(unbroken_curve(trace), Selection(), Settings()))
+    chart = figures.window.window_spectrum(results)
+    assert results.result.assessment.diffusion.kind == "value"
+    assert "fastest motion" in chart.caveat
+    assert np.isfinite(chart["thermal"].data["y"][[0, -1]]).tolist() == [True, False]
+    assert "above 3.2 THz" in results.result.model.reason
+
+
+@pytest.mark.parametrize("pulls", [2, 3])
+def test_no_density_takes_its_width_from_two_values(pulls):
+    experiment = replace(CASES["A"], samples=2000)
+    population = spa.Population([spa.fit(experiment.simulate(seed)) for seed in range(pulls)])
+    drawn = {element.label for element in notebook.figures(population)["density"]}
+    assert "mixture" in drawn
+    assert bool(drawn & {"Gaussian", "kernel"}) == (pulls > 2)
+
+
+def test_one_pull_whose_diffusion_is_unresolved_still_shows_its_work():
+    slow = fitted(replace(CASES["C"], sample_rate=500.0, samples=250)).result.model
+    assert "too few to tell" in modes_sentence(notebook.figures(spa.Population([slow]))._results)
+
+
+def test_overlaid_figures_keep_their_scales_and_both_caveats_and_show_all_their_data():
+    def overlay(x, caveat):
+        layers = [layer(name, "line", "red", x, [1, 2], key=True) for name in "ab"]
+        return to_holoviews(Chart(Axis("f", log=True), Axis("y"), layers, caveat), "A {title}")
+
+    drawn = hv.render(overlay([1, 10], "Only a {bound}.") * overlay([50, 500], "Untested."))
+    texts = sorted(title.text for title in drawn.select(type=Title))
+    assert texts == ["A {title}", "Only a {bound}.", "Untested."]
+    assert isinstance(drawn.x_scale, LogScale)
+    assert_allclose([drawn.x_range.start, drawn.x_range.end], [1, 500], rtol=0.1)
+    assert drawn.legend[0] in drawn.right
+
+
+def test_figures_side_by_side_keep_their_own_limits():
+    def overlay(x, y, values):
+        return to_holoviews(Chart(Axis(x), Axis(y), [layer("a", "line", "red", *values)]), x)
+
+    course = overlay("Stage", "Work", ([0, 1], [0, 1400]))
+    histogram = overlay("Work", "Density", ([1380, 1420], [0, 1]))
+    # A notebook draws through Panel, which links axes by itself.
+    root = pn.pane.HoloViews(course + histogram).get_root()
+    drawn = {plot.title.text: plot for plot in root.select({"type": Plot})}
+    ranges = drawn["Stage"].y_range, drawn["Work"].x_range
+    assert [(each.start, each.end) for each in ranges] == [(0, 1400), (1380, 1420)]
 
 
 @given(st.floats(1e2, 1e9), st.integers(1, 20), st.sampled_from([1, -1]))

@@ -70,7 +70,9 @@ def _curve(fit: FitResults, name: str) -> tuple[list[Layer], np.ndarray]:
         layer("model", "line", theme.MODEL, x, value, key=True, size=2.5),
         layer("lower bound", "line", theme.MODEL, x, bound, key=True, style="dashed"),
     ]
-    return layers, np.r_[without_flares(low, high), 1.5 * bound, ghost[1]]
+    # A band also widens where its curve grows steep, and that part of the curve must be seen.
+    sure = value[(low > 0) | (high < 0)]
+    return layers, np.r_[without_flares(low, high), sure, 1.5 * bound, ghost[1]]
 
 
 def _windows(fit: FitResults, label: str, values: np.ndarray) -> Layer:

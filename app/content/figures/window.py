@@ -21,6 +21,7 @@ from .instrument import UNSPLIT
 P_LEVELS = (STRIPE_LEVEL, 0.01, 0.05)
 _SHADES = ((theme.REJECTED, 1.0), (theme.MEASURED, 1.0), (theme.MEASURED, 0.35), (theme.RAW, 0.2))
 _HALF_ROW = 0.44
+_BEYOND = "No model describes the fastest motion, so there the line follows the data."
 
 _add = partial(FIT.add, "Windows", diagnostic=True)
 FIT.plates["window"] = Plate(
@@ -168,13 +169,14 @@ def window_spectrum(fit: FitResults) -> Chart:
     unfiltered = model / spectrum.gain if (spectrum.gain != 1).any() else 0 * model
     # A logarithmic axis has no place for a part that is zero.
     parts = [
-        layer(name, "line", colour, x, y if (y > 0).all() else np.nan, key=True, style="dashed")
+        layer(name, "line", colour, x, np.where(y > 0, y, np.nan), key=True, style="dashed")
         for name, colour, y in (
             ("thermal", theme.CHAIN, power(spectrum.thermal)),
             ("instrument", theme.TRANSITION, power(spectrum.instrument)),
             ("without the filter", theme.REFERENCE, unfiltered),
         )
     ]
+    resolved = fit.result.model.resolution.resolved
     bottom, top = span(measured[measured > 0], model)
     lowest, highest = span(bottom, top, *(part.data["y"] for part in parts))
     return Chart(
@@ -186,5 +188,5 @@ def window_spectrum(fit: FitResults) -> Chart:
             *parts,
             layer("measured", "points", theme.MEASURED, x, measured, key=True, size=6),
         ],
-        UNSPLIT * bool(np.isnan(spectrum.thermal).any()),
+        _BEYOND * bool(np.isnan(spectrum.thermal).any()) if resolved else UNSPLIT,
     )

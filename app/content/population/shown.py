@@ -9,7 +9,7 @@ import numpy as np
 
 import spa_core as spa
 from spa_core.arrays import Floats
-from spa_core.population import DENSITY_METHODS, Difference, PopulationQ
+from spa_core.population import DENSITY_METHODS, FEWEST_PULLS, Difference, PopulationQ
 
 from ...analysis.members import Member
 from ...analysis.pool import Pool
@@ -84,9 +84,11 @@ class PoolShown:
     def densities(self) -> dict[str, Floats]:
         """On `work_grid`, by method; NaN for one that these pulls do not allow."""
         found = dict.fromkeys(DENSITY_METHODS, np.nan * self.work_grid)
-        for method in DENSITY_METHODS:
+        # The others take their width from the measured values alone.
+        few = self.pool.population.work.final.size < FEWEST_PULLS
+        for method in ("mixture", "paper") if few else DENSITY_METHODS:
             with suppress(spa.InputError):
-                found[method] = self.pool.population.work_density(self.work_grid, method)  # type: ignore[arg-type]
+                found[method] = self.pool.population.work_density(self.work_grid, method)
         return found
 
 

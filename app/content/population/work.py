@@ -13,7 +13,6 @@ def work_text(shown: PoolShown) -> PageText:
 
 def modes_sentence(shown: PoolShown) -> str:
     population, energy = shown.pool.population, shown.units.energy
-    found = population.work_distribution()
     work, label = population.work.final, energy.label
     opening = f"The measured work of {count(work.size, 'pull')}"
     if work.size < FEWEST_PULLS:
@@ -23,6 +22,7 @@ def modes_sentence(shown: PoolShown) -> str:
         f"{opening} has a mean of {number(energy(work.mean()), 4)} {label} and an sd of "
         f"{energy.text(work.std(ddof=1))}."
     )
+    found = population.work_distribution()
     *others, last = (number(mode) for mode in energy(found.modes()))
     if others:
         where = f"{', '.join(others)} and {last} {label}"
