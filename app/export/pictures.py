@@ -1,7 +1,7 @@
 """The figures that can be printed of one fit, of a population or of an instrument."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,9 @@ from ..content.fit_results import FitResults
 from ..content.population.results import PopulationResults
 from ..render.print import render
 
+# Their figures end where the range of the work is cut.
+_PAGES_OF_WORK = ("Noise budget", "Work")
+
 
 @dataclass(frozen=True)
 class PrintableFigure:
@@ -22,10 +25,13 @@ class PrintableFigure:
     results: Any
     about: Mapping[str, Any]
     """What the file's metadata say."""
+    caveat: str = ""
+    """Printed on each chart, before its own."""
 
     @cached_property
     def charts(self) -> list[Chart]:
-        return [figure.chart(self.results) for figure in self.figures]
+        charts = (figure.chart(self.results) for figure in self.figures)
+        return [replace(c, caveat=f"{self.caveat} {c.caveat}".strip()) for c in charts]
 
     @property
     def is_offered(self) -> bool:
@@ -58,6 +64,9 @@ def printable_figures(results: FitResults | PopulationResults) -> dict[str, Prin
         found = _of(FIT, results, results.about)
     else:
         found = _of(POPULATION, results.shown, results.about)
+        for name, each in found.items():
+            if any(figure.page in _PAGES_OF_WORK for figure in each.figures):
+                found[name] = replace(each, caveat=results.shown.cut)
     for instrument in results.instruments[:1]:
         found |= instrument_figures(instrument, results.about)
     return found

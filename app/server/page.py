@@ -55,7 +55,7 @@ _FULL = (
     "Try again later, or ask for the server to be started with a larger --total-memory."
 )
 # Below these widths the header saves room, so that all its buttons stay on screen.
-_LAPTOP, _PROJECTOR = "@media (max-width: 1599px)", "@media (max-width: 1199px)"
+_LAPTOP, _PROJECTOR = "@media (max-width: 1699px)", "@media (max-width: 1279px)"
 _PAGE_STYLE = {
     "& .MuiToolbar-root": {"minHeight": "46px", _PROJECTOR: {"padding": "0 4px 0 16px"}},
     "& .header": {

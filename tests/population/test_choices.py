@@ -10,6 +10,7 @@ from spa_lab.content.population.pages import PAGE_TEXTS
 from spa_lab.content.population.results import PopulationResults
 from spa_lab.demos.population import two_basins
 from spa_lab.export.catalogue import POPULATION
+from spa_lab.export.pictures import printable_figures
 from spa_lab.project.pooling import Choices
 from spa_lab.project.project import Project, Selection, Upload
 from spa_lab.views.population.page import choose, set_pooling
@@ -87,6 +88,7 @@ def test_a_cut_range_is_named_wherever_the_work_is_used():
     cut = "Only the first 25% of the range is counted (λ = 1.30 to 1.80 nm)."
     for page in ("Noise budget", "Work", "Free energy"):
         assert PAGE_TEXTS[page](pooled.shown).verdict.text.startswith(cut)
+    assert printable_figures(pooled)["shares"].charts[0].caveat == cut
     assert cut in POPULATION.methods(pooled)
     for name in ("report.html", "pulls.csv", "budget.csv", "free_energy.csv", "histograms.svg"):
         assert cut in POPULATION.file(pooled, name).decode(), name

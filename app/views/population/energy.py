@@ -66,7 +66,7 @@ class EnergyPage(Page):
         self._units = dict(zip(_FIELDS, (length, length, force), strict=True))
         self._following = True
         for name, unit in self._units.items():
-            value = getattr(shown.pool.membership.choices, name)
+            value = getattr(self._tab.membership().choices, name)
             text = "" if value is None else f"{unit(value):.6g}"
             self._fields[name].param.update(label=unit.axis(_FIELDS[name][0]), value=text)
         self._following = False

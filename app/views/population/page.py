@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ...analysis.members import Member, make_membership, with_choices
+from ...analysis.members import Member, Membership, make_membership, with_choices
 from ...content.figures import POPULATION
 from ...content.figures.bundles import nearest_pull
 from ...content.population.pages import PAGE_TEXTS
@@ -44,6 +44,8 @@ class Tab:
     banner: Notes
     job: Callable[["Page"], Callable[[], Content[PoolShown]]]
     list_pulls: Callable[[Any], None]
+    membership: Callable[[], Membership]
+    """As it is now. What a page has drawn can be older."""
 
 
 class Page(View[PoolShown]):

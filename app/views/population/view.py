@@ -60,7 +60,8 @@ class PopulationView(View[None]):
         self._membership: tuple[object, Membership] | None = None
         self._pool: tuple[object, Pool] | None = None
         self._pulls = MembersPanel(state)
-        tab = Tab(state, self.banner, self._job_of, partial(setattr, self._pulls.list, "groups"))
+        list_pulls = partial(setattr, self._pulls.list, "groups")
+        tab = Tab(state, self.banner, self._job_of, list_pulls, self._current_membership)
         self.pages = Switch(lambda title: PAGES[title](tab))
         self.menu = page_menu(list(PAGES), sizing_mode="stretch_width")
         self.menu.param.watch(lambda event: state.param.update(page=event.new), "value")

@@ -58,10 +58,9 @@ class WorkPage(Page):
 
     def draw(self, content: Content[PoolShown]) -> None:
         super().draw(content)
-        if shown := self.shown.results:
-            self._following = True
-            self._share.value = round(100 * shown.pool.membership.choices.work_share)
-            self._following = False
+        self._following = True
+        self._share.value = round(100 * self._tab.membership().choices.work_share)
+        self._following = False
 
     def _share_chosen(self, event: Any) -> None:
         if not self._following:
