@@ -146,12 +146,14 @@ def find_inputs(paths: Sequence[Path], out: Path) -> Inputs:
         base = None
     passed_over: list[str] = []
     # Counted first, so that too many are refused before any is opened.
-    found = (path for place in places for path in _walk(place, out, [], set()))
+    seen: set[Path] = set()
+    found = (path for place in places for path in _walk(place, out, [], seen))
     if next(islice(found, MOST_FILES, None), None):
         raise InputError(f"A run takes up to {MOST_FILES:,} files. Analyse them in parts.")
     files, projects = Listing[DiskFile](), {}
+    seen.clear()
     for place in places:
-        for path in _walk(place, out, passed_over, set()):
+        for path in _walk(place, out, passed_over, seen):
             file = DiskFile((path.relative_to(base) if base else path).as_posix(), path)
             kind = _kind(file)
             if kind == "data":

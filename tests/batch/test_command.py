@@ -13,6 +13,7 @@ import spa_core as spa
 from spa_lab.analysis.settings_file import Recipe, pack_settings
 from spa_lab.batch import command, passes, worker
 from spa_lab.batch.journal import Journal
+from spa_lab.batch.plan import find_inputs
 from spa_lab.cli import main
 from spa_lab.export.catalogue import FIT
 from spa_lab.project.project import Selection
@@ -217,6 +218,14 @@ def test_a_file_reached_by_another_path_is_counted_once(data, saw, quick):
     assert analyze(moved, "--out", out) == 0
     sources = read_csv(out / "summary.csv").source_file
     assert list(sources) == ["data/saw.csv"] * 2 + ["monday/other/saw.csv"] * 2
+
+
+def test_a_folder_that_is_named_along_with_a_link_to_it_is_read_once(tmp_path):
+    (tmp_path / "day").mkdir()
+    (tmp_path / "day" / "a.csv").write_text("0,1,2")
+    (tmp_path / "latest").symlink_to("day")
+    inputs = find_inputs([tmp_path / "day", tmp_path / "latest"], tmp_path / "out")
+    assert [file.name for file in inputs.files] == ["day/a.csv"]
 
 
 def test_what_cannot_be_run_is_refused_with_its_cause(data, capsys):
