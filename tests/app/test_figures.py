@@ -205,6 +205,13 @@ def test_no_density_takes_its_width_from_two_values(pulls):
     assert bool(drawn & {"Gaussian", "kernel"}) == (pulls > 2)
 
 
+def test_the_q_of_a_model_with_one_window_can_be_seen():
+    model = fitted(replace(CASES["A"], samples=2000), windows=1).result.model
+    drawn = notebook.figures(spa.Population([model]))["q_test"].Curve.Group_0
+    assert np.ptp(drawn.dimension_values(0)) > 0
+    assert_allclose(drawn.dimension_values(1), spa.q_test(model).statistic[0])
+
+
 def test_one_pull_whose_diffusion_is_unresolved_still_shows_its_work():
     slow = fitted(replace(CASES["C"], sample_rate=500.0, samples=250)).result.model
     assert "too few to tell" in modes_sentence(notebook.figures(spa.Population([slow]))._results)

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 import spa_core as spa
+from spa_core.arrays import Floats
 from spa_core.population import Quantity
 from spa_core.units import Z_95
 
@@ -79,6 +80,7 @@ def q_test(shown: PoolShown) -> Chart:
     q, alpha = shown.q_test, shown.pool.settings.alpha
     curves = {i: (q.positions[i], test.statistic) for i, test in enumerate(q.tests)}
     failed = [np.array(curves[i])[:, q.tests[i].rejected(alpha)] for i in q.rejected]
+    mean = _visible(q.windows, q.mean)
     level = partial(layer, key=True, size=1)
     return Chart(
         Axis("Window", whole=True),
@@ -86,11 +88,18 @@ def q_test(shown: PoolShown) -> Chart:
         [
             level("5%", "levels", theme.REFERENCE, q.critical_value(0.05), style="dashed"),
             level("1%", "levels", theme.REFERENCE, q.critical_value(0.01)),
-            *bundle(shown, curves),
-            layer("mean", "line", theme.REFERENCE, q.windows, q.mean, key=True, size=4),
+            *bundle(shown, {i: _visible(*curve) for i, curve in curves.items()}),
+            layer("mean", "line", theme.REFERENCE, *mean, key=True, size=4),
             layer("rejected", "points", theme.REJECTED, *np.hstack([[[], []], *failed]), key=True),
         ],
     )
+
+
+def _visible(windows: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """A line through one point would not be drawn, so a lone window gets a dash."""
+    if windows.size > 1:
+        return windows, values
+    return windows + np.array([-0.1, 0.1]), np.repeat(values, 2)
 
 
 @POPULATION.add(
