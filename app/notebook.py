@@ -13,7 +13,7 @@ from .analysis.library import make_curve, unbroken_curve
 from .analysis.members import Member, Membership, PullSet
 from .analysis.pool import Pool
 from .content.figure import Album
-from .content.figures import FIT, INSTRUMENT, POPULATION
+from .content.figures import FIT, INSTRUMENT, KINETICS, POPULATION
 from .content.fit_results import FitResults
 from .content.population.shown import PoolShown
 from .project.pooling import Choices, Pooling
@@ -55,17 +55,19 @@ class Figures(Mapping[str, hv.Overlay]):
 
 
 def figures(
-    source: spa.Model | spa.Population | spa.Instrument | spa.Trace,
+    source: spa.Model | spa.Population | spa.Instrument | spa.Kinetics | spa.Trace,
     *,
     alpha: float = 0.05,
     lag: int = 1,
     md_length: str = "nm",
     energy: str = "auto",
 ) -> Figures:
-    """The figures of a model, a population or an instrument, or a curve and its default tooth."""
+    """The figures of a model, a population, an instrument, kinetics, or a curve's default tooth."""
     display = Display(md_length=md_length, energy=energy)
     if isinstance(source, spa.Instrument):
         return Figures(INSTRUMENT, source.spectra[0])
+    if isinstance(source, spa.Kinetics):
+        return Figures(KINETICS, source)
     if isinstance(source, spa.Population):
         pool = _pool_of(source, Settings(alpha=alpha, lag=lag))
         return Figures(
@@ -76,7 +78,7 @@ def figures(
     elif isinstance(source, spa.Trace):
         analysis = analyse(make_curve("", source), Selection(), Settings(alpha=alpha, lag=lag))
     else:
-        raise spa.InputError("Figures are of a Model, a Population, an Instrument or a Trace.")
+        raise spa.InputError("Figures are of a Model, Population, Instrument, Kinetics or Trace.")
     return Figures(FIT, FitResults(analysis=analysis, display=display))
 
 

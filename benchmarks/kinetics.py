@@ -10,6 +10,7 @@ import numpy as np
 import spa_core as spa
 from spa_core.synthetic import Bond, Sawtooth
 
+from .pages import write
 from .validation.tables import percent, table
 
 SPEEDS = (200.0, 600.0, 2000.0, 6000.0)
@@ -96,11 +97,22 @@ def _row(case: Case, fits: list[spa.Kinetics]) -> list[object]:
     return [case.name, len(fits), f"{np.nanmedian(distances):.3f}", *shares]
 
 
+def section(rows: str) -> list[str]:
+    return [
+        "## Rates\n",
+        "Made by `python -m benchmarks.kinetics`. Each repeat simulates 120 raw curves at four "
+        "speeds from 200 to 6,000 nm/s, zeroes them, finds their teeth and fits the rates. The "
+        "cantilever is calibrated exactly, so the 95% limits are those of resampling alone.\n",
+        rows,
+    ]
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--cases", nargs="+", choices=CASES)
     parser.add_argument("--repeats", type=int, default=100)
     parser.add_argument("--first-seed", type=int, default=1000)
     given = parser.parse_args()
-    chosen = [CASES[name] for name in given.cases]
-    print(kinetics_table(chosen, range(given.first_seed, given.first_seed + given.repeats)))
+    chosen = [CASES[name] for name in given.cases or CASES]
+    seeds = range(given.first_seed, given.first_seed + given.repeats)
+    write("validation.md", section(kinetics_table(chosen, seeds)), keep=not given.cases)

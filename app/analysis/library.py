@@ -8,6 +8,7 @@ from functools import cached_property
 
 import spa_core as spa
 from spa_core.curves import CurveEdits, Tooth, curve_status, find_teeth, with_instrument
+from spa_core.kinetics import holds_ruptures
 from spa_core.readers import MappingNeeded, MissingValue, PartMissing
 
 from ..project.project import OWN, Project, Provenance, Upload, curve_key, upload_key
@@ -16,9 +17,9 @@ from .measurement import FreeParts, Measurement, measure
 _NO_EDITS = CurveEdits()
 # A long list is read in turns of this many seconds, so that it fills in as it goes.
 _TURN = 0.5
-THERMAL = "thermal"
+THERMAL, RUPTURES = "thermal", "ruptures"
 _THERMAL_SUMMARY = "This is a thermal recording: it measures the instrument, and has no teeth."
-_PREFERENCE = ("sawtooth", "irregular", "needs input", THERMAL, "miss")
+_PREFERENCE = ("sawtooth", "irregular", "needs input", RUPTURES, THERMAL, "miss")
 _log = logging.getLogger(__name__)
 
 
@@ -93,11 +94,13 @@ class Entry:
     sources: tuple[spa.Source, ...] = ()
     """Of its curves, removed ones too, or after a refusal of those that it last had."""
     free_parts: FreeParts | None = None
+    ruptures: spa.RuptureTable | None = None
+    """In place of curves, for a table of rupture forces and loading rates."""
 
     @property
     def status(self) -> str:
         if self.error is None:
-            return "read"
+            return RUPTURES if self.ruptures else "read"
         waits = isinstance(self.error, MissingValue | MappingNeeded | PartMissing)
         return "needs input" if waits else "refused"
 
@@ -122,6 +125,8 @@ def read_upload(upload: Upload, edits: Mapping[str, CurveEdits], old: Entry | No
             return replace(old, upload=upload, curves=tuple(map(edited, old.curves)))
         if old and old.curves and old.is_read_as(upload) and old.upload.removed < upload.removed:
             return entry_of([edited(c) for c in old.curves if c.key not in removed], old.sources)
+        if not upload.options.columns and holds_ruptures(upload.files[0]):
+            return Entry(upload=upload, ruptures=spa.read_ruptures(upload.files[0]))
         traces = spa.read(upload.files, **vars(upload.options))
         curves = [
             make_curve(key, trace, edits.get(key, _NO_EDITS), upload.provenance)
@@ -205,7 +210,7 @@ class Library:
 
     def has(self, key: str) -> bool:
         """Whether `key` can be selected: a curve, or an upload that gave none."""
-        return bool(self.curve(key) or (key in self.entries and self.entries[key].error))
+        return bool(self.curve(key) or (key in self.entries and not self.entries[key].curves))
 
     def best(self, uploads: Iterable[str], *, final: bool = True) -> str | None:
         """What to open of these uploads. Unless `final`, only what no later file can outdo."""

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..content.methods import fit_methods, population_methods
-from ..content.tables.offered import FIT_TABLES, POPULATION_TABLES, TableKind
+from ..content.tables.offered import FIT_TABLES, KINETICS_TABLES, POPULATION_TABLES, TableKind
 from ..project.project import Upload
 from ..render.print import FORMATS
 from ..render.spreadsheets import to_csv, to_xlsx
 from .pictures import offered_figures, printable_figures
-from .report import population_report, report
-from .script import bundle_path, fit_script, population_script
+from .report import kinetics_report, population_report, report
+from .script import bundle_path, fit_script, kinetics_script, population_script
 
 TABLE_FORMATS = ("csv", "xlsx")
 
@@ -80,4 +80,10 @@ POPULATION = Catalogue(
     report=population_report,
     script=population_script,
     methods=population_methods,
+)
+KINETICS = Catalogue(
+    tables=KINETICS_TABLES,
+    report=kinetics_report,
+    script=kinetics_script,
+    methods=lambda results: results.methods,
 )

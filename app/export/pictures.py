@@ -9,13 +9,15 @@ import spa_core as spa
 
 from ..content.chart import Chart
 from ..content.figure import Album, Figure, Plate
-from ..content.figures import FIT, INSTRUMENT, POPULATION
+from ..content.figures import FIT, INSTRUMENT, KINETICS, POPULATION
 from ..content.fit_results import FitResults
+from ..content.kinetics_results import KineticsResults
 from ..content.population.results import PopulationResults
 from ..render.print import render
 
 # Their figures end where the range of the work is cut.
 _PAGES_OF_WORK = ("Noise budget", "Work")
+Results = FitResults | PopulationResults | KineticsResults
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,15 @@ def instrument_figures(
     return _of(INSTRUMENT, instrument.spectra[0], about or {})
 
 
-def printable_figures(results: FitResults | PopulationResults) -> dict[str, PrintableFigure]:
+def kinetics_figures(
+    kinetics: spa.Kinetics, about: Mapping[str, Any] | None = None
+) -> dict[str, PrintableFigure]:
+    return _of(KINETICS, kinetics, about or {})
+
+
+def printable_figures(results: Results) -> dict[str, PrintableFigure]:
+    if isinstance(results, KineticsResults):
+        return kinetics_figures(results.kinetics, results.about)
     if isinstance(results, FitResults):
         found = _of(FIT, results, results.about)
     else:
@@ -72,5 +82,5 @@ def printable_figures(results: FitResults | PopulationResults) -> dict[str, Prin
     return found
 
 
-def offered_figures(results: FitResults | PopulationResults) -> dict[str, PrintableFigure]:
+def offered_figures(results: Results) -> dict[str, PrintableFigure]:
     return {name: each for name, each in printable_figures(results).items() if each.is_offered}

@@ -6,10 +6,11 @@ import spa_core as spa
 
 from ..analysis.file_order import counting_order
 from ..analysis.library import THERMAL
-from ..content import instrument, notes
+from ..content import instrument, kinetics, notes
 from ..content import teeth as sawtooth
 from ..content.figure import ONE_COLUMN
 from ..content.fit_results import FitResults
+from ..content.kinetics_results import KineticsResults
 from ..content.methods import fit_methods, population_methods
 from ..content.notes import Note
 from ..content.population.pages import PAGE_TEXTS
@@ -20,7 +21,7 @@ from ..content.tables import population as population_tables
 from ..content.tables.fit import diffusions, window_noises
 from ..project.units import count, number, probability
 from ..render.html import Picture, ReportSection, to_html
-from .pictures import PrintableFigure, instrument_figures, offered_figures
+from .pictures import PrintableFigure, instrument_figures, kinetics_figures, offered_figures
 from .script import fit_script
 
 _OVERVIEW = (
@@ -85,6 +86,25 @@ def population_report(pooled: PopulationResults) -> bytes:
     sections += [ReportSection("Methods", text=population_methods(pooled)), *_pulls(pooled)]
     subtitle = f"{count(len(pooled.pool.pulls), 'model')} · {pooled.pool.membership.current.title}"
     return to_html("Population", subtitle, sections)
+
+
+def kinetics_report(results: KineticsResults) -> bytes:
+    sections = [
+        kinetics_section(results.kinetics),
+        ReportSection("Methods", text=results.methods),
+        ReportSection("Sources", header=["File", "SHA-256"], rows=results.files),
+    ]
+    return to_html(kinetics.TITLE, kinetics.sample_text(results.kinetics), sections)
+
+
+def kinetics_section(fit: spa.Kinetics) -> ReportSection:
+    figures = kinetics_figures(fit).items()
+    return ReportSection(
+        kinetics.TITLE,
+        notes=[kinetics.verdict(fit), *kinetics.findings(fit)],
+        readouts=kinetics.readouts(fit),
+        pictures=[_picture(n, f) for n, f in figures if len(f.figures) == 1 and f.is_offered],
+    )
 
 
 def _instrument(

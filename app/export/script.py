@@ -6,8 +6,10 @@ from typing import Any
 import spa_core as spa
 from spa_core.readers import base_name
 
+from ..analysis.kinetics import fit_options
 from ..analysis.measurement import FreeParts
 from ..content.fit_results import FitResults, curve_index, given
+from ..content.kinetics_results import KineticsResults
 from ..content.model_curves import CURVE_POINTS
 from ..content.population.results import PopulationResults
 from ..project.project import ReadOptions
@@ -61,6 +63,12 @@ _FITTED = """def fitted(trace, tooth, windows, stride, instrument=None, edits=sp
         trace = spa.use_instrument(trace, instrument)
     part = spa.find_teeth(edits.apply(trace), edits=edits)[tooth].trace
     return spa.fit(part, windows=windows, noise={noise!r}, stride=stride)
+
+"""
+_TEETH = """def teeth(trace, first=0, instrument=None, edits=spa.CurveEdits()):
+    if instrument:
+        trace = spa.use_instrument(trace, instrument)
+    return spa.find_teeth(edits.apply(trace), edits=edits)[first:]
 
 """
 _TOOTH_PRINTS = (
@@ -133,6 +141,34 @@ def population_script(pooled: PopulationResults, *, bundled: bool = False) -> st
         f'print("Outliers:", population.explain_outliers({settings.alpha!r}))',
         "budget, density = population.noise_budget(), population.work_density(w)",
         'print(budget.summary, *budget.notes, sep="\\n")',
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def kinetics_script(results: KineticsResults, *, bundled: bool = False) -> str:
+    data, lines = results.data, opening(bundled=bundled)
+    if data.table:
+        temperature = data.choices.temperature
+        lines.append(f"ruptures = spa.read_ruptures(load{results.files[0]!r}, {temperature=})")
+    else:
+        lines += [_TEETH, *_measuring(results.measured_by), "ruptures = ["]
+        for curve, first in data.curves:
+            arguments = [
+                f"{_read(curve.trace.source, results.options_of(curve))}[{curve_index(curve)}]",
+                *[f"{first=}"] * bool(first),
+                *([f"edits={_edits(edits)}"] if (edits := given(curve.edits)) else []),
+                *["instrument=instrument"] * curve.borrows,
+            ]
+            lines.append(f"    teeth({', '.join(arguments)}),")
+        lines.append("]")
+    lines += [
+        "kinetics = spa.fit_kinetics(",
+        f"    ruptures, {', '.join(keywords(fit_options(data.choices)))}",
+        ")",
+        "",
+        "for name, estimate in kinetics.estimates.items():",
+        '    print(name, estimate.value, "with 95% limits", kinetics.interval(name))',
+        'print(*kinetics.cautions, sep="\\n")',
     ]
     return "\n".join(lines) + "\n"
 

@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from spa_core.kinetics import CALIBRATION_ERROR, check_options
+from spa_core.readers import check_temperature
+
 Teeth = Literal["unfolding", "best", "all"]
 
 
@@ -40,6 +43,25 @@ class Choices:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RateChoices:
+    """The keywords of `spa_core.fit_kinetics`, and a temperature to replace a table's."""
+
+    model: str = "bell"
+    experiment: str = "auto"
+    calibration_error: float = CALIBRATION_ERROR
+    smallest_force: float | None = None
+    domains: int | None = None
+    temperature: float | None = None
+
+    def __post_init__(self) -> None:
+        check_options(
+            self.model, self.experiment, self.calibration_error, self.smallest_force, self.domains
+        )
+        if self.temperature is not None:
+            check_temperature(self.temperature)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Pooling:
     """Everything is kept by `curve_key`, so that it reaches no other data and goes with its curves.
 
@@ -56,6 +78,8 @@ class Pooling:
     """A time within each excluded tooth. Unlike its number, this survives the editing of teeth."""
     labels: Mapping[str, str] = field(default_factory=dict)
     companions: Mapping[str, Series] = field(default_factory=dict)
+    kinetics: Mapping[str, RateChoices] = field(default_factory=dict)
+    """For all curves that may be mixed. A table of ruptures has the key of its upload."""
 
     def only(self, keeps: Callable[[str], bool]) -> "Pooling":
         """Without the choices for the curves that `keeps` turns down."""

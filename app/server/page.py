@@ -117,7 +117,8 @@ class TabSwitch:
     """Shows the tab that `state.tab` names, building it on first use.
 
     While the selected file has no curve yet, the import panel takes the tab's place. For a thermal
-    recording, which has no teeth to show, the Instrument tab does.
+    recording, which has no teeth to show, the Instrument tab does, and for a table of ruptures
+    the Population tab.
     """
 
     def __init__(self, state: State) -> None:
@@ -157,12 +158,16 @@ class TabSwitch:
 
     def _follow_state(self, *events: Any) -> None:
         state = self._state
+        if state.entry and state.entry.ruptures and any(e.name == "entry" for e in events):
+            state.tab = PopulationView.title
         index = next((i for i, tab in enumerate(TABS) if tab.title == state.tab), 0)
         self.menu.active = index
         kind, entry = TABS[index], state.entry
         if entry and kind.needs_curve:
             if entry.error or entry.upload.key == state.revising:
                 kind = ImportView
+            elif entry.ruptures:
+                kind = PopulationView
             elif kind is not PopulationView and all(c.status == THERMAL for c in entry.curves):
                 kind = InstrumentView
         self.views.show(kind)

@@ -8,6 +8,7 @@ from typing import Any
 from spa_core import InputError
 from spa_core.checks import Setup
 
+from ..content import kinetics
 from ..content.population.pages import PAGE_TEXTS
 from ..demos.experiment_sliders import SLIDERS
 from ..demos.lessons import DEMOS
@@ -16,7 +17,7 @@ from .demo_changes import Changes
 
 SECTIONS = ("Windows", "Noise schemes", "Stride")
 """Of the Check tab."""
-PAGES = tuple(PAGE_TEXTS)
+PAGES = (*PAGE_TEXTS, kinetics.TITLE)
 """Of the Population tab."""
 _NUMBER = Setting(kind=float, limits=(-inf, inf))
 _SETUP = {

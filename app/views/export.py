@@ -10,11 +10,13 @@ import panel_material_ui as pmui
 import spa_core as spa
 
 from ..analysis.settings_file import Recipe, pack_settings
+from ..content import kinetics
 from ..content.fit_results import FitResults
+from ..content.kinetics_results import KineticsResults
 from ..content.methods import instrument_methods
 from ..content.notes import Note, verdict
 from ..content.population.results import PopulationResults
-from ..export.catalogue import FIT, POPULATION, TABLE_FORMATS, Catalogue, offered
+from ..export.catalogue import FIT, KINETICS, POPULATION, TABLE_FORMATS, Catalogue, offered
 from ..export.pictures import offered_figures
 from ..project.corrections import corrections_of
 from ..project.project import Project, ReadOptions
@@ -29,9 +31,10 @@ from ..ui.widgets import row
 from .base import Content, View
 from .of_fit import waiting_note
 
-_SCOPES = {"This fit": FIT, "Population": POPULATION}
+_SCOPES = {"This fit": FIT, "Population": POPULATION, kinetics.TITLE: KINETICS}
+_CATALOGUES = {FitResults: FIT, PopulationResults: POPULATION, KineticsResults: KINETICS}
 _Rows = list[list[Any]]
-_Exported = FitResults | PopulationResults
+_Exported = FitResults | PopulationResults | KineticsResults
 
 
 class ExportView(View[_Exported]):
@@ -88,9 +91,14 @@ class ExportView(View[_Exported]):
 
     def job(self) -> Callable[[], Content[_Exported]]:
         state = self.state
-        if _SCOPES[self._scope.value] is POPULATION:
+        if state.entry and state.entry.ruptures:
+            self._scope.value = kinetics.TITLE
+        if (catalogue := _SCOPES[self._scope.value]) is not FIT:
             if not state.library.is_settled(state.project):
                 return partial(Content, verdict=Note(text="Reading…"))
+            if catalogue is KINETICS:
+                rates = KineticsResults(project=state.project, library=state.library)
+                return partial(_kinetics, rates)
             return partial(
                 _population, PopulationResults(project=state.project, library=state.library)
             )
@@ -138,11 +146,11 @@ class ExportView(View[_Exported]):
         if key == "settings":
             return lambda: ("spa-settings.json", pack_settings(Recipe.of(project, library)))
         results, stale = shown.results, self.is_stale
-        catalogue = FIT if isinstance(results, FitResults) else POPULATION
 
         def make() -> tuple[str, bytes]:
             if stale or results is None:
                 raise spa.InputError("The results are being updated. Try again in a moment.")
+            catalogue = _CATALOGUES[type(results)]
             if key == "all.zip":
                 return f"{results.stem}.zip", catalogue.bundle(results, project.uploads)
             return f"{results.stem}_{key}", catalogue.file(results, key)
@@ -176,9 +184,16 @@ def _population(pooled: PopulationResults) -> Content[_Exported]:
         return Content(verdict=Note(text=str(error), tone="warning"))
 
 
+def _kinetics(results: KineticsResults) -> Content[_Exported]:
+    try:
+        return _content(KINETICS, results, kinetics.verdict(results.kinetics))
+    except spa.InputError as error:
+        return Content(verdict=Note(text=str(error), tone="warning"))
+
+
 def _content(
     catalogue: Catalogue,
-    results: FitResults | PopulationResults,
+    results: _Exported,
     verdict: Note,
     *,
     fitted: bool = True,

@@ -72,6 +72,9 @@ def list_rows(library: Library) -> list[list[str]]:
 def _entry_rows(entry: Entry) -> list[list[str]]:
     if entry.error:
         return [[entry.upload.key, entry.upload.name, entry.status, entry.status, ""]]
+    if entry.ruptures:
+        detail = count(len(entry.ruptures), "rupture")
+        return [[entry.upload.key, entry.upload.name, entry.status, detail, ""]]
     folder = entry.upload.files[0].folder
     prefix = f"{folder}/" if folder.name else ""
     rows = []

@@ -12,7 +12,6 @@ _MOST_GROUPS = 5
 _SAME_SPEED = 0.1  # in the logarithm
 _POINTS = 200
 _MOST_RAMPS = 500
-_FEWEST_IN_BIN = 2
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -81,6 +80,9 @@ def _group(ramps: list[Ramp], sample: Sample, best: Solution, edges: Floats) -> 
     rates = floats([ramp.loading_rate for ramp in broken])
     grid = np.linspace(0, edges[-1] + 0.25 * np.ptp(edges), _POINTS)
     shown = broken[:: 1 + len(broken) // _MOST_RAMPS]
+    density = np.mean([_density(ramp, sample, best, grid) for ramp in shown], axis=0)
+    # Blurred over half a bin, since a ledge in a tooth would show as a spike.
+    window = np.hanning(2 * round((edges[1] - edges[0]) / grid[1] / 4) + 3)
     return SpeedGroup(
         slowest=float(sample.speeds[curves].min()),
         fastest=float(sample.speeds[curves].max()),
@@ -90,7 +92,7 @@ def _group(ramps: list[Ramp], sample: Sample, best: Solution, edges: Floats) -> 
         curves=curves,
         edges=edges,
         grid=(grid[1:] + grid[:-1]) / 2,
-        density=np.mean([_density(ramp, sample, best, grid) for ramp in shown], axis=0),
+        density=np.convolve(density, window / window.sum(), "same"),
         rates=_measured_rates(ramps, forces, best.hidden, edges),
     )
 
@@ -119,7 +121,7 @@ def _measured_rates(
         time += (ramp.folded + hidden[ramp.curve]) * ramp.time_within(fine)[:-1]
     moment = (time * (fine[1:-1] + fine[:-2]) / 2).reshape(-1, 8).sum(axis=1)
     time, counts = time.reshape(-1, 8).sum(axis=1), np.histogram(forces, edges)[0]
-    kept = (counts >= _FEWEST_IN_BIN) & (time > 0)
+    kept = (counts > 0) & (time > 0)
     time, counts = time[kept], counts[kept]
     return MeasuredRates(
         force=moment[kept] / time,

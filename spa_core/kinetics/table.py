@@ -178,7 +178,10 @@ def _column(table: Table, role: str) -> Floats | None:
         raise InputError(f"{table.file}: both {both} may be the {role}. Keep only one of them.")
     heading, values = table.headings[found[0]], table.columns[found[0]]
     unit, units = parse_heading(heading).unit, _COLUMNS[role][1]
-    if unit is None and role == "speed":
+    # The fit can do without speeds, and without a column of temperatures that was left empty.
+    if role == "speed" and not (unit and (values > 0).all()):
+        return None
+    if role == "temperature" and np.isnan(values).all():
         return None
     if unit is None:
         raise InputError(

@@ -9,7 +9,7 @@ from spa_core import CurveEdits
 from spa_lab.analysis.analysis import analyse
 from spa_lab.analysis.library import read_project
 from spa_lab.content.fit_results import FitResults
-from spa_lab.project.pooling import Choices, Pooling, Series
+from spa_lab.project.pooling import Choices, Pooling, RateChoices, Series
 from spa_lab.project.project import (
     Display,
     Project,
@@ -67,6 +67,7 @@ def worked_project(name="saw.csv"):
             mix_protocols=True,
             choices=CHOICES,
             mixed_choices=CHOICES,
+            kinetics=RateChoices(model="dudko", calibration_error=0.05, domains=8),
         ),
     )
 

@@ -46,6 +46,16 @@ def test_a_temperature_above_the_table_or_from_the_user():
     assert spa.read_ruptures(file, temperature=280).temperature == pytest.approx(280)
 
 
+def test_optional_columns_may_be_left_empty():
+    file = saved(["force (pN)", "loading rate (pN/s)", "speed (nm/s)", "temperature (K)"])
+    table = spa.read_ruptures(file)
+    assert (list(table.forces), table.speeds, table.source.assumed) == (
+        FORCES,
+        None,
+        {"temperature"},
+    )
+
+
 def test_a_workbook():
     book, data = openpyxl.Workbook(), io.BytesIO()
     sheet = book.create_sheet("ruptures")

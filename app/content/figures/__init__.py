@@ -2,11 +2,13 @@
 
 from . import budget, curve, instrument, model, overlays, pooled_work, settings, window, work
 from .albums import FIT, INSTRUMENT, POPULATION
+from .kinetics import KINETICS
 from .simulation import SIMULATION
 
 __all__ = [
     "FIT",
     "INSTRUMENT",
+    "KINETICS",
     "POPULATION",
     "SIMULATION",
     "budget",

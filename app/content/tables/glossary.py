@@ -168,6 +168,24 @@ _COLUMNS = {
     "pulls": ("", "number of pulls whose work is pooled"),
     "alignment": ("", "how the pulls were aligned, and over which range"),
     "settings": ("", "the settings asked for, as JSON; the table of pulls has those used"),
+    "rate_model": ("", "“bell”, “dudko” (ν = 2/3) or “dudko-cusp” (ν = 1/2)"),
+    "experiment": ("", "“polyprotein” (unfoldings count), “single” (last ruptures) or “table”"),
+    "transition_distance": ("nm", "distance x‡ to the transition state; empty if only limited"),
+    "rate_at_rest": ("1/s", "rate k₀ of one domain or bond at zero force; empty if only limited"),
+    "barrier": ("kT", "height ΔG‡ of the barrier at zero force; empty if only limited"),
+    "ruptures": ("", "number of ruptures counted"),
+    "too_small": ("", "number of ruptures left out, since others of their size may be missed"),
+    "strays": ("", "number of curves set aside, since the rates of the others cannot explain them"),
+    "smallest_force": ("pN", "median force from which the waits were counted"),
+    "cantilevers": ("", "number of cantilevers, told apart by their spring constants"),
+    "calibration_error": ("", "relative standard error assumed for each cantilever's forces"),
+    "counted_force": ("pN", "force at rupture as the fit of rates takes it, from the whole tooth"),
+    "folded": ("", "domains still folded, with those expected to have outlasted the detachment"),
+    "bin_start": ("pN", "lower edge of the bin of force"),
+    "bin_end": ("pN", "upper edge of the bin of force"),
+    "fitted_ruptures": ("", "number of ruptures that the fitted rates give"),
+    "measured_rate": ("1/s", "ruptures over the time that whole domains or bonds bore this force"),
+    "fitted_rate": ("1/s", "rate of the fitted model at this force"),
     "spa_lab_version": ("", "version of SPA Lab"),
     "units": ("", "units of the columns"),
 }
@@ -194,6 +212,7 @@ def all_columns() -> list[str]:
     )
     limited += ("quality", "implied_spring_constant", "gap_friction", "excess_friction")
     limited += ("long_time_friction", "free_energy", "share")
+    limited += ("transition_distance", "rate_at_rest", "barrier", "measured_rate")
     with_error = ("force", "gradient", "diffusion", "residual_force", "scatter", "contour_length")
     derived = {f"{name}_{ending}" for name in limited for ending in ("low", "high")}
     return sorted(

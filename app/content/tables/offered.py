@@ -10,7 +10,7 @@ from ...analysis.library import THERMAL
 from ..check_memory import memory_columns
 from ..fit_results import FitResults
 from ..population.results import PopulationResults
-from . import checks, fit, instrument, population
+from . import checks, fit, instrument, kinetics, population
 from .sheet import Sheet
 
 _Offered = Callable[[Any], bool]
@@ -88,4 +88,16 @@ POPULATION_TABLES = {
     "residuals": TableKind("Residuals by force", population.residuals, _has_residuals),
     "free_energy": TableKind("Free energy", population.free_energy, _has_free_energy),
     **_INSTRUMENT_TABLES,
+}
+
+
+def _of_kinetics(title: str, make: Callable[..., Sheet]) -> TableKind:
+    return TableKind(title, lambda results: make(results.kinetics, results.about), _always)
+
+
+KINETICS_TABLES = {
+    "parameters": _of_kinetics("Fitted parameters", kinetics.parameters),
+    "ruptures": _of_kinetics("Each rupture", kinetics.ruptures),
+    "histograms": _of_kinetics("Forces at each speed", kinetics.histograms),
+    "rates": _of_kinetics("Rate against force", kinetics.rates),
 }

@@ -46,6 +46,8 @@ class Tab:
     list_pulls: Callable[[Any], None]
     membership: Callable[[], Membership]
     """As it is now. What a page has drawn can be older."""
+    list_unfitted: Callable[[], Membership]
+    """For a page that needs no models: stops the fitting, and lists the pulls as they are."""
 
 
 class Page(View[PoolShown]):

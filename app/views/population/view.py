@@ -7,7 +7,7 @@ from typing import Any
 
 import spa_core as spa
 
-from ...analysis.members import Member, Membership, make_membership
+from ...analysis.members import Member, Membership, PullSet, make_membership
 from ...analysis.pool import Fit, Pool, fit_pull, fit_settings
 from ...content.notes import Note
 from ...content.population.listing import listing
@@ -22,21 +22,22 @@ from ...ui.widgets import page_menu, row
 from ..base import Content, Switch, View
 from .curves import CurvesPage
 from .energy import EnergyPage
+from .kinetics import KineticsPage
 from .members import MembersPanel
 from .page import BudgetPage, FrictionPage, Page, RupturesPage, Tab
 from .work import WorkPage
 
-PAGES = {
+PAGES: dict[str, Callable[[Tab], View[Any]]] = {
     page.title: page
     for page in (BudgetPage, CurvesPage, FrictionPage, WorkPage, EnergyPage, RupturesPage)
-}
+} | {KineticsPage.title: KineticsPage}
 _QUICKLY_POOLED = 40
 _NO_PULLS = "There is no pull to pool. Drop several AFM curves or MD pulls, or load the demo."
 
 
 class PopulationView(View[None]):
     title = "Population"
-    watches = ("page",)
+    watches = ("page", "entry")
     grid = """
         "menu data_set data_set" max-content
         "verdict verdict verdict" max-content
@@ -61,7 +62,14 @@ class PopulationView(View[None]):
         self._pool: tuple[object, Pool] | None = None
         self._pulls = MembersPanel(state)
         list_pulls = partial(setattr, self._pulls.list, "groups")
-        tab = Tab(state, self.banner, self._job_of, list_pulls, self._current_membership)
+        tab = Tab(
+            state,
+            self.banner,
+            self._job_of,
+            list_pulls,
+            self._current_membership,
+            self._list_unfitted,
+        )
         self.pages = Switch(lambda title: PAGES[title](tab))
         self.menu = page_menu(list(PAGES), sizing_mode="stretch_width")
         self.menu.param.watch(lambda event: state.param.update(page=event.new), "value")
@@ -82,6 +90,8 @@ class PopulationView(View[None]):
     def refresh(self, *events: Any) -> None:
         if not self._visible:
             self._fitting.pause()
+        if self._visible and self.state.entry and self.state.entry.ruptures:
+            self.state.page = KineticsPage.title
         self.menu.value = self.state.page or BudgetPage.title
         self.pages.show(self.menu.value, visible=self._visible)
 
@@ -122,6 +132,16 @@ class PopulationView(View[None]):
             marks_selected=True,
         )
         return partial(_pooled, pool, page.with_charts(shown, page.describe), stop)
+
+    def _list_unfitted(self) -> Membership:
+        self._fitting.pause()
+        membership, entry = self._current_membership(), self.state.entry
+        if entry and entry.ruptures:
+            membership = replace(membership, sets=(), current=PullSet(entry.ruptures.name, ()))
+        pool = Pool(membership=membership, settings=self.state.settings, fits={})
+        self._pulls.follow(membership)
+        self._pulls.list.param.update(groups=listing(pool, pooled=False), progress=[])
+        return membership
 
     def _follow_fits(self, membership: Membership) -> int:
         """Take in the new fits and go on with the rest, whose number this returns."""
