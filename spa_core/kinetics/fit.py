@@ -88,7 +88,7 @@ def fit_kinetics(
     )
     first, weights = build(stray_chance=STRAY_CHANCE), np.ones(sample.speeds.size)
     rough = first.maximise(first.rows, weights)
-    likelihood = build(stray_chance=stray_chance, slope=rough.law.slope)
+    likelihood = build(stray_chance=stray_chance, earlier=rough.law)
     best = likelihood.maximise(
         likelihood.rows, weights, start=rough.parameters if stray_chance else None
     )

@@ -83,15 +83,15 @@ class Likelihood:
         domains: int | None,
         calibration_error: float,
         stray_chance: float,
-        slope: float = 0.0,
+        earlier: Law | None = None,
     ) -> "Likelihood":
-        """With the `slope` of an earlier fit, the errors of the forces are allowed for."""
+        """With an `earlier` fit, the errors of the forces are allowed for."""
         loads = floats([r.forces[-1] / sample.thermal_energies[r.curve] for r in sample.ruptures])
         edges = np.linspace(0, _REACH * loads.max(), _CELLS + 1)
         cantilevers = int(sample.cantilevers.max()) + 1 if calibration_error else 1
         low, centre, high, largest = map(float, np.percentile(loads, [16, 50, 84, 98]))
         return cls(
-            rows=_rows(sample, edges, cantilevers, domains, slope),
+            rows=_rows(sample, edges, cantilevers, domains, earlier),
             loads=(edges[1:] + edges[:-1]) / 2,
             centre=centre,
             spread=max((high - low) / 2, float(edges[1])),
@@ -226,7 +226,7 @@ class _Cost:
 
 
 def _rows(
-    sample: Sample, edges: Floats, cantilevers: int, domains: int | None, slope: float
+    sample: Sample, edges: Floats, cantilevers: int, domains: int | None, earlier: Law | None
 ) -> Rows:
     from scipy.sparse import csr_array
 
@@ -238,14 +238,16 @@ def _rows(
         places = (row, np.concatenate(cells) + first_cell[row])
         return csr_array((np.concatenate(values), places), shape=(curves, cantilevers * _CELLS))
 
+    slopes = np.gradient(earlier.log_rate(edges), edges) if earlier else np.zeros(edges.size)
+    largest_error = _LARGEST_ERROR / earlier.slope if earlier else 0.0
     cells, times, last_cells = [], [], []
     for ramp in sample.ramps:
         forces = edges * sample.thermal_energies[ramp.curve]
         # An error s makes the rate seem exp(s²·x‡²/2kT²) times as high. This is the reverse of
         # that factor, to first order in x‡ (the corrected score of Nakamura, 1990).
-        width = sample.thermal_energies[ramp.curve] / slope if slope else 1.0
-        blur = min(ramp.error / width, _LARGEST_ERROR) ** 2 * bool(slope)
-        time = ramp.time_within(forces + blur * width) * math.exp(blur / 2)
+        error = min(ramp.error / sample.thermal_energies[ramp.curve], largest_error)
+        shift = slopes * error**2 * sample.thermal_energies[ramp.curve]
+        time = ramp.time_within(forces + shift) * np.exp((slopes[1:] * error) ** 2 / 2)
         cells.append(np.flatnonzero(time))
         times.append(time[cells[-1]])
         if ramp.breaks:
