@@ -55,9 +55,19 @@ def resample(likelihood: Likelihood, sample: Sample, best: Solution) -> Resample
     few = math.sqrt(1 + 1 / freedom) * float(stdtrit(freedom, 0.975)) / Z_95
     stretch = few * math.sqrt(drawn / curves)
     normal = rng.permutation(ndtri((np.arange(RESAMPLES) + 0.5) / RESAMPLES))
+    # Forces that happen to scatter little also understate this error, so the model sets a floor.
+    error_of_trend = max(stretch * float(np.std(trends)), _counting_error(sample, pace), 1e-9)
     return Resampled(
         laws=laws,
         log_scales=normal * error / math.sqrt(likelihood.cantilevers),
         stretch=stretch,
-        speed_effect=float(best.surplus @ pace / max(stretch * float(np.std(trends)), 1e-9)),
+        speed_effect=float(best.surplus @ pace / error_of_trend),
     )
+
+
+def _counting_error(sample: Sample, pace: Floats) -> float:
+    """Of the trend with speed: the part of the ruptures' speeds that their forces do not tell."""
+    ruptures = sample.ruptures
+    known = np.array([[1.0, ramp.forces[-1]] for ramp in ruptures])
+    paces = pace[[ramp.curve for ramp in ruptures]]
+    return float(np.linalg.norm(paces - known @ np.linalg.lstsq(known, paces)[0]))

@@ -1,6 +1,7 @@
 """What the ruptures and their range of speeds can support, and what the user should know."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,6 +23,7 @@ _NAMES = {"distance": "the distance", "rate": "the rate", "barrier": "the barrie
 _SPEED_EFFECT = 3.3  # standard errors: by chance once in a thousand
 # A barrier that is more than this many times the work of the force leaves no mark on the rates.
 _UNSEEN_BARRIER = 50.0
+_FEW_CURVES = 10
 _MOST_STRAYS = 0.1
 _STRAY_EFFECT = 1.1
 _TEMPERATURE_RANGE = 5.0  # K
@@ -71,6 +73,11 @@ def judge(
                 f"These data give only limits for {' and '.join(vague)}. More ruptures or a "
                 f"wider range of {pace}s would narrow them."
             )
+    if (curves := len({ramp.curve for ramp in sample.ruptures})) < _FEW_CURVES:
+        cautions.append(
+            f"Only {curves} curves count, which is too few to tell a double molecule or an "
+            "unspecific rupture from the rest. One of those can put the truth outside the limits."
+        )
     if (span := np.ptp(sample.thermal_energies) / BOLTZMANN) > _TEMPERATURE_RANGE:
         cautions.append(f"The temperatures span {span:.0f} K, but one rate is fitted to them all.")
     return estimates, cautions
@@ -118,6 +125,9 @@ def _estimates(law: Law, resampled: Resampled) -> dict[str, Estimate]:
         ),
         "rate": estimate("rate", floats([each.log_rate_at_rest for each in laws])),
     }
+    # The rate at zero force is an extrapolation along the distance.
+    if found["distance"].kind != "value":
+        found["rate"] = replace(found["rate"], value=math.nan)
     if law.bend:
         # Its reciprocal scatters evenly, even where the data allow a barrier of any height.
         inverses = floats([1 / each.barrier for each in laws])

@@ -104,6 +104,15 @@ def test_scatter_from_elsewhere_is_pointed_out(table):
     assert "scatter more than one barrier allows" in " ".join(fit.cautions)
 
 
+def test_few_curves_come_with_a_caution():
+    assert "Only 6 curves count" in spa.fit_kinetics(polyproteins(0, 6)).cautions[-1]
+
+
+def test_a_rate_has_no_value_where_the_distance_has_none(table):
+    fit = spa.fit_kinetics(table, calibration_error=0.4)
+    assert [fit.estimate(name).kind for name in ("distance", "rate")] == ["limits", "limits"]
+
+
 def test_equal_forces_give_no_rates():
     fit = spa.fit_kinetics(spa.RuptureTable(forces=[50.0] * 20, loading_rates=[10, 1000] * 10))
     assert fit.estimate("distance").kind == "unknown"
