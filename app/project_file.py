@@ -146,6 +146,10 @@ def _place_choices(description: dict[str, Any]) -> None:
     for name, usual in (("teeth", "unfolding"), ("mix_protocols", False)):
         if (value := old.pop(name, usual)) != usual:
             new[name] = dict.fromkeys(kin, value)
+    # Choosing all teeth also took in every curve that had one.
+    if "all" in new.get("teeth", {}).values():
+        rules = "demo_rules" if provenance and provenance["kind"] == "demo" else "rules"
+        description["screening"] = {rules: {"experiment": "any"}}
     if typed(Choices, old) != Choices():
         new["choices"] = {selected: old | {"follows_curve": True}}
         if "mix_protocols" in new:

@@ -9,12 +9,14 @@ _BLOCK = 128
 _LONG = 4 * _BLOCK * MAX_POINTS
 
 
-def decimate(values: Floats, start: int = 0, stop: int | None = None) -> Ints:
-    """Indices, in order, of about `MAX_POINTS` samples that keep every peak and trough."""
+def decimate(
+    values: Floats, start: int = 0, stop: int | None = None, *, points: int = MAX_POINTS
+) -> Ints:
+    """Indices, in order, of about `points` samples that keep every peak and trough."""
     part = values[start:stop]
-    if part.size <= MAX_POINTS:
+    if part.size <= points:
         return np.arange(start, start + part.size)
-    return start + _extremes(part, -(-2 * part.size // MAX_POINTS))
+    return start + _extremes(part, -(-2 * part.size // points))
 
 
 class Decimator:

@@ -15,6 +15,7 @@ from ..project.project import OWN, Project, Provenance, Upload, curve_key, uploa
 from .measurement import FreeParts, Measurement, measure
 
 _NO_EDITS = CurveEdits()
+_WHOLE = spa.CurveFeatures(whole=True, detaches=False)
 # A long list is read in turns of this many seconds, so that it fills in as it goes.
 _TURN = 0.5
 THERMAL, RUPTURES = "thermal", "ruptures"
@@ -33,6 +34,7 @@ class Curve:
     teeth: tuple[Tooth, ...]
     status: str
     summary: str
+    features: spa.CurveFeatures = _WHOLE
     provenance: Provenance = OWN
     measurement: Measurement | None = None
     """Where `trace` has its instrument from; None until its set of files has been pooled."""
@@ -70,6 +72,7 @@ def make_curve(
         teeth=tuple(teeth),
         status=THERMAL if thermal else status.label,
         summary=_THERMAL_SUMMARY if thermal else status.message,
+        features=spa.curve_features(teeth),
         provenance=provenance,
     )
 

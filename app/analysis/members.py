@@ -1,7 +1,7 @@
 """Which teeth and MD pulls make up the population, and the group of each."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
 from typing import TypeVar
@@ -13,6 +13,7 @@ from ..project.pooling import Choices, Pooling, Teeth
 from ..project.project import OWN, Project, Provenance, upload_key
 from .file_order import counting_order
 from .library import Curve, Library
+from .screening import Day, is_screened, screen_day
 
 UNLABELLED = "no label"
 _T = TypeVar("_T")
@@ -54,8 +55,8 @@ class PullSet:
     description: str
     pulls: tuple[Member, ...]
     mixed: bool = False
-    irregular: int = 0
-    """How many curves were passed over as irregular."""
+    day: Day | None = field(default=None, compare=False)
+    """The screening that these pulls have passed; None for MD pulls."""
     kin: tuple[str, ...] = ()
     """The keys of all the curves that may be mixed with these, and of these."""
     teeth: Teeth = "unfolding"
@@ -126,7 +127,7 @@ def make_membership(project: Project, library: Library) -> Membership:
         folder = entry.upload.name.replace("\\", "/").rpartition("/")[0]
         for curve in entry.curves:
             batches.setdefault((curve.provenance, curve.trace.origin), {})[curve] = folder
-    sets = [found for folders in batches.values() for found in _sets_in(folders, pooling)]
+    sets = [found for folders in batches.values() for found in _sets_in(folders, project)]
 
     def shown_with(key: str, mixed: bool | None = None) -> PullSet:
         opened = library.entries.get(upload_key(key))
@@ -151,8 +152,8 @@ def make_membership(project: Project, library: Library) -> Membership:
 
 
 def with_choices(pooling: Pooling, data_set: PullSet, choices: Choices) -> Pooling:
-    field = "mixed_choices" if data_set.mixed else "choices"
-    return pooling.noting(data_set.curves, **{field: replace(choices, follows_curve=False)})
+    name = "mixed_choices" if data_set.mixed else "choices"
+    return pooling.noting(data_set.curves, **{name: replace(choices, follows_curve=False)})
 
 
 def with_included(pooling: Pooling, pulls: Iterable[Member], included: bool) -> Pooling:
@@ -175,15 +176,19 @@ def _noted(by_curve: Mapping[str, _T], curves: Iterable[str], default: _T) -> _T
     return next((by_curve[key] for key in curves if key in by_curve), default)
 
 
-def _sets_in(folders: Mapping[Curve, str], pooling: Pooling) -> list[PullSet]:
+def _sets_in(folders: Mapping[Curve, str], project: Project) -> list[PullSet]:
     """`folders` has the curves of one origin and one provenance."""
     kin = tuple(curve.key for curve in folders)
-    teeth = _noted(pooling.teeth, kin, "unfolding")
-    chosen = dict(zip(folders, choose_teeth([c.teeth for c in folders], teeth), strict=True))
+    teeth = _noted(project.pooling.teeth, kin, "unfolding")
+    screened = list(filter(is_screened, folders))
+    day = screen_day(screened, project.screening) if screened else None
+    chosen = {curve: list(range(len(curve.teeth))) for curve in folders}
+    if day:
+        indices = choose_teeth([curve.teeth for curve in screened], teeth, day.screening)
+        chosen |= zip(screened, indices, strict=True)
     pulls = [Member(c, index, folders[c]) for c in folders for index in chosen[c]]
-    skipped = sum(curve.status == "irregular" and not chosen[curve] for curve in folders)
     sets = _sets_of(_with_short_folders(pulls)) if pulls else []
-    return [replace(found, irregular=skipped, kin=kin, teeth=teeth) for found in sets]
+    return [replace(found, day=day, kin=kin, teeth=teeth) for found in sets]
 
 
 def _sets_of(pulls: Sequence[Member]) -> list[PullSet]:

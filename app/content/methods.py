@@ -13,6 +13,7 @@ from .fit_results import FitResults
 from .instrument import measured_from
 from .notes import caveats
 from .population.results import PopulationResults
+from .screening import screening_methods
 
 BATCH_COLUMNS = (
     "spring_constant",
@@ -166,14 +167,18 @@ def population_methods(pooled: PopulationResults) -> str:
         if "verdict" in row:
             add_used(used, row)
     excluded = len(pool.membership.current.pulls) - len(pool.membership.included)
-    irregular = pool.membership.current.irregular
+    day, teeth = pool.membership.current.day, pool.membership.current.teeth
+    thinned = day and day.screening.rules.increment and teeth != "all"
     unfitted = len(pool.membership.included) - len(pool.pulls)
     sentences = [
         pool.pulls[0].curve.provenance.note,
+        screening_methods(day.screening, day.given) if day else "",
+        "In curves that passed the rules, unfoldings with other increments were left out."
+        if thinned
+        else "",
         batch_methods(pool.settings, used),
         f"Of {pool.membership.current.description}, the work of "
         f"{len(population.alignment.members):,} was pooled.",
-        f"{count(irregular, 'irregular curve')} did not enter." if irregular else "",
         f"The user excluded {count(excluded, 'pull')}." if excluded else "",
         f"{count(unfitted, 'pull')} could not be fitted." if unfitted else "",
         pooled.shown.counting,

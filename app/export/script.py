@@ -8,6 +8,7 @@ from spa_core.readers import base_name
 
 from ..analysis.kinetics import fit_options
 from ..analysis.measurement import FreeParts
+from ..analysis.screening import Day
 from ..content.fit_results import FitResults, curve_index, given
 from ..content.kinetics_results import KineticsResults
 from ..content.model_curves import CURVE_POINTS
@@ -116,7 +117,11 @@ def population_script(pooled: PopulationResults, *, bundled: bool = False) -> st
     pool, population = pooled.pool, pooled.pool.population
     settings, choices = pool.settings, pool.membership.choices
     lines = [*opening(bundled=bundled), _FITTED.format(noise=settings.noise)]
-    lines += [*_measuring(pooled.measured_by), "pulls = ["]
+    lines += [
+        *_measuring(pooled.measured_by),
+        *_screening(pool.membership.current.day),
+        "pulls = [",
+    ]
     for pull, model, group in zip(pool.pulls, population.models, population.groups, strict=True):
         arguments = [
             f"{_read(pull.curve.trace.source, pooled.options_of(pull))}[{curve_index(pull.curve)}]",
@@ -171,6 +176,23 @@ def kinetics_script(results: KineticsResults, *, bundled: bool = False) -> str:
         'print(*kinetics.cautions, sep="\\n")',
     ]
     return "\n".join(lines) + "\n"
+
+
+def _screening(day: Day | None) -> list[str]:
+    if not day:
+        return []
+    return [
+        "# The pulls below passed `spa.screen(curves, rules)` and these decisions by hand.",
+        f"rules = spa.ScreeningRules({', '.join(keywords(vars(day.screening.rules)))})",
+        "decisions = {  # (file, its checksum, index of the curve in it): accepted",
+        *(
+            f"    {(c.trace.source.files[0], c.trace.source.sha256[0], curve_index(c))!r}: "
+            f"{verdict.decision},"
+            for c, verdict in day.verdicts.items()
+            if verdict.decision is not None
+        ),
+        "}",
+    ]
 
 
 def _edits(edits: Mapping[str, Any]) -> str:

@@ -30,6 +30,10 @@ def change_between(before: Project, after: Project) -> Change | None:
     old, new = (vars(project.settings) | vars(project.display) for project in (before, after))
     if labels := [s.label for name, s in (SETTINGS | DISPLAY).items() if old[name] != new[name]]:
         return Change("setting", f"the change to {', '.join(labels)}", is_choice=True)
+    if before.screening.decisions != after.screening.decisions:
+        return Change("decision", "the decision on a curve", is_choice=True)
+    if before.screening != after.screening:
+        return Change("rule", "the change to the screening rules", is_choice=True)
     return Change("pooling", "the choice in the Population tab", is_choice=True)
 
 

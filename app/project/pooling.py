@@ -1,8 +1,8 @@
 """What the user has chosen about the population, as plain data that a project stores."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from spa_core.kinetics import CALIBRATION_ERROR, check_options
 from spa_core.readers import check_temperature
@@ -80,14 +80,6 @@ class Pooling:
     companions: Mapping[str, Series] = field(default_factory=dict)
     kinetics: Mapping[str, RateChoices] = field(default_factory=dict)
     """For all curves that may be mixed. A table of ruptures has the key of its upload."""
-
-    def only(self, keeps: Callable[[str], bool]) -> "Pooling":
-        """Without the choices for the curves that `keeps` turns down."""
-        kept: dict[str, Any] = {
-            name: {key: value for key, value in by_curve.items() if keeps(key)}
-            for name, by_curve in vars(self).items()
-        }
-        return Pooling(**kept)
 
     def noting(self, curves: Iterable[str], **values: object) -> "Pooling":
         """With each of `values` noted on all these curves, in the field of its name."""

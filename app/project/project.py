@@ -12,6 +12,7 @@ from spa_core.readers import InputFile
 
 from .pooling import Pooling
 from .saved import typed
+from .screening import ScreeningChoices
 from .settings import Display, Settings
 
 
@@ -145,6 +146,7 @@ class Project:
     settings: Settings = field(default_factory=Settings)
     display: Display = field(default_factory=Display)
     pooling: Pooling = field(default_factory=Pooling)
+    screening: ScreeningChoices = field(default_factory=ScreeningChoices)
 
     def without(self, keys: set[str]) -> "Project":
         """Drop the uploads and the single curves with these keys, and their edits."""
@@ -155,13 +157,15 @@ class Project:
         curves: dict[str, set[int]] = {}
         for upload, _, index in (key.partition("/") for key in keys if "/" in key):
             curves.setdefault(upload, set()).add(int(index))
+        kept = {
+            name: {key: value for key, value in by_curve.items() if keeps(key)}
+            for name, by_curve in self.by_curve.items()
+        }
         return replace(
-            self,
+            self.with_by_curve(kept),
             uploads=tuple(
                 _without_curves(u, curves.get(u.key)) for u in self.uploads if keeps(u.key)
             ),
-            edits={key: edits for key, edits in self.edits.items() if keeps(key)},
-            pooling=self.pooling.only(keeps),
         )
 
     def handed_on(self, successors: Mapping[str, str]) -> "Project":
@@ -171,18 +175,21 @@ class Project:
             heirs = ((successors.get(old := upload_key(key), old), old, key) for key in by_curve)
             return {new + key.removeprefix(old): by_curve[key] for new, old, key in heirs if new}
 
-        choices: dict[str, Any] = {name: moved(kept) for name, kept in self.by_curve.items()}
         return replace(
-            self,
+            self.with_by_curve({name: moved(kept) for name, kept in self.by_curve.items()}),
             uploads=tuple(upload for upload in self.uploads if upload.key not in successors),
-            edits=choices.pop("edits"),
-            pooling=replace(self.pooling, **choices),
         )
 
     @property
     def by_curve(self) -> dict[str, Mapping[str, Any]]:
         """Every kind of choice that is kept by `curve_key`, by the name of its field."""
-        return {"edits": self.edits, **vars(self.pooling)}
+        return {"edits": self.edits, "decisions": self.screening.decisions, **vars(self.pooling)}
+
+    def with_by_curve(self, choices: Mapping[str, Any]) -> "Project":
+        """With all of `by_curve` replaced."""
+        pooling = Pooling(**{name: choices[name] for name in vars(self.pooling)})
+        screening = replace(self.screening, decisions=choices["decisions"])
+        return replace(self, edits=choices["edits"], pooling=pooling, screening=screening)
 
     @property
     def holds_work(self) -> bool:
@@ -206,7 +213,9 @@ class Project:
             selection = Selection(curve=selection.curve)
         kept = self.without(retimed)
         pooling = replace(self.pooling, excluded=kept.pooling.excluded)
-        return replace(kept, uploads=uploads, selection=selection, pooling=pooling)
+        return replace(
+            self, uploads=uploads, edits=kept.edits, selection=selection, pooling=pooling
+        )
 
     def to_json(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         """A description that `json.dumps` takes, and the files' contents by checksum."""

@@ -29,6 +29,7 @@ from ..views.header import Header
 from ..views.importer import ImportView
 from ..views.instrument import InstrumentView
 from ..views.population import PopulationView
+from ..views.screen import ScreenView
 from ..views.sidebar import sidebar
 from ..views.undo import UndoButtons
 from ..views.virtual import VirtualView
@@ -43,6 +44,7 @@ TABS: list[type[View[Any]]] = [
     CheckView,
     CurveView,
     InstrumentView,
+    ScreenView,
     PopulationView,
     ExportView,
     VirtualView,

@@ -13,6 +13,7 @@ from spa_core import CurveEdits, InputError
 from ..project.pooling import Pooling
 from ..project.project import Project, ReadOptions, Upload, upload_key
 from ..project.saved import json_bytes, typed
+from ..project.screening import ScreeningChoices
 
 _MOST_BYTES = 200_000
 
@@ -26,6 +27,7 @@ class Changes:
     options: Mapping[str, ReadOptions] = field(default_factory=dict)
     edits: Mapping[str, CurveEdits] = field(default_factory=dict)
     pooling: Pooling = field(default_factory=Pooling)
+    screening: ScreeningChoices = field(default_factory=ScreeningChoices)
 
     @classmethod
     def of(cls, project: Project, demo: Sequence[Upload]) -> "Changes":
@@ -41,6 +43,9 @@ class Changes:
             },
             edits=own.edits,
             pooling=own.pooling,
+            screening=ScreeningChoices(
+                demo_rules=own.screening.demo_rules, decisions=own.screening.decisions
+            ),
         )
 
     def applied_to(self, project: Project, demo: Sequence[Upload]) -> Project:
@@ -53,10 +58,10 @@ class Changes:
             for place, upload in zip(keys, demo, strict=True)
             if place not in self.removed
         )
-        edits = joined.pop("edits")
-        return replace(
-            rest, uploads=(*uploads, *rest.uploads), edits=edits, pooling=Pooling(**joined)
+        rest = replace(
+            rest, screening=rest.screening.with_rules(self.screening.demo_rules, demo=True)
         )
+        return replace(rest.with_by_curve(joined), uploads=(*uploads, *rest.uploads))
 
     def fits(self, demo: Sequence[Upload]) -> bool:
         """Whether it names nothing but the demo's uploads."""
@@ -66,7 +71,7 @@ class Changes:
 
     @property
     def _by_curve(self) -> Project:
-        return Project(edits=self.edits, pooling=self.pooling)
+        return Project(edits=self.edits, pooling=self.pooling, screening=self.screening)
 
     def packed(self) -> str:
         text = msgspec.json.format(json_bytes(asdict(self)), indent=-1)

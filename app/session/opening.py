@@ -8,8 +8,8 @@ from spa_core.readers import MAX_UNPACKED_BYTES, InputFile
 
 from ..analysis.copies import Originals, with_copies_marked
 from ..analysis.intake import Intake, take_in
-from ..analysis.settings_file import is_settings, unpack_settings
-from ..project.project import EARLIER, OWN, Project, ReadOptions, Settings, Upload, upload_key
+from ..analysis.settings_file import Recipe, is_settings, unpack_settings
+from ..project.project import EARLIER, OWN, Project, ReadOptions, Upload, upload_key
 from ..project_file import is_project, unpack_project
 
 
@@ -50,10 +50,10 @@ def restored(saved: Project) -> Intake:
 
 @dataclass(frozen=True, kw_only=True)
 class _OpenedSettings(Intake):
-    settings: Settings
+    recipe: Recipe
 
     def added_to(self, project: Project) -> Project:
-        return replace(project, settings=self.settings)
+        return self.recipe.applied_to(project)
 
 
 def _project(
@@ -65,7 +65,7 @@ def _project(
 
 
 def _settings(files: Sequence[InputFile], present: object, **limits: int) -> Intake:
-    return _OpenedSettings(uploads=(), settings=unpack_settings(files[0]).settings)
+    return _OpenedSettings(uploads=(), recipe=unpack_settings(files[0]))
 
 
 def merged(present: Project, saved: Project) -> Project:
@@ -99,12 +99,7 @@ def merged(present: Project, saved: Project) -> Project:
 
     own_choices, saved_choices = present.by_curve, saved.by_curve
     choices: dict[str, Any] = {n: joined(own_choices[n], saved_choices[n]) for n in own_choices}
-    return replace(
-        saved,
-        uploads=(*saved.uploads, *kept.values()),
-        edits=choices.pop("edits"),
-        pooling=replace(saved.pooling, **choices),
-    )
+    return replace(saved.with_by_curve(choices), uploads=(*saved.uploads, *kept.values()))
 
 
 def _work_by_upload(project: Project) -> dict[str, dict[tuple[str, str], Any]]:

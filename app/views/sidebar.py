@@ -81,6 +81,8 @@ def _entry_rows(entry: Entry) -> list[list[str]]:
     for curve in entry.curves:
         status = "MD pull" if curve.trace.origin == "simulation" else curve.status
         detail = count(len(curve.teeth), "peak") if status == "sawtooth" else status
+        if len(curve.features.peaks) == 1 and curve.features.detaches:
+            detail = "1 rupture"
         detail = detail if curve.provenance == OWN else curve.provenance.kind
         rows.append([curve.key, prefix + curve.trace.name, status, detail, status])
     return rows

@@ -1,4 +1,4 @@
-"""How well screening, with no setting, finds the clean curves of simulated days."""
+"""How well screening finds the clean curves: `python -m benchmarks.validation.screening`."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import spa_core as spa
 from spa_core.synthetic import PICOFORCE, SINGLE_RUPTURES, MixedDay
 
+from ..pages import write
 from .tables import percent, table
 
 DAYS = {
@@ -70,3 +71,23 @@ def screening_table(seeds: Iterable[int]) -> str:
             for name, s in found.items()
         ),
     )
+
+
+def section(seeds: range) -> list[str]:
+    return [
+        "## Screening",
+        "",
+        f"Each simulated day has {len(seeds):,} curves (seeds {seeds.start} to {seeds[-1]}) "
+        "and is screened with no setting. Unless stated, 25% of its curves are clean, 15% hold two "
+        "molecules, 30% hold only unspecific strands and 30% are misses. The strands reach 90 nm "
+        "on the polyprotein days. On the day of single ruptures they reach 35 nm and the tether "
+        "is 60 nm long; one strand as long as the tether could not be told from it. Precision is "
+        "the share of the accepted curves that are clean, and recall is the share of the clean "
+        "curves that are accepted.",
+        "",
+        screening_table(seeds),
+    ]
+
+
+if __name__ == "__main__":
+    write("validation.md", section(range(20_000, 21_000)))

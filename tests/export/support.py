@@ -5,7 +5,7 @@ from functools import cache
 
 import pandas as pd
 
-from spa_core import CurveEdits
+from spa_core import CurveEdits, ScreeningRules
 from spa_lab.analysis.analysis import analyse
 from spa_lab.analysis.library import read_project
 from spa_lab.content.fit_results import FitResults
@@ -19,6 +19,7 @@ from spa_lab.project.project import (
     Upload,
     upload_key,
 )
+from spa_lab.project.screening import ScreeningChoices
 from tests.app.support import sawtooth_file
 
 MARKUP = "=1+1<img src=x onerror=window.ran=1>$\\frac$'\"&"
@@ -57,6 +58,11 @@ def worked_project(name="saw.csv"):
         selection=Selection(curve=first.key, tooth_at=(start + end) / 2),
         settings=Settings(windows=5, noise="joint", stride=2, alpha=0.01, lag=2, paths=500, seed=7),
         display=Display(md_length="Å", energy="kT", normal_lines=True, chain=False),
+        screening=ScreeningChoices(
+            rules=ScreeningRules(experiment="polyprotein", fewest_peaks=2, increment=28.4),
+            demo_rules=ScreeningRules(experiment="any"),
+            decisions={second.key: True},
+        ),
         pooling=Pooling(
             excluded={second.key: (sum(second.teeth[0].time_range) / 2,)},
             labels={first.key: MARKUP, second.key: "_wild type"},

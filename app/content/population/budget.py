@@ -4,7 +4,7 @@ import spa_core as spa
 
 from ...analysis.members import Member
 from ..notes import Note
-from .shown import PageText, PoolShown, irregular_sentence, outlier_notes, plain
+from .shown import PageText, PoolShown, outlier_notes, plain, refused_sentence
 from .work import modes_sentence
 
 
@@ -21,7 +21,7 @@ def budget_text(shown: PoolShown) -> PageText:
             *_decider_notes(budget, shown),
             *outlier_notes(shown.pool),
             *plain(modes_sentence(shown), shown.counting, *budget.notes),
-            *plain(irregular_sentence(shown.pool), shown.pool.pulls[0].curve.provenance.note),
+            *plain(refused_sentence(shown.pool), shown.pool.pulls[0].curve.provenance.note),
         ],
     )
 

@@ -5,7 +5,7 @@ import spa_core as spa
 from ...project.units import Unit
 from ..notes import Note
 from ..readouts import Readout
-from .shown import PageText, PoolShown, irregular_sentence, plain
+from .shown import PageText, PoolShown, plain, refused_sentence
 
 _UNIT = Unit("pN·s/nm")
 
@@ -24,7 +24,7 @@ def friction_text(shown: PoolShown) -> PageText:
         verdict, readouts = Note(text=friction.summary), _readouts(friction, len(pool.pulls))
     return PageText(
         verdict=verdict,
-        notes=[(finding, None), *plain(irregular_sentence(pool))],
+        notes=[(finding, None), *plain(refused_sentence(pool))],
         readouts={"friction": readouts},
     )
 

@@ -7,7 +7,7 @@ from spa_core.arrays import Floats
 from ...analysis.members import Member
 from ...project.units import Unit, count
 from ..notes import Note
-from .shown import PageText, PoolShown, irregular_sentence
+from .shown import PageText, PoolShown, refused_sentence
 
 
 def ruptured(shown: PoolShown) -> list[Member]:
@@ -29,7 +29,7 @@ def ruptures_text(shown: PoolShown) -> PageText:
     else:
         text = "These pulls hold no rupture. The histograms are for the teeth of AFM curves."
     return PageText(
-        verdict=Note(text=f"{text} {irregular_sentence(shown.pool)}".strip()),
+        verdict=Note(text=f"{text} {refused_sentence(shown.pool)}".strip()),
     )
 
 

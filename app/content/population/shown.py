@@ -114,7 +114,7 @@ def outlier_notes(pool: Pool) -> list[tuple[Note, Member | None]]:
     return notes
 
 
-def irregular_sentence(pool: Pool) -> str:
-    if not (skipped := pool.membership.current.irregular):
+def refused_sentence(pool: Pool) -> str:
+    if not ((day := pool.membership.current.day) and day.refused):
         return ""
-    return f"Left out as irregular: {count(skipped, 'curve')}. Set Teeth to “All” to take them in."
+    return f"Left out by screening: {count(day.refused, 'curve')} with teeth. See the Screen tab."

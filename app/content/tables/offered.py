@@ -10,7 +10,7 @@ from ...analysis.library import THERMAL
 from ..check_memory import memory_columns
 from ..fit_results import FitResults
 from ..population.results import PopulationResults
-from . import checks, fit, instrument, kinetics, population
+from . import checks, fit, instrument, kinetics, population, screening
 from .sheet import Sheet
 
 _Offered = Callable[[Any], bool]
@@ -46,6 +46,7 @@ def _computable(compute: Callable[[PopulationResults], object]) -> _Offered:
     return offered
 
 
+_was_screened = _computable(lambda pooled: pooled.pool.membership.current.day)
 _has_budget = _computable(lambda pooled: pooled.pool.population.noise_budget())
 _has_free_energy = _computable(lambda pooled: pooled.pool.population.free_energy())
 _has_friction = _computable(lambda pooled: not isinstance(pooled.pool.friction, str))
@@ -79,6 +80,7 @@ FIT_TABLES = {
 }
 POPULATION_TABLES = {
     "pulls": TableKind("Pulls and outliers", population.pulls, _always),
+    "screening": TableKind("Screening", screening.screening, _was_screened),
     "budget": TableKind("Noise budget", population.budget, _has_budget),
     "budget_along": TableKind("Budget along λ", population.budget_along, _has_budget),
     "work": TableKind("Work along the pull", population.work, _always),

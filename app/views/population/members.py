@@ -17,7 +17,7 @@ from .page import choose, open_pull, set_pooling
 _CHOICES = {
     "teeth": (
         "Teeth",
-        "Which teeth of each AFM curve are fitted. “All” adds detachments and irregular curves.",
+        "Which teeth of each accepted curve are fitted. “All” adds detachments and odd teeth.",
         {"Unfolding": "unfolding", "All": "all", "Best only": "best"},
     ),
     "group_by": (

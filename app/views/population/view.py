@@ -32,7 +32,7 @@ PAGES: dict[str, Callable[[Tab], View[Any]]] = {
     for page in (BudgetPage, CurvesPage, FrictionPage, WorkPage, EnergyPage, RupturesPage)
 } | {KineticsPage.title: KineticsPage}
 _QUICKLY_POOLED = 40
-_NO_PULLS = "There is no pull to pool. Drop several AFM curves or MD pulls, or load the demo."
+_NO_PULLS = "There is no pull to pool. Drop curves or MD pulls, and see what Screen accepts."
 
 
 class PopulationView(View[None]):
@@ -162,7 +162,7 @@ class PopulationView(View[None]):
 
     def _current_membership(self) -> Membership:
         project, library = self.state.project, self.state.library
-        key = (library, project.pooling, project.selection.curve)
+        key = (library, project.pooling, project.screening, project.selection.curve)
         if not self._membership or self._membership[0] != key:
             self._membership = key, make_membership(project, library)
         return self._membership[1]
@@ -170,7 +170,8 @@ class PopulationView(View[None]):
     def _current_pool(self, membership: Membership) -> Pool:
         """The same pool as before, with all that it has computed, unless its inputs changed."""
         settings, fits = self.state.settings, self._fits
-        key = (membership.current, membership.pooling, settings, fits)
+        screening = self.state.project.screening
+        key = (membership.current, membership.pooling, screening, settings, fits)
         if not self._pool or self._pool[0] != key:
             self._pool = key, Pool(membership=membership, settings=settings, fits=fits)
         return self._pool[1]
