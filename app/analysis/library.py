@@ -16,6 +16,7 @@ from .measurement import FreeParts, Measurement, measure
 
 _NO_EDITS = CurveEdits()
 _WHOLE = spa.CurveFeatures(whole=True, detaches=False)
+_PROTEIN = spa.Polymer()
 # A long list is read in turns of this many seconds, so that it fills in as it goes.
 _TURN = 0.5
 THERMAL, RUPTURES = "thermal", "ruptures"
@@ -36,6 +37,7 @@ class Curve:
     summary: str
     features: spa.CurveFeatures = _WHOLE
     provenance: Provenance = OWN
+    polymer: spa.Polymer = _PROTEIN
     measurement: Measurement | None = None
     """Where `trace` has its instrument from; None until its set of files has been pooled."""
 
@@ -59,9 +61,10 @@ def make_curve(
     edits: CurveEdits = _NO_EDITS,
     provenance: Provenance = OWN,
     instrument: spa.Instrument | None = None,
+    polymer: spa.Polymer = _PROTEIN,
 ) -> Curve:
     trace = edits.apply(with_instrument(original, instrument))
-    teeth = find_teeth(trace, edits=edits)
+    teeth = find_teeth(trace, edits=edits, polymer=polymer)
     status = curve_status(teeth)
     thermal = isinstance(trace, spa.ThermalRecording)
     return Curve(
@@ -74,12 +77,27 @@ def make_curve(
         summary=_THERMAL_SUMMARY if thermal else status.message,
         features=spa.curve_features(teeth),
         provenance=provenance,
+        polymer=polymer,
+    )
+
+
+def _with_polymer(curve: Curve, polymer: spa.Polymer) -> Curve:
+    """Only the chains are fitted again. The teeth keep their traces, and so their models."""
+    if curve.polymer == polymer:
+        return curve
+    teeth = spa.refit_chains(curve.teeth, polymer)
+    curve = replace(curve, polymer=polymer, teeth=tuple(teeth))
+    if not teeth:
+        return curve
+    status = curve_status(teeth)
+    return replace(
+        curve, status=status.label, summary=status.message, features=spa.curve_features(teeth)
     )
 
 
 def _remade(curve: Curve, edits: CurveEdits, measurement: Measurement | None) -> Curve:
     instrument = measurement.instrument if measurement else None
-    made = make_curve(curve.key, curve.original, edits, curve.provenance, instrument)
+    made = make_curve(curve.key, curve.original, edits, curve.provenance, instrument, curve.polymer)
     if made.trace is not curve.original:
         # Free what was cached while the original itself was in use.
         for name in ("force", "work"):
@@ -145,6 +163,14 @@ def read_upload(upload: Upload, edits: Mapping[str, CurveEdits], old: Entry | No
         return Entry(upload=upload, curves=tuple(curves), sources=sources, free_parts=parts)
 
     return _or_refusal(read, upload, old.sources if old else ())
+
+
+def _chained(entry: Entry, polymer: spa.Polymer) -> Entry:
+    def make() -> Entry:
+        curves = tuple(_with_polymer(curve, polymer) for curve in entry.curves)
+        return entry if curves == entry.curves else replace(entry, curves=curves)
+
+    return _or_refusal(make, entry.upload, entry.sources)
 
 
 def _or_refusal(
@@ -235,14 +261,21 @@ class Library:
         entry = self.entries.get(upload.key)
         if entry is None or not entry.lists(upload):
             return False
-        wanted = ((curve.edits, project.edits.get(curve.key, _NO_EDITS)) for curve in entry.curves)
+        wanted: list[tuple[object, object]] = [(c.polymer, project.polymer) for c in entry.curves]
+        wanted += ((curve.edits, project.edits.get(curve.key, _NO_EDITS)) for curve in entry.curves)
         return all(old is new or old == new for old, new in wanted)
+
+    def lacks_only_chains(self, project: Project) -> bool:
+        """Whether every file has been opened, and some curves still have an earlier polymer."""
+        opened = all(upload.key in self.entries for upload in project.uploads)
+        return opened and any(curve.polymer != project.polymer for curve in self.curves)
 
     def read_some(self, project: Project, read: Callable[..., Entry] = read_upload) -> list[Entry]:
         deadline = time.monotonic() + _TURN
         entries = []
         for upload in self.outdated(project):
-            entries.append(read(upload, project.edits, self.entries.get(upload.key)))
+            entry = read(upload, project.edits, self.entries.get(upload.key))
+            entries.append(_chained(entry, project.polymer))
             if time.monotonic() > deadline:
                 break
         return entries
@@ -284,5 +317,6 @@ class Library:
 
 def read_project(project: Project) -> Library:
     """Read everything at once, for use without the page."""
-    entries = {upload.key: read_upload(upload, project.edits) for upload in project.uploads}
+    read = (read_upload(upload, project.edits) for upload in project.uploads)
+    entries = {entry.upload.key: _chained(entry, project.polymer) for entry in read}
     return Library(entries).pooled()

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import spa_core as spa
 
 from ..project.project import Project, Settings
-from .library import Library
+from .library import Curve, Library
 from .members import Member, Membership, make_membership
 
 Fit = spa.Model | str
@@ -74,12 +74,31 @@ class Pool:
             "mix_protocols": True,  # the membership has kept protocols apart, unless told not to
             "paths": min(self.settings.paths, max(_POOLED_PATHS // len(models), _FEWEST_PATHS)),
             "seed": self.settings.seed,
+            "polymer": self.polymer,
         }
         whole = spa.Population(models, **options)
         if choices.work_share >= 1:
             return whole
         start, end = whole.alignment.start, whole.alignment.end
         return spa.Population(models, end=start + choices.work_share * (end - start), **options)
+
+    @property
+    def polymer(self) -> spa.Polymer:
+        return self.pulls[0].curve.polymer
+
+    @cached_property
+    def superposed(self) -> dict[Curve, list[int]]:
+        """The curves with an included pull, each with all its teeth but the excluded ones."""
+        included = self.membership.included
+        excluded = {(p.curve, p.index) for p in set(self.membership.current.pulls) - set(included)}
+        return {
+            curve: [index for index in range(len(curve.teeth)) if (curve, index) not in excluded]
+            for curve in dict.fromkeys(pull.curve for pull in included)
+        }
+
+    @cached_property
+    def superposition(self) -> spa.Superposition:
+        return spa.superpose([[c.teeth[i] for i in kept] for c, kept in self.superposed.items()])
 
     @property
     def relative(self) -> bool:

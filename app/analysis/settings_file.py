@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field, replace
 
-from spa_core import InputError, ScreeningRules
+from spa_core import InputError, Polymer, ScreeningRules
 from spa_core.readers import File, InputFile, decode
 
 from ..project.corrections import Answer, Correction, answers_of, corrections_of, question_of
@@ -30,6 +30,7 @@ class Decision:
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     settings: Settings = field(default_factory=Settings)
+    polymer: Polymer = field(default_factory=Polymer)
     read: ReadOptions = field(default_factory=ReadOptions)
     """For every file: from the command line, or from a settings file of format 1."""
     corrections: tuple[Correction, ...] = ()
@@ -43,6 +44,7 @@ class Recipe:
         still_open = {question_of(e.error, e.upload.name) for e in library.entries.values()}
         return cls(
             settings=project.settings,
+            polymer=project.polymer,
             corrections=corrections_of(project.uploads),
             answers=answers_of(project.uploads, still_open),
             screening=project.screening.rules,
@@ -65,7 +67,7 @@ class Recipe:
             for index, accepted in saved.get(frozenset(upload.checksums), {}).items()
         }
         screening = replace(project.screening, rules=self.screening, decisions=decisions)
-        return replace(project, settings=self.settings, screening=screening)
+        return replace(project, settings=self.settings, polymer=self.polymer, screening=screening)
 
 
 def _decisions_of(project: Project) -> tuple[Decision, ...]:

@@ -9,6 +9,7 @@ from spa_core import ORIGINS
 
 from ..project.argument_types import positive
 from ..project.settings import SETTINGS
+from .polymer_options import add_polymer_arguments
 from .worker import EXTRAS
 
 
@@ -38,6 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default = "auto" if setting.default is None else setting.default
         text = f"{setting.help} Give {setting.allowed}; the default is {default}."
         add(f"--{name}", metavar="VALUE", help=text)
+
+    add_polymer_arguments(parser)
 
     add = parser.add_argument_group("what the files lack, or have wrong").add_argument
     for name, unit in (

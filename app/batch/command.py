@@ -26,6 +26,7 @@ from .journal import Journal
 from .overview import Tally, run_report
 from .passes import Passes, warn
 from .plan import Inputs, described, find_inputs
+from .polymer_options import with_polymer_options
 from .pool import available_cores
 from .spool import Spool
 from .versions import set_aside
@@ -73,12 +74,15 @@ def _run(arguments: argparse.Namespace) -> int:
     recipe = _recipe(arguments, inputs)
     recipe = replace(recipe, read=replace(recipe.read, **overrides))
     jobs = inputs.jobs(recipe, overrides)
-    task = Task(settings=recipe.settings, extras=tuple(sorted(set(arguments.also))))
+    task = Task(
+        settings=recipe.settings, polymer=recipe.polymer, extras=tuple(sorted(set(arguments.also)))
+    )
     # What concerns single files is in their own fingerprints.
     common = {"settings": asdict(recipe.settings), "read": described(recipe.read)}
+    common |= {"polymer": asdict(recipe.polymer)} if given(recipe.polymer) else {}
     identity = json_bytes([VERSION, common, task.extras]).decode()
     own_files = _OWN_FILES + [_WORKBOOK] * arguments.xlsx
-    if chosen := given(recipe.settings) | given(recipe.read):
+    if chosen := given(recipe.settings) | given(recipe.polymer) | given(recipe.read):
         values = ", ".join(f"{name} = {value}" for name, value in chosen.items())
         warn(f"Using {values} for every file.")
     if recipe.corrections:
@@ -115,7 +119,7 @@ def _options_given(arguments: argparse.Namespace, kind: type) -> dict[str, Any]:
 
 
 def _recipe(arguments: argparse.Namespace, inputs: Inputs) -> Recipe:
-    saved = {project.settings for project in inputs.projects.values()}
+    saved = {Recipe(settings=p.settings, polymer=p.polymer) for p in inputs.projects.values()}
     if path := arguments.settings:
         recipe = unpack_settings(DiskFile(str(path), path).load())
     elif len(saved) > 1:
@@ -123,13 +127,17 @@ def _recipe(arguments: argparse.Namespace, inputs: Inputs) -> Recipe:
             "These projects differ in their settings. Give --settings, or one project."
         )
     else:
-        recipe = Recipe(settings=next(iter(saved), Settings()))
+        recipe = next(iter(saved), Recipe())
     try:
         texts = _options_given(arguments, Settings)
         changes = {name: SETTINGS[name].parse(text) for name, text in texts.items()}
     except InputError as error:
         raise _WrongOption(f"--{error}.") from error
-    return replace(recipe, settings=replace(recipe.settings, **changes))
+    try:
+        polymer = with_polymer_options(recipe.polymer, arguments)
+    except InputError as error:
+        raise _WrongOption(str(error)) from error
+    return replace(recipe, settings=replace(recipe.settings, **changes), polymer=polymer)
 
 
 def _finish(

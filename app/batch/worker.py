@@ -33,6 +33,7 @@ class Task:
     """What is asked of every job of a run."""
 
     settings: Settings
+    polymer: spa.Polymer = field(default_factory=spa.Polymer)
     extras: tuple[str, ...] = ()
     pooling: BlockInstruments = field(default_factory=BlockInstruments)
 
@@ -112,7 +113,7 @@ def _curve_result(job: Job, task: Task, index: int, trace: spa.Trace) -> CurveRe
         edits = edits.rescaled(job.options.force_ratio(job.edited_under, trace.source))
     measurement = task.pooling.measurements.get(job.provenance.note)
     pooled = measurement.instrument if measurement else None
-    curve = make_curve(curve_key("", index), trace, edits, job.provenance, pooled)
+    curve = make_curve(curve_key("", index), trace, edits, job.provenance, pooled, task.polymer)
     curve = replace(curve, measurement=measurement)
     result = CurveResult(name=trace.name)
     for analysis in _analyses(curve, task.settings, job.ranges.get(index)):

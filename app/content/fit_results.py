@@ -19,6 +19,7 @@ from ..project.saved import VERSION
 from ..project.units import Units
 from . import notes
 from .model_curves import Ghost
+from .polymer import polymer_cell
 
 _Result = TypeVar("_Result")
 
@@ -193,6 +194,7 @@ class FitResults:
             "assumed": " ".join(sorted(source.assumed)),
             "read_options": _json(given(self.options)),
             "edits": _json(given(curve.edits)),
+            "polymer": polymer_cell(curve.polymer),
             "findings": " ".join(note.text for note, _ in notes.findings(self.analysis)),
             "spa_lab_version": VERSION,
         }

@@ -16,6 +16,7 @@ from ..project.saved import VERSION
 from ..project.units import count
 from .fit_results import measured_by
 from .kinetics import kinetics_methods
+from .polymer import polymer_methods
 
 # Their checksums then still fit in one cell of a workbook.
 _MOST_FILES_NAMED = 300
@@ -58,6 +59,7 @@ class KineticsResults:
     def methods(self) -> str:
         data = self.data
         sentences = [data.provenance.note, kinetics_methods(self.kinetics), exclusions(data)]
+        sentences += [polymer_methods(curve.polymer) for curve, _ in data.curves[:1]]
         return " ".join(filter(None, sentences))
 
     @cached_property

@@ -12,7 +12,9 @@ from ..project.units import Unit, count, number
 from .fit_results import FitResults
 from .instrument import measured_from
 from .notes import caveats
+from .polymer import polymer_methods, polymer_of_cell
 from .population.results import PopulationResults
+from .population.superposition import SUPERPOSITION_METHODS
 from .screening import screening_methods
 
 BATCH_COLUMNS = (
@@ -21,6 +23,7 @@ BATCH_COLUMNS = (
     "assumed",
     "recording",
     "persistence_length",
+    "polymer",
     "edits",
     "stride",
     "windows",
@@ -143,7 +146,7 @@ def batch_methods(settings: Settings, used: dict[str, set]) -> str:
         f"Where a file did not state it, the {_listed(assumed)} was assumed." if assumed else "",
         _BATCH_ZEROING if "afm" in used["recording"] else "",
         _batch_instruments(used),
-        _chain(max(used["persistence_length"])) if used["persistence_length"] else "",
+        *(_chains(used["polymer"]) if used["persistence_length"] else ()),
         "Some curves were corrected by the user, as the summary lists."
         if any(used["edits"])
         else "",
@@ -187,6 +190,7 @@ def population_methods(pooled: PopulationResults) -> str:
         "error of its zero of force, where that was measured; the variance of the measured "
         "work beyond these was counted as conformational. The density of the work is a mixture "
         "fitted to the measured values with those known widths.",
+        SUPERPOSITION_METHODS if used["persistence_length"] else "",
         *pooled.caveats,
     ]
     return " ".join(filter(None, sentences))
@@ -230,7 +234,7 @@ def _recording(results: FitResults) -> list[str]:
     if edits.added or edits.removed:
         sentences.append("The automatic choice of teeth was corrected by the user.")
     if tooth and tooth.chain:
-        sentences.append(_chain(tooth.chain.persistence_length))
+        sentences.append(polymer_methods(curve.polymer))
     return [sentence for sentence in sentences if sentence]
 
 
@@ -264,11 +268,8 @@ def _thinning(stride: int) -> str:
     return "" if stride == 1 else f" after keeping one in {stride}"
 
 
-def _chain(persistence_length: float) -> str:
-    return (
-        "Contour lengths come from worm-like chains with a persistence length of "
-        f"{persistence_length:g} nm."
-    )
+def _chains(cells: set[str]) -> list[str]:
+    return [polymer_methods(polymer_of_cell(cell)) for cell in sorted(cells or {""})]
 
 
 def _noise(scheme: str, settings: Settings) -> str:

@@ -51,7 +51,7 @@ def fit_readouts(analysis: Analysis, units: Units) -> list[Readout]:
                 "Contour length",
                 units.length.text(tooth.contour_length),
                 f"unfolding adds {units.length.text(gain)}" if np.isfinite(gain) else "",
-                "Of the worm-like chain fitted to this tooth.",
+                "Of the chain fitted to this tooth. Its model is chosen on the Curve tab.",
             )
         )
     return readouts + curve_readouts(result.model.trace, units)

@@ -1,20 +1,41 @@
 """The table of a curve's teeth."""
 
+import math
+
+from spa_core import Estimate, Tooth
+
 from ..analysis.library import Curve
 from ..project.units import Units, number
+from .polymer import stiffness_length
 
 
 def teeth_table(curve: Curve, units: Units) -> tuple[list[str], list[list[str]]]:
     """The header and the rows."""
-    length = units.length
+    length, rate = units.length, units.force.per(units.time)
+    name, factor = stiffness_length(curve.polymer)
+
+    def measured(value: float, error: float) -> str:
+        return Estimate(value, error=error).text(length.bare) if math.isfinite(value) else "–"
+
+    def of_chain(tooth: Tooth) -> list[str]:
+        if not (chain := tooth.chain):
+            return ["–"] * (2 + curve.polymer.fitted)
+        own = factor * chain.persistence_length, factor * chain.persistence_length_error
+        return [
+            measured(chain.contour_length, chain.contour_length_error) + " *" * bool(chain.start),
+            measured(tooth.contour_increment, tooth.contour_increment_error),
+            *[measured(*own)] * curve.polymer.fitted,
+        ]
+
     header = [
         "Tooth",
         "Ends in",
         "Samples",
         units.force.axis("Rupture force"),
-        units.force.per(units.time).axis("Loading rate"),
+        rate.axis("Loading rate"),
         length.axis("Contour length"),
         length.axis("Increment"),
+        *[length.axis(name.capitalize())] * curve.polymer.fitted,
     ]
     rows = [
         [
@@ -22,11 +43,8 @@ def teeth_table(curve: Curve, units: Units) -> tuple[list[str], list[list[str]]]
             "no rupture" if tooth.kind == "unbroken" else tooth.kind,
             f"{len(tooth.trace):,}",
             number(tooth.rupture_force),
-            number(units.force.per(units.time)(tooth.loading_rate)),
-            f"{length(tooth.contour_length):.2f} ± {length(tooth.chain.contour_length_error):.2f}"
-            if tooth.chain
-            else "–",
-            number(length(tooth.contour_increment)),
+            number(rate(tooth.loading_rate)),
+            *of_chain(tooth),
         ]
         for index, tooth in enumerate(curve.teeth, start=1)
     ]

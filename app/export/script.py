@@ -1,6 +1,7 @@
 """A Python script that repeats an analysis through the public names of `spa_core`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import spa_core as spa
@@ -62,14 +63,14 @@ _READER = """def read(*files, **options):
 _FITTED = """def fitted(trace, tooth, windows, stride, instrument=None, edits=spa.CurveEdits()):
     if instrument:
         trace = spa.use_instrument(trace, instrument)
-    part = spa.find_teeth(edits.apply(trace), edits=edits)[tooth].trace
+    part = spa.find_teeth(edits.apply(trace), edits=edits, polymer=polymer)[tooth].trace
     return spa.fit(part, windows=windows, noise={noise!r}, stride=stride)
 
 """
 _TEETH = """def teeth(trace, first=0, instrument=None, edits=spa.CurveEdits()):
     if instrument:
         trace = spa.use_instrument(trace, instrument)
-    return spa.find_teeth(edits.apply(trace), edits=edits)[first:]
+    return spa.find_teeth(edits.apply(trace), edits=edits, polymer=polymer)[first:]
 
 """
 _TOOTH_PRINTS = (
@@ -116,8 +117,9 @@ def fit_script(results: FitResults, *, bundled: bool = False) -> str:
 def population_script(pooled: PopulationResults, *, bundled: bool = False) -> str:
     pool, population = pooled.pool, pooled.pool.population
     settings, choices = pool.settings, pool.membership.choices
-    lines = [*opening(bundled=bundled), _FITTED.format(noise=settings.noise)]
+    lines = [*opening(bundled=bundled), *defining(pool.polymer), "", ""]
     lines += [
+        _FITTED.format(noise=settings.noise),
         *_measuring(pooled.measured_by),
         *_screening(pool.membership.current.day),
         "pulls = [",
@@ -137,7 +139,7 @@ def population_script(pooled: PopulationResults, *, bundled: bool = False) -> st
         "groups, models = zip(*pulls)",
         "population = spa.Population(",
         f"    models, groups=groups, align={choices.align!r}, {end=}, mix_protocols=True,",
-        f"    paths={pooled.paths}, seed={settings.seed},",
+        f"    paths={pooled.paths}, seed={settings.seed}, polymer=polymer,",
         ")",
         "",
         "work = population.work.final",
@@ -156,6 +158,7 @@ def kinetics_script(results: KineticsResults, *, bundled: bool = False) -> str:
         temperature = data.choices.temperature
         lines.append(f"ruptures = spa.read_ruptures(load{results.files[0]!r}, {temperature=})")
     else:
+        lines += [*defining(data.curves[0][0].polymer), "", ""]
         lines += [_TEETH, *_measuring(results.measured_by), "ruptures = ["]
         for curve, first in data.curves:
             arguments = [
@@ -192,6 +195,18 @@ def _screening(day: Day | None) -> list[str]:
             if verdict.decision is not None
         ),
         "}",
+    ]
+
+
+def defining(polymer: spa.Polymer) -> list[str]:
+    """Statements that leave it in `polymer`."""
+    values = {"persistence_length": polymer.persistence_length} | given(replace(polymer, series=()))
+    linkers = [f"spa.Linker({', '.join(keywords(vars(one)))})" for one in polymer.series]
+    arguments = [*keywords(values), *[f"series=[{', '.join(linkers)}]"] * bool(linkers)]
+    shared = "# This length was fitted to many teeth by spa.shared_persistence, and is now held."
+    return [
+        *[shared] * bool(polymer.persistence_error),
+        f"polymer = spa.Polymer({', '.join(arguments)})",
     ]
 
 
@@ -246,7 +261,8 @@ def reading(results: FitResults, *, bundled: bool) -> list[str]:
         return [*lines, f"part = curve.between({start!r}, {end!r})"]
     return [
         *lines,
-        f"teeth = spa.find_teeth(curve{', edits=edits' if edits else ''})",
+        *defining(analysis.curve.polymer),
+        f"teeth = spa.find_teeth(curve{', edits=edits' if edits else ''}, polymer=polymer)",
         f"tooth = teeth[{analysis.tooth_index}]  # tooth {results.tooth_number} on the page",
         "part = tooth.trace",
     ]

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from spa_core import Origin, Source
+from spa_core import Origin, Polymer, Source
 from spa_core.curves import CurveEdits
 from spa_core.readers import InputFile
 
@@ -147,6 +147,7 @@ class Project:
     display: Display = field(default_factory=Display)
     pooling: Pooling = field(default_factory=Pooling)
     screening: ScreeningChoices = field(default_factory=ScreeningChoices)
+    polymer: Polymer = field(default_factory=Polymer)
 
     def without(self, keys: set[str]) -> "Project":
         """Drop the uploads and the single curves with these keys, and their edits."""

@@ -139,7 +139,10 @@ class Display(_Checked):
     chain: Annotated[
         bool,
         Setting(
-            "Worm-like chain", "Overlay the tooth's worm-like chain.", bool, choices=(False, True)
+            "Polymer chain",
+            "Overlay the tooth's chain, as chosen on the Curve tab.",
+            bool,
+            choices=(False, True),
         ),
     ] = True
 

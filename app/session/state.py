@@ -356,6 +356,8 @@ class State(param.Parameterized):
         )
 
     def _activity(self, unread: int, *, pooling: bool) -> tuple[str, float | None]:
+        if unread and self.library.lacks_only_chains(self.project):
+            return "Fitting the chains…", 1 - unread / len(self.project.uploads)
         if unread > 1:
             return f"Reading… {unread:,} to go", 1 - unread / len(self.project.uploads)
         if unread or self._unpacking.busy:

@@ -18,6 +18,8 @@ _ALIKE, _USUAL_SHIFT = 0.08, 2.0
 _STEPS, _MOST_STEPS = 3, 20_000  # of the grid, in one `_ALIKE` and in all
 _PASSES = 3
 _LEAST_SHARE = 0.1  # of the curves, to make a peak
+# The match is compared with that of so many sets of unrelated curves, of at most so many each.
+_UNRELATED_SETS, _MOST_TESTED, _LEVEL = 39, 50, 0.05
 _BLOCKS = 100
 _CELLS = (160, 80)
 # Lower on a tooth, the noise of the force hides the contour length.
@@ -49,6 +51,8 @@ class Superposition:
     histogram: Floats = field(repr=False)
     """The share, per nm of contour length, of the points that are taut on a chain."""
     peaks: tuple[LengthPeak, ...]
+    by_chance: bool
+    """Whether curves with randomly spaced teeth align as well. Then there are no `peaks`."""
 
 
 def superpose(curves: Sequence[Trace | Sequence[Tooth]], *, align: bool = True) -> Superposition:
@@ -75,6 +79,7 @@ def superpose(curves: Sequence[Trace | Sequence[Tooth]], *, align: bool = True) 
     table = _teeth_by_peak(flat, owners, shifts, width)
     if align:
         shifts = _refined(table, shifts)
+    by_chance = align and _is_chance(lengths, spacing, width)
     points = [_points(everyone[i], shift) for i, shift in zip(members, shifts, strict=True)]
     extension, force, length, weight = np.concatenate(points, axis=1)
     aligned = flat + shifts[owners]
@@ -96,7 +101,8 @@ def superpose(curves: Sequence[Trace | Sequence[Tooth]], *, align: bool = True) 
         density=density / weight.sum(),
         length_edges=edges,
         histogram=histogram / (weight[taut].sum() * width / 2),
-        peaks=_peaks(table, shifts),
+        peaks=() if by_chance else _peaks(table, shifts),
+        by_chance=by_chance,
     )
 
 
@@ -127,6 +133,27 @@ def _match(lengths: list[Floats], width: float) -> Floats:
     return (shifts - shifts.mean()) * step
 
 
+def _is_chance(lengths: list[Floats], spacing: float, width: float) -> bool:
+    """Aligning makes peaks out of anything, so it is tried on teeth with random spacing too."""
+    several = sorted((own for own in lengths if own.size > 1), key=np.sum)
+    tested = several[:: len(several) // (_MOST_TESTED + 1) + 1]
+    if len(tested) < 2:
+        return False
+    owners = np.repeat(np.arange(len(tested)), [own.size for own in tested])
+    others = owners[:, None] != owners
+
+    def agreement(curves: list[Floats]) -> float:
+        aligned = np.concatenate(curves) + _match(curves, width)[owners]
+        return float(np.exp(-0.5 * ((aligned[:, None] - aligned) / width) ** 2)[others].sum())
+
+    def unrelated(own: Floats) -> Floats:
+        return own[0] + spacing * np.r_[0, rng.uniform(0.25, 1.75, own.size - 1).cumsum()]
+
+    rng, observed = np.random.default_rng(0), agreement(tested)
+    as_good = sum(agreement([*map(unrelated, tested)]) >= observed for _ in range(_UNRELATED_SETS))
+    return (as_good + 1) / (_UNRELATED_SETS + 1) > _LEVEL
+
+
 def _teeth_by_peak(lengths: Floats, owners: Ints, shifts: Floats, width: float) -> Floats:
     """A row for each peak, with the unshifted length of each curve's tooth there, or NaN."""
     aligned, step, (around, bump) = lengths + shifts[owners], width / _STEPS, _bump()
@@ -136,6 +163,10 @@ def _teeth_by_peak(lengths: Floats, owners: Ints, shifts: Floats, width: float) 
     fewest = max(min(2, shifts.size), _LEAST_SHARE * shifts.size)
     rows, free = {}, np.ones(lengths.size, bool)
     for top in tops[np.argsort(-heights[tops], kind="stable")]:
+        # A ripple on a level background does not fall to half its height on both sides.
+        sides = heights[max(top - 6 * _STEPS, 0) : top], heights[top : top + 6 * _STEPS]
+        if max(side.min() for side in sides) > heights[top] / 2:
+            continue
         distance = np.abs(places - (top - around[-1]))
         near = np.flatnonzero(free & (distance <= 2 * _STEPS))
         near = near[np.argsort(distance[near], kind="stable")]

@@ -85,7 +85,9 @@ def test_a_project_or_its_settings_give_the_pages_numbers(tmp_path, quick):
     save_project(ranged, tmp_path / "work.spalab")
     assert analyze(tmp_path / "work.spalab", "--out", tmp_path / "a", "--also", "work") == 0
     (tmp_path / "saw.csv").write_bytes(upload.files[0].data)
-    recipe = Recipe(settings=replace(project.settings, windows=3), read=upload.options)
+    recipe = Recipe(
+        settings=replace(project.settings, windows=3), polymer=project.polymer, read=upload.options
+    )
     (tmp_path / "s.json").write_bytes(pack_settings(recipe))
     options = ("--settings", tmp_path / "s.json", "--windows", 5)
     assert analyze(tmp_path / "saw.csv", "--out", tmp_path / "b", *options) == 0

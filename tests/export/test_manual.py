@@ -36,6 +36,15 @@ def test_copying_a_project(tmp_path, monkeypatch):
     assert open_project("copy.spalab") == worked_project()
 
 
+def test_a_shared_length_and_a_superposition(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("day").mkdir()
+    for seed in range(3):
+        Path(f"day/{seed}.csv").write_bytes(sawtooth_file(seed=seed).data)
+    exec(example("polymers.md", "python"), names := {})
+    assert [peak.curves for peak in names["together"].peaks] == [3] * 4
+
+
 def test_pooling_a_folder(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("pulls").mkdir()

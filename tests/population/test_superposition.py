@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -35,6 +37,19 @@ def test_aligning_gathers_the_histogram_at_the_peaks(curves):
 
     assert near_peaks(spa.superpose(curves)) > 0.7
     assert near_peaks(spa.superpose(curves, align=False)) < 0.55
+
+
+def test_unrelated_curves_seldom_give_peaks(curves):
+    rng = np.random.default_rng(0)
+
+    def scattered(teeth):
+        lengths = 20 + rng.gamma(4, 7, len(teeth)).cumsum()
+        chains = (replace(teeth[1].chain, contour_length=length) for length in lengths)
+        return [replace(tooth, chain=chain) for tooth, chain in zip(teeth, chains, strict=True)]
+
+    results = [spa.superpose([scattered(teeth) for teeth in curves]) for _ in range(10)]
+    assert sum(bool(result.peaks) for result in results) <= 2
+    assert not spa.superpose(curves).by_chance
 
 
 def test_curves_without_a_chain_are_refused():

@@ -1,6 +1,17 @@
 """Every figure, as plain data. Importing a module here adds its figures to their album."""
 
-from . import budget, curve, instrument, model, overlays, pooled_work, settings, window, work
+from . import (
+    budget,
+    curve,
+    instrument,
+    model,
+    overlays,
+    pooled_work,
+    settings,
+    superposition,
+    window,
+    work,
+)
 from .albums import FIT, INSTRUMENT, POPULATION
 from .kinetics import KINETICS
 from .simulation import SIMULATION
@@ -18,6 +29,7 @@ __all__ = [
     "overlays",
     "pooled_work",
     "settings",
+    "superposition",
     "window",
     "work",
 ]

@@ -127,8 +127,7 @@ def ruptures(shown: PoolShown) -> Chart:
 @POPULATION.add(
     "Ruptures",
     "Contour-length increment",
-    "The contour length that each unfolding released, from the worm-like chains before and after "
-    "it.",
+    "The contour length that each unfolding released, from the chains before and after it.",
 )
 def increments(shown: PoolShown) -> Chart:
     return _stacked(shown, "contour_increment", "Contour-length increment", shown.units.length)

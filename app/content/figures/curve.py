@@ -1,4 +1,4 @@
-"""A whole curve: its teeth, its baseline and its worm-like chains."""
+"""A whole curve: its teeth, its baseline and its chains."""
 
 from dataclasses import replace
 from weakref import WeakKeyDictionary
@@ -13,12 +13,13 @@ from ...analysis.decimation import Decimator, decimate, visible
 from ...analysis.library import THERMAL, Curve
 from ...project.units import Units
 from .. import theme
-from ..chart import Axis, Chart, Layer, Limits, joined, layer, span
+from ..chart import Axis, Chart, Layer, Limits, band, joined, layer, span
 from ..figure import TWO_COLUMNS
 from ..fit_results import FitResults
+from ..model_curves import model_curves
 from .albums import FIT
 
-_CHAIN_POINTS = 240
+_CHAIN_POINTS = 80
 # Numbers closer together than this share of the axis would overlap.
 _NUMBER_WIDTH = 0.025
 # What takes a pass over the whole curve, and is the same at every zoom.
@@ -142,8 +143,8 @@ def baseline(fit: FitResults, zoom: Limits | None) -> Chart:
 
 @FIT.add(
     "Curve",
-    "Worm-like chains",
-    "Each tooth's chain, with a persistence length of 0.4 nm. It describes the internal force, so "
+    "Chains",
+    "Each tooth's chain, of the chosen polymer model. It describes the internal force, so "
     "in a fast pull it lies above the zeroed curve by the drag.",
     scene=_recording,
     zooms=True,
@@ -155,9 +156,8 @@ def chains(fit: FitResults, zoom: Limits | None) -> Chart:
     drawn = []
     for tooth in curve.teeth:
         if tooth.chain:
-            x = np.linspace(0, tooth.contour_length, _CHAIN_POINTS)
-            y = tooth.chain.force(x)
-            drawn.append((units.length(x), np.where(y < 1.3 * tooth.peak_force, y, np.nan)))
+            y = 1.3 * tooth.peak_force * np.linspace(0, 1, _CHAIN_POINTS) ** 3
+            drawn.append((units.length(tooth.chain.under(y).extension), y))
     # Past the last tooth there is only baseline.
     end = extension[: curve.teeth[-1].stop].max() if curve.teeth else extension.max()
     reach = min(extension.max(), end + 0.15 * (end - extension.min()))
@@ -170,3 +170,31 @@ def chains(fit: FitResults, zoom: Limits | None) -> Chart:
             layer("chain", "line", theme.CHAIN, *joined(drawn), key=True, size=1.5),
         ],
     )
+
+
+@FIT.add(
+    "Curve",
+    "Residual of the chain",
+    "The selected tooth's fitted internal force less its chain, with the fit's 95% band. Dots are "
+    "the measured force less the chain's, with drag allowed for. A bend means that the polymer "
+    "model does not suit the molecule.",
+)
+def chain_residual(fit: FitResults) -> Chart:
+    tooth, unit = fit.analysis.tooth, fit.units.force
+    if not (tooth and (chain := tooth.chain)):
+        raise spa.InputError("Select a tooth that has a chain.")
+    own, residual = chain.residuals(tooth.trace)
+    layers = [
+        layer("chain", "levels", theme.CHAIN, 0.0, key=True, size=1.5),
+        layer("measured", "points", theme.MEASURED, unit(own + residual), unit(residual), key=True),
+    ]
+    if fit.analysis.result:
+        curves = fit.remember(model_curves, fit.model_for_any_m)
+        described = curves.extension >= (chain.under(own[0]).extension if chain.start else -np.inf)
+        forces = curves.estimates["force"][:, described]
+        value, low, high = unit(forces - chain.force(curves.extension[described]))
+        layers += [
+            band("band", theme.MODEL, unit(forces[0]), low, high),
+            layer("fitted", "line", theme.MODEL, unit(forces[0]), value, key=True),
+        ]
+    return Chart(Axis(unit.axis("Internal force")), Axis(unit.axis("Residual force")), layers)

@@ -9,6 +9,7 @@ from .energy import energy_text
 from .friction import friction_text
 from .ruptures import ruptures_text
 from .shown import PageText, PoolShown
+from .superposition import superposition_text
 from .work import work_text
 
 _Describe = Callable[[PoolShown], PageText]
@@ -32,4 +33,5 @@ PAGE_TEXTS = {
     "Work": _naming_the_cut(work_text),
     "Free energy": _naming_the_cut(energy_text),
     "Ruptures": ruptures_text,
+    "Superposition": superposition_text,
 }

@@ -24,7 +24,10 @@ TOOTH_COLUMNS = (
     "contour_length",
     "contour_length_error",
     "contour_increment",
+    "contour_increment_error",
     "persistence_length",
+    "persistence_length_error",
+    "chain_start_time",
     "edited",
 )
 
@@ -109,7 +112,10 @@ def tooth_row(tooth: Tooth, number: int) -> dict[str, Any]:
         tooth.contour_length,
         chain.contour_length_error if chain else None,
         tooth.contour_increment,
+        tooth.contour_increment_error,
         chain.persistence_length if chain else None,
+        (chain.persistence_length_error or None) if chain else None,
+        float(tooth.trace.time[chain.start]) if chain else None,
         bool(tooth.edited),
     )
     return dict(zip(TOOTH_COLUMNS, values, strict=True))

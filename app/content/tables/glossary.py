@@ -91,9 +91,18 @@ _COLUMNS = {
     "rupture_time": ("s", "time of the rupture"),
     "rupture_force": ("pN", "force on the molecule at rupture, allowing for drag"),
     "loading_rate": ("pN/s", "rise of force just before the rupture"),
-    "contour_length": ("nm", "contour length of the tooth's worm-like chain"),
+    "contour_length": ("nm", "contour length of the tooth's chain, without any linker"),
     "contour_increment": ("nm", "contour length that the unfolding released"),
-    "persistence_length": ("nm", "persistence length, held fixed in the chain's fit"),
+    "persistence_length": ("nm", "of the tooth's chain; half the Kuhn length if freely jointed"),
+    "chain_start_time": ("s", "time from which the chain describes the tooth"),
+    "polymer": ("", "the polymer model, as JSON; empty for the default worm-like chain"),
+    "peak": ("", "number of the peak of contour length, from 1"),
+    "curves_at_peak": ("", "number of curves that have a tooth at this peak"),
+    "aligned_length": ("nm", "contour length, with the curve's shift added"),
+    "aligned_extension": ("nm", "extension, once the curve is shifted in contour length"),
+    "length_shift": ("nm", "contour length that was added to each tooth of the curve"),
+    "length_density": ("1/nm", "share of the taut points, per nm of contour length"),
+    "share_of_points": ("", "share of all the teeth's points that lies in this cell"),
     "curve": ("", "name of the curve"),
     "curve_number": ("", "which curve of its file this is, from 1"),
     "status": ("", "“sawtooth”, “irregular”, “miss”, “thermal” or “MD pull”"),
@@ -221,7 +230,9 @@ def all_columns() -> list[str]:
     limited += ("quality", "implied_spring_constant", "gap_friction", "excess_friction")
     limited += ("long_time_friction", "free_energy", "share")
     limited += ("transition_distance", "rate_at_rest", "barrier", "measured_rate")
+    with_error: tuple[str, ...]
     with_error = ("force", "gradient", "diffusion", "residual_force", "scatter", "contour_length")
+    with_error += ("contour_increment", "persistence_length", "aligned_length")
     derived = {f"{name}_{ending}" for name in limited for ending in ("low", "high")}
     return sorted(
         {*_COLUMNS, *derived, *(f"{name}_error" for name in (*with_error, "free_energy"))}

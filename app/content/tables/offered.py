@@ -10,7 +10,7 @@ from ...analysis.library import THERMAL
 from ..check_memory import memory_columns
 from ..fit_results import FitResults
 from ..population.results import PopulationResults
-from . import checks, fit, instrument, kinetics, population, screening
+from . import checks, fit, instrument, kinetics, population, screening, superposition
 from .sheet import Sheet
 
 _Offered = Callable[[Any], bool]
@@ -49,6 +49,8 @@ def _computable(compute: Callable[[PopulationResults], object]) -> _Offered:
 _was_screened = _computable(lambda pooled: pooled.pool.membership.current.day)
 _has_budget = _computable(lambda pooled: pooled.pool.population.noise_budget())
 _has_free_energy = _computable(lambda pooled: pooled.pool.population.free_energy())
+_is_superposed = _computable(lambda pooled: pooled.pool.superposition)
+_has_peaks = _computable(lambda pooled: pooled.pool.superposition.peaks)
 _has_friction = _computable(lambda pooled: not isinstance(pooled.pool.friction, str))
 _has_residuals = _computable(lambda pooled: not isinstance(pooled.pool.residuals, str))
 
@@ -89,6 +91,10 @@ POPULATION_TABLES = {
     "friction": TableKind("The molecule's friction", population.friction, _has_friction),
     "residuals": TableKind("Residuals by force", population.residuals, _has_residuals),
     "free_energy": TableKind("Free energy", population.free_energy, _has_free_energy),
+    "superposition": TableKind("Superposition", superposition.density, _is_superposed),
+    "length_histogram": TableKind("Contour lengths", superposition.histogram, _is_superposed),
+    "length_peaks": TableKind("Peaks of contour length", superposition.peaks, _has_peaks),
+    "length_shifts": TableKind("Each curve's shift", superposition.shifts, _is_superposed),
     **_INSTRUMENT_TABLES,
 }
 

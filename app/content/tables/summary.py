@@ -51,6 +51,7 @@ SUMMARY_COLUMNS = (
     "assumed",
     "read_options",
     "edits",
+    "polymer",
     "source_file",
     "curve_number",
     "source_sha256",

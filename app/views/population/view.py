@@ -25,11 +25,12 @@ from .energy import EnergyPage
 from .kinetics import KineticsPage
 from .members import MembersPanel
 from .page import BudgetPage, FrictionPage, Page, RupturesPage, Tab
+from .superposition import SuperpositionPage
 from .work import WorkPage
 
+_POOLED_PAGES = (BudgetPage, CurvesPage, FrictionPage, WorkPage, EnergyPage, RupturesPage)
 PAGES: dict[str, Callable[[Tab], View[Any]]] = {
-    page.title: page
-    for page in (BudgetPage, CurvesPage, FrictionPage, WorkPage, EnergyPage, RupturesPage)
+    page.title: page for page in (*_POOLED_PAGES, SuperpositionPage)
 } | {KineticsPage.title: KineticsPage}
 _QUICKLY_POOLED = 40
 _NO_PULLS = "There is no pull to pool. Drop curves or MD pulls, and see what Screen accepts."
@@ -41,7 +42,7 @@ class PopulationView(View[None]):
     grid = """
         "menu data_set data_set" max-content
         "verdict verdict verdict" max-content
-        "page page pulls" minmax(21em, 1fr) / minmax(0, 38em) minmax(0, 1fr) 19.5em
+        "page page pulls" minmax(21em, 1fr) / minmax(0, 44em) minmax(0, 1fr) 19.5em
     """
     narrow_grid = """
         "data_set data_set" max-content
@@ -150,8 +151,10 @@ class PopulationView(View[None]):
             self._fits, self._fitted_with, self._stopped_at = {}, fit_settings(settings), ()
         elif not self._stopped_at:
             # A new dictionary each time, since a job may still be reading the last one.
-            fits = self._fits | dict(fitting.items)
-            self._fits = {pull: fits[pull] for pull in membership.current.pulls if pull in fits}
+            # A tooth keeps its trace, and so its model, when only the polymer changes.
+            fits = {id(p.tooth.trace): fit for p, fit in (*self._fits.items(), *fitting.items)}
+            found = ((pull, fits.get(id(pull.tooth.trace))) for pull in membership.current.pulls)
+            self._fits = {pull: fit for pull, fit in found if fit is not None}
         if set(self._stopped_at).isdisjoint(membership.included):
             self._stopped_at = ()
         waiting = [pull for pull in membership.included if pull not in self._fits]
