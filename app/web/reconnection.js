@@ -1,6 +1,6 @@
 const BEAT_MS = 2000
-// A page that is still loading gets longer to answer.
-const SILENCE_MS = 5000, FIRST_SILENCE_MS = 20_000
+// A link that is busy with the page's load or with a file gets longer to answer.
+const SILENCE_MS = 5000, BUSY_SILENCE_MS = 20_000
 const RETRY_MS = 2000
 const CUT_NOTE = "spa-cut"
 
@@ -21,7 +21,7 @@ function blockingDialog(...children) {
 function keptText({keep_minutes, is_saved}) {
   const minutes = keep_minutes == 1 ? "1 minute" : `${+keep_minutes.toFixed(2)} minutes`
   return is_saved
-    ? "The work that reached SPA Lab is saved. If SPA Lab was stopped, start it again, and the work comes back."
+    ? "Your work is saved as it reaches SPA Lab. If SPA Lab was stopped, start it again, and the saved work comes back."
     : `The work that reached SPA Lab is kept for ${minutes}, as long as SPA Lab keeps running. It is not saved on disk.`
 }
 
@@ -59,7 +59,7 @@ export function render({model}) {
   function beat() {
     if (lost || silence != null) return
     // A broken link can stay silent for minutes. Sending over it is also what makes it close.
-    silence = setTimeout(block, answered ? SILENCE_MS : FIRST_SILENCE_MS)
+    silence = setTimeout(block, answered && !underway.size ? SILENCE_MS : BUSY_SILENCE_MS)
     beatAt = Date.now()
     model.send_msg("beat")
   }
@@ -79,7 +79,7 @@ export function render({model}) {
   })
 
   async function recover() {
-    const reply = await fetch("alive", {signal: AbortSignal.timeout(FIRST_SILENCE_MS)}).catch(() => null)
+    const reply = await fetch("alive", {signal: AbortSignal.timeout(BUSY_SILENCE_MS)}).catch(() => null)
     if (reply?.status != 204) return setTimeout(recover, RETRY_MS)
     sessionStorage.setItem(CUT_NOTE, doubts.textContent)
     location.reload()
