@@ -3,6 +3,7 @@
 import tempfile
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from hypothesis import settings
@@ -16,6 +17,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+import spa_core as spa
 from spa_core import CurveEdits, InputFile
 from spa_lab.analysis import library
 from spa_lab.analysis.analysis import Analysis
@@ -186,7 +188,9 @@ class User(RuleBasedStateMachine):
 
 
 def test_any_sequence_ends_as_the_model_says(monkeypatch):
-    # Fitting and measuring would take the time, and have no say in what is kept.
+    # The science would take all the time, and has no say in what is kept.
+    monkeypatch.setattr(spa, "read", cache(spa.read))
+    monkeypatch.setattr(library, "find_teeth", lambda trace, edits: [])
     monkeypatch.setattr(state, "analyse", lambda c, _, s, last: Analysis(curve=c, settings=s))
     monkeypatch.setattr(library, "measure", lambda parts: Measurement(parts=tuple(parts)))
     run_state_machine_as_test(User, settings=settings(max_examples=25, stateful_step_count=30))
