@@ -44,6 +44,10 @@ class Member:
     def middle(self) -> float:
         return sum(self.tooth.time_range) / 2
 
+    def is_among(self, times: Mapping[str, Sequence[float]]) -> bool:
+        """`times` names teeth by a time within each, under their curves' keys."""
+        return any(map(self.holds, times.get(self.curve.key, ())))
+
     def holds(self, time: float) -> bool:
         return self.tooth.time_range[0] <= time <= self.tooth.time_range[1]
 
@@ -99,11 +103,7 @@ class Membership:
     @cached_property
     def included(self) -> tuple[Member, ...]:
         excluded = self.pooling.excluded
-        return tuple(
-            pull
-            for pull in self.current.pulls
-            if not any(map(pull.holds, excluded.get(pull.curve.key, ())))
-        )
+        return tuple(pull for pull in self.current.pulls if not pull.is_among(excluded))
 
     def _grouped(self, way: str) -> dict[Member, str]:
         pulls = self.current.pulls

@@ -1,6 +1,7 @@
 """The settings file, which carries the page's settings to `spa analyze`."""
 
 import json
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, replace
 
 from spa_core import InputError, Polymer, ScreeningRules
@@ -50,6 +51,14 @@ class Recipe:
             screening=project.screening.rules,
             decisions=_decisions_of(project),
         )
+
+    def screened_as(self, projects: Collection[Project]) -> "Recipe":
+        """With the rules and the decisions of these projects."""
+        rules = {project.screening.rules for project in projects}
+        if len(rules) > 1:
+            raise InputError("These projects differ in their screening rules. Give --settings.")
+        decisions = tuple(each for project in projects for each in _decisions_of(project))
+        return replace(self, screening=next(iter(rules), self.screening), decisions=decisions)
 
     def decisions_by_contents(self) -> dict[frozenset[str], dict[int, bool]]:
         """By the checksums of a curve's files, and then by its index among their curves."""

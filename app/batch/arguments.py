@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from spa_core import ORIGINS
+from spa_core.curves import EXPERIMENTS
+from spa_core.kinetics import MODELS
 
 from ..project.argument_types import positive
+from ..project.pooling import RateChoices
 from ..project.settings import SETTINGS
 from .polymer_options import add_polymer_arguments
 from .worker import EXTRAS
@@ -41,6 +44,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(f"--{name}", metavar="VALUE", help=text)
 
     add_polymer_arguments(parser)
+
+    add = parser.add_argument_group(
+        "pooled results; changing these fits no tooth again"
+    ).add_argument
+    add("--experiment", choices=EXPERIMENTS, help="what to screen for; default: told by the curves")
+    add("--rate-model", choices=MODELS, default=RateChoices.model, help="default: %(default)s")
+    add(
+        "--calibration-error",
+        type=float,
+        default=RateChoices.calibration_error,
+        metavar="SHARE",
+        help="relative error of each cantilever's forces; default: %(default)s",
+    )
 
     add = parser.add_argument_group("what the files lack, or have wrong").add_argument
     for name, unit in (

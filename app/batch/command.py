@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import asdict, fields, replace
+from functools import partial
 from typing import Any
 
 from spa_core import InputError, Instrument
@@ -13,6 +14,7 @@ from spa_core.readers import DiskFile
 from ..analysis.settings_file import Recipe, pack_settings, unpack_settings
 from ..content.fit_results import given
 from ..content.tables.sheet import Sheet, columns_of
+from ..project.pooling import RateChoices
 from ..project.project import ReadOptions, Settings
 from ..project.safe_text import printable
 from ..project.saved import VERSION, json_bytes
@@ -28,6 +30,8 @@ from .passes import Passes, warn
 from .plan import Inputs, described, find_inputs
 from .polymer_options import with_polymer_options
 from .pool import available_cores
+from .pooled import FILES, PooledResults, pooled_results
+from .screening import Screened
 from .spool import Spool
 from .versions import set_aside
 from .worker import Task
@@ -38,6 +42,7 @@ _SUMMARIES = [
     "instrument.csv",
     "instrument_curves.csv",
     "report.html",
+    *FILES,
 ]
 _OWN_FILES = [*_SUMMARIES, "settings.json", "columns.txt"]
 _WORKBOOK = "summary.xlsx"
@@ -67,6 +72,12 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> int:
+    try:
+        rates = RateChoices(
+            model=arguments.rate_model, calibration_error=arguments.calibration_error
+        )
+    except InputError as error:
+        raise _WrongOption(str(error)) from error
     inputs = find_inputs(arguments.files, arguments.out)
     for sentence in inputs.passed_over:
         warn(sentence)
@@ -96,8 +107,13 @@ def _run(arguments: argparse.Namespace) -> int:
             f"The results of another version of SPA Lab were moved, whole, to {kept}. This "
             "version's numbers differ, so the files named now are analysed afresh."
         )
+    experiment = {"experiment": arguments.experiment} if arguments.experiment else {}
     journal = Journal(arguments.out, identity, own_files, overwrite=arguments.overwrite)
     with closing(journal), closing(Spool(arguments.out)) as spool:
+        if not (arguments.settings or inputs.projects) and journal.has_published("settings.json"):
+            last = unpack_settings(DiskFile("", arguments.out / "settings.json").load())
+            recipe = replace(recipe, screening=last.screening, decisions=last.decisions)
+        recipe = replace(recipe, screening=replace(recipe.screening, **experiment))
         journal.publish("settings.json", [pack_settings(recipe)])
         journal.publish("columns.txt", summary.columns_text())
         workbook = arguments.xlsx or journal.has_published(_WORKBOOK)
@@ -110,7 +126,11 @@ def _run(arguments: argparse.Namespace) -> int:
             jobs_in=lambda paths: find_inputs(paths, arguments.out).jobs(recipe, overrides),
         )
         jobs = under_earlier_names(jobs, journal)
-        return _finish(journal, passes.run(jobs, inputs), recipe.settings, workbook=workbook)
+        instruments = passes.run(jobs, inputs)
+        pooled = pooled_results(
+            Screened(journal, recipe), recipe, rates, partial(passes.read_again, jobs)
+        )
+        return _finish(journal, instruments, pooled, recipe.settings, workbook=workbook)
 
 
 def _options_given(arguments: argparse.Namespace, kind: type) -> dict[str, Any]:
@@ -127,7 +147,7 @@ def _recipe(arguments: argparse.Namespace, inputs: Inputs) -> Recipe:
             "These projects differ in their settings. Give --settings, or one project."
         )
     else:
-        recipe = next(iter(saved), Recipe())
+        recipe = next(iter(saved), Recipe()).screened_as(inputs.projects.values())
     try:
         texts = _options_given(arguments, Settings)
         changes = {name: SETTINGS[name].parse(text) for name, text in texts.items()}
@@ -143,6 +163,7 @@ def _recipe(arguments: argparse.Namespace, inputs: Inputs) -> Recipe:
 def _finish(
     journal: Journal,
     current: Mapping[str, Instrument | None],
+    pooled: PooledResults,
     settings: Settings,
     *,
     workbook: bool,
@@ -155,10 +176,12 @@ def _finish(
     journal.publish("instrument_curves.csv", instruments.curves_csv())
     journal.publish("summary.csv", summary.streamed_csv(journal.rows(), summary.COLUMNS))
     journal.publish("failures.csv", summary.failures_csv(failures))
+    for name, parts in pooled.tables.items():
+        journal.publish(name, parts)
     if workbook:
         columns = columns_of(list(journal.rows()), summary.COLUMNS)
         journal.publish(_WORKBOOK, [to_xlsx([Sheet(name="summary", columns=columns)])])
-    journal.publish("report.html", [run_report(tally, instruments, failures, settings)])
+    journal.publish("report.html", [run_report(tally, instruments, failures, settings, pooled)])
     counts = tally.counts
     untested = f", {counts['untested']:,} too short to test" * bool(counts["untested"])
     lines = [
@@ -166,6 +189,7 @@ def _finish(
         f"({counts['passed']:,} pass the Q-test{untested}), {count(len(failures), 'failure')}.",
         *instruments.sentences(),
         *instruments.warnings(),
+        *pooled.lines,
         *(
             f"The {name.replace('_', ' ')} is assumed where a file does not state it."
             for name in sorted({name for names in tally.used["assumed"] for name in names.split()})

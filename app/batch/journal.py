@@ -363,8 +363,11 @@ class Journal:
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """Of everything that the folder holds, by file name."""
-        for (rows,) in self._db.execute("SELECT rows FROM jobs ORDER BY key"):
-            yield from json.loads(rows)
+        return (row for _, row in self.rows_by_job())
+
+    def rows_by_job(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        for key, rows in self._db.execute("SELECT key, rows FROM jobs ORDER BY key"):
+            yield from ((key, row) for row in json.loads(rows))
 
 
 def _checksum(data: bytes) -> str:

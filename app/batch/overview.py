@@ -1,55 +1,27 @@
 """The report on a whole run."""
 
 import math
-from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import islice
 from typing import Any
-
-import numpy as np
 
 from spa_core import Estimate, units
 from spa_core.display import CAUSES
 
-from ..content import theme
-from ..content.chart import Axis, Chart, joined, layer, steps
-from ..content.figure import TWO_COLUMNS, Plate
-from ..content.figures.budget import round_edges
 from ..content.methods import add_used, batch_methods
 from ..content.notes import Note
 from ..content.readouts import Readout
 from ..export.report import instrument_section
 from ..project.project import Settings
 from ..project.units import Unit, count, number, probability
-from ..render.html import Picture, ReportSection, to_html
-from ..render.print import render
+from ..render.html import ReportSection, to_html
 from .instrument_tables import MOST_IN_FULL, InstrumentList, free_diffusion
+from .pooled import PooledResults
 
 MOST_ROWS = 300
-_MOST_PROFILES = 100
 _DIFFUSION = {"afm": Unit("nm²/s"), "smd": Unit("nm²/ps", 1 / units.PICOSECOND)}
-_HISTOGRAMS = {
-    "afm": {
-        "rupture_force": ("Unfolding force", Unit("pN")),
-        "contour_increment": ("Contour increment", Unit("nm")),
-        "diffusion": ("σ²", _DIFFUSION["afm"]),
-    },
-    "smd": {
-        "measured_work": ("Work", Unit("kJ/mol", units.KJ_PER_MOL)),
-        "diffusion": ("σ²", _DIFFUSION["smd"]),
-    },
-}
-
-
-@dataclass
-class _Kind:
-    """What the figure of AFM curves, or that of simulations, is drawn from."""
-
-    values: dict[str, array] = field(default_factory=lambda: defaultdict(partial(array, "d")))
-    profiles: list[dict[str, list[float]]] = field(default_factory=list)
 
 
 @dataclass
@@ -61,7 +33,6 @@ class Tally:
     instruments: Counter[str] = field(default_factory=Counter)
     """How many rows name each."""
     used: dict[str, set] = field(default_factory=lambda: defaultdict(set))
-    kinds: dict[str, _Kind] = field(default_factory=lambda: defaultdict(_Kind))
     rows: list[list[str]] = field(default_factory=list)
 
     @classmethod
@@ -79,8 +50,6 @@ class Tally:
                 tally._add_fit(row)
             elif row.get("ends_in", "adhesion") != "adhesion":
                 tally.counts["unfitted"] += 1
-            if row.get("ends_in") == "unfolding":
-                tally._add_values(row, ["rupture_force", "contour_increment"])
         return tally
 
     def _add_fit(self, row: dict[str, Any]) -> None:
@@ -88,19 +57,14 @@ class Tally:
         self.counts.update(["fits", verdict])
         self.causes.update(row["causes"])
         add_used(self.used, row)
-        quotable = row["diffusion_kind"] == "value"
-        self._add_values(row, ["measured_work", *["diffusion"] * quotable])
-        if len(profiles := self.kinds[row["recording"]].profiles) < _MOST_PROFILES:
-            profiles.append(row["profile"])
-
-    def _add_values(self, row: dict[str, Any], columns: list[str]) -> None:
-        for column in columns:
-            if math.isfinite(row[column]):
-                self.kinds[row["recording"]].values[column].append(row[column])
 
 
 def run_report(
-    tally: Tally, instruments: InstrumentList, failures: list[tuple[str, str]], settings: Settings
+    tally: Tally,
+    instruments: InstrumentList,
+    failures: list[tuple[str, str]],
+    settings: Settings,
+    pooled: PooledResults,
 ) -> bytes:
     counts = tally.counts
     kinds = ("sawtooth", "irregular", "miss", "thermal", "MD pull")
@@ -129,13 +93,10 @@ def run_report(
             for c, amount in tally.causes.most_common()
         ]
         sections.append(ReportSection("Findings", notes=found))
+    sections += pooled.sections
     if counts["fits"]:
-        sections += [
-            ReportSection(
-                "Results", pictures=[_picture(*item) for item in sorted(tally.kinds.items())]
-            ),
-            ReportSection("Methods", text=batch_methods(settings, tally.used)),
-        ]
+        methods = " ".join(filter(None, [batch_methods(settings, tally.used), *pooled.methods]))
+        sections.append(ReportSection("Methods", text=methods))
     if tally.rows:
         header = ["Curve", "Tooth", "Rupture (pN)", "Contour (nm)", "σ²", "p", "Verdict"]
         text = _cut(counts["rows"], "summary.csv")
@@ -187,26 +148,3 @@ def _shown(row: dict[str, Any]) -> list[str]:
     shown = diffusion.text(_DIFFUSION[row["recording"]]) + " by stride" * by_stride
     p_value = probability(row["overall_p_value"]) if row["tested"] else "untested"
     return [*cells, shown, p_value, row["verdict"]]
-
-
-def _picture(name: str, kind: _Kind) -> Picture:
-    shown = {column: look for column, look in _HISTOGRAMS[name].items() if kind.values[column]}
-    curves = joined([(np.array(p["extension"]), np.array(p["force"])) for p in kind.profiles])
-    forces = [
-        layer("lines", "line", theme.MODEL, *curves, size=1, alpha=0.6),
-        layer("windows", "points", theme.MODEL, *curves, size=2.5, alpha=0.6),
-    ]
-    charts = [Chart(Axis("Extension (nm)"), Axis("Internal force (pN)"), forces)]
-    for column, (label, unit) in shown.items():
-        values = unit(np.array(kind.values[column]))
-        counts, edges = np.histogram(values, round_edges(values))
-        bars = layer("counts", "area", theme.MODEL, *steps(edges, counts), alpha=0.7)
-        charts.append(Chart(Axis(unit.axis(label)), Axis("Count", whole=True), [bars]))
-    mosaic = ("a.", "ab", "ab;c.", "ab;cd")[len(shown)]
-    plate = Plate("", mosaic, (), (TWO_COLUMNS, 55.0 * len(mosaic.split(";"))))
-    caption = (
-        f"{'AFM teeth' if name == 'afm' else 'Simulated pulls'}: the windows' internal force in "
-        f"the first {count(len(kind.profiles), 'fit')}, and histograms over all, whatever their "
-        "protocol. A σ² that is only a bound, or depends on the stride, is left out."
-    )
-    return Picture(render(charts, plate, ["svg"])["svg"], caption, wide=True)

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,8 @@ class Passes:
     workers: int
     jobs_in: Callable[[list[Path]], Iterable[Job]]
     """The jobs that this run would make of other files."""
+    _last: dict[tuple[str, ...], BlockInstruments] = field(default_factory=dict)
+    """The instruments of the block that was measured last, by its keys."""
 
     def run(self, jobs: Listing[Job], inputs: Inputs) -> dict[str, spa.Instrument | None]:
         """Returns today's instruments by id. Past the first block, only their ids are kept."""
@@ -57,7 +59,7 @@ class Passes:
         journal.sweep()
         instruments: dict[str, spa.Instrument | None] = {}
         for keys in _announced(journal.blocks()):
-            pooling = BlockInstruments.of(journal.motions(keys))
+            pooling = self._instruments(keys)
             for measurement in pooling.measurements.values():
                 if measurement.problem:
                     warn(measurement.problem)
@@ -68,6 +70,21 @@ class Passes:
             for name, instrument in pooling.instruments.items():
                 instruments.setdefault(name, instrument if keep else None)
         return instruments
+
+    def read_again(self, jobs: Listing[Job], keys: set[str]) -> tuple[list[Job], Task]:
+        """Those of these jobs that are still there, in the first block that holds any of them."""
+        block = next((block for block in self.journal.blocks() if not keys.isdisjoint(block)), [])
+        wanted = keys.intersection(block)
+        found = [job for key in wanted if (job := jobs.get(key))]
+        gone = wanted - {job.key for job in found}
+        found += earlier.recalled(gone, self.journal, self.jobs_in)
+        pooling = self._last.pop(tuple(block), None) or self._instruments(block)
+        return found, replace(self.task, pooling=pooling)
+
+    def _instruments(self, keys: list[str]) -> BlockInstruments:
+        self._last.clear()
+        self._last[tuple(keys)] = found = BlockInstruments.of(self.journal.motions(keys))
+        return found
 
     def _first_pass(self, jobs: Sequence[Job]) -> set[str]:
         """Read what is new. Returns the keys of the jobs that need no second pass."""

@@ -2,13 +2,13 @@
 
 import pickle
 import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import spa_core as spa
 
-from ..analysis.analysis import Analysis, Result, analyse
+from ..analysis.analysis import Analysis, analyse
 from ..analysis.library import THERMAL, Curve, make_curve
 from ..content.fit_results import FitResults
 from ..content.tables.summary import summary_row
@@ -107,14 +107,24 @@ def _guarded(job: Job, task: Task, index: int, trace: spa.Trace) -> CurveResult:
         return CurveResult(name=trace.name, failure=_cause(trace.name, error))
 
 
-def _curve_result(job: Job, task: Task, index: int, trace: spa.Trace) -> CurveResult:
+def read_curves(job: Job, task: Task, indices: Iterable[int]) -> dict[int, Curve]:
+    """Some of a job's curves once more, as they were when they were fitted."""
+    _, options, traces = _read(job)
+    return {i: _curve(replace(job, options=options), task, i, traces[i]) for i in indices}
+
+
+def _curve(job: Job, task: Task, index: int, trace: spa.Trace) -> Curve:
     edits = job.edits.get(index, spa.CurveEdits())
     if job.edited_under:
         edits = edits.rescaled(job.options.force_ratio(job.edited_under, trace.source))
     measurement = task.pooling.measurements.get(job.provenance.note)
     pooled = measurement.instrument if measurement else None
     curve = make_curve(curve_key("", index), trace, edits, job.provenance, pooled, task.polymer)
-    curve = replace(curve, measurement=measurement)
+    return replace(curve, measurement=measurement)
+
+
+def _curve_result(job: Job, task: Task, index: int, trace: spa.Trace) -> CurveResult:
+    curve = _curve(job, task, index, trace)
     result = CurveResult(name=trace.name)
     for analysis in _analyses(curve, task.settings, job.ranges.get(index)):
         results = FitResults(analysis=analysis, options=job.options)
@@ -126,8 +136,11 @@ def _curve_result(job: Job, task: Task, index: int, trace: spa.Trace) -> CurveRe
                 result.instruments[name] = describe(used, named) | {"status": "own curve"}
         if analysis.result:
             result.files |= _files(results, task)
-            row |= _for_the_report(analysis.result) | {"table": f"{results.part}_windows.csv"}
+            row["causes"] = sorted({found.cause for found in analysis.result.assessment.findings})
+            row["table"] = f"{results.part}_windows.csv"
         result.rows.append(row)
+    if curve.status != THERMAL:
+        result.rows[0]["pooled"] = _for_pooling(curve)
     if curve.status not in ("miss", THERMAL) and not result.files:
         cause = next(row["problem"] for row in result.rows if row.get("ends_in") != "adhesion")
         result.failure = f"No tooth could be fitted. {cause}"
@@ -160,8 +173,11 @@ def _files(results: FitResults, task: Task) -> dict[str, bytes]:
     return files
 
 
-def _for_the_report(result: Result) -> dict[str, Any]:
+def _for_pooling(curve: Curve) -> dict[str, Any]:
+    simulated = curve.trace.origin == "simulation"
     return {
-        "profile": {name: result.model.columns[name].tolist() for name in ("extension", "force")},
-        "causes": sorted({finding.cause for finding in result.assessment.findings}),
+        "demo": curve.provenance.note,
+        "origin": curve.trace.origin,
+        "features": curve.features.to_dict(),
+        "history": {} if simulated else asdict(spa.force_history(curve.teeth)),
     }

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import spa_core as spa
-from spa_core.curves import Verdict
+from spa_core.curves import Step, Verdict
 
 from ..project.units import count
 from .notes import Note
@@ -16,6 +16,14 @@ class Rule(NamedTuple):
     """For the methods paragraph, with the rules' names in braces."""
 
 
+class ScreeningTotals(NamedTuple):
+    """What is said of a screening, for more curves than fit in memory."""
+
+    rules: spa.ScreeningRules
+    counts: tuple[Step, ...]
+
+
+_Screened = spa.Screening | ScreeningTotals
 EXPERIMENTS = {"polyprotein": "Polyprotein", "single": "Single ruptures", "any": "Anything"}
 RULES = {
     "surface_zone": Rule(
@@ -78,7 +86,7 @@ _TAKEN_FOR = {
 }
 
 
-def steps_table(screening: spa.Screening) -> tuple[list[str], list[list[str]]]:
+def steps_table(screening: _Screened) -> tuple[list[str], list[list[str]]]:
     first, *steps = screening.counts
     rows = [
         [_STEPS[step.name], f"{step.change:+,}".replace("-", "−"), f"{step.left:,}"]
@@ -88,11 +96,11 @@ def steps_table(screening: spa.Screening) -> tuple[list[str], list[list[str]]]:
     return ["Step", "Curves", "Left"], [[_STEPS[first.name], "", f"{first.left:,}"], *rows]
 
 
-def screening_note(screening: spa.Screening) -> Note:
-    accepted, rules = len(screening.accepted), screening.rules
+def screening_summary(screening: _Screened) -> Note:
+    accepted, total = screening.counts[-1].left, screening.counts[0].left
     text = (
-        f"Accepted: {accepted:,} of {count(len(screening.verdicts), 'curve')}, screened "
-        f"{_TAKEN_FOR[rules.experiment or 'any']}. Only these enter the Population tab."
+        f"Accepted: {accepted:,} of {count(total, 'curve')}, screened "
+        f"{_TAKEN_FOR[screening.rules.experiment or 'any']}. Only these are pooled."
     )
     return Note(text=text, tone="good" if accepted else "warning")
 
@@ -103,7 +111,7 @@ def explanation(verdict: Verdict) -> str:
     return f"{'Accepted' if verdict.decision else 'Rejected'} by hand. {verdict.message}".strip()
 
 
-def screening_methods(screening: spa.Screening, given: spa.ScreeningRules) -> str:
+def screening_methods(screening: _Screened, given: spa.ScreeningRules) -> str:
     """`given` is the user's own part of the rules."""
     rules = vars(screening.rules)
     if not rules["increment_tolerance"]:

@@ -1,6 +1,6 @@
 """The reports on one analysis and on a population."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import spa_core as spa
 
@@ -21,7 +21,7 @@ from ..content.tables import population as population_tables
 from ..content.tables.fit import diffusions, window_noises
 from ..project.units import count, number, probability
 from ..render.html import Picture, ReportSection, to_html
-from .pictures import PrintableFigure, instrument_figures, kinetics_figures, offered_figures
+from .pictures import PrintableFigure, instrument_figures, kinetics_figures, printable_figures
 from .script import fit_script
 
 _OVERVIEW = (
@@ -65,12 +65,19 @@ def report(results: FitResults) -> bytes:
 
 
 def population_report(pooled: PopulationResults) -> bytes:
+    sections = population_sections(pooled, PAGE_TEXTS) + _instrument(pooled, pooled.instruments)
+    sections += [ReportSection("Methods", text=population_methods(pooled)), *_pulls(pooled)]
+    subtitle = f"{count(len(pooled.pool.pulls), 'model')} · {pooled.pool.membership.current.title}"
+    return to_html("Population", subtitle, sections)
+
+
+def population_sections(pooled: PopulationResults, pages: Collection[str]) -> list[ReportSection]:
     sections, said = [], set()
-    pictures = _pictures(pooled)
-    for title, describe in PAGE_TEXTS.items():
+    pictures = _pictures(pooled, pages)
+    for title in pages:
         if title in pictures or title == "Friction":
             try:
-                text = describe(pooled.shown)
+                text = PAGE_TEXTS[title](pooled.shown)
             except spa.InputError as error:
                 text = PageText(verdict=Note(text=str(error), tone="warning"))
             # Without groups to compare, the verdict on the curves only tells how to use the page.
@@ -82,10 +89,7 @@ def population_report(pooled: PopulationResults) -> bytes:
             sections.append(
                 ReportSection(title, notes=new, readouts=readouts, pictures=pictures.get(title, ()))
             )
-    sections += _instrument(pooled, pooled.instruments)
-    sections += [ReportSection("Methods", text=population_methods(pooled)), *_pulls(pooled)]
-    subtitle = f"{count(len(pooled.pool.pulls), 'model')} · {pooled.pool.membership.current.title}"
-    return to_html("Population", subtitle, sections)
+    return sections
 
 
 def kinetics_report(results: KineticsResults) -> bytes:
@@ -155,9 +159,15 @@ def _pulls(pooled: PopulationResults) -> list[ReportSection]:
     ]
 
 
-def _pictures(results: FitResults | PopulationResults) -> dict[str, list[Picture]]:
+def _pictures(
+    results: FitResults | PopulationResults, only: Collection[str] = ()
+) -> dict[str, list[Picture]]:
     """By page. The instrument has a section of its own, and a plate stands for its panels."""
-    offered = offered_figures(results)
+    offered = {
+        name: figure
+        for name, figure in printable_figures(results).items()
+        if (not only or figure.figures[0].page in only) and figure.is_offered
+    }
     panels = {name for key, each in offered.items() for name in each.plate.figures if name != key}
     pages: dict[str, list[Picture]] = {}
     for name, figure in offered.items():

@@ -10,7 +10,7 @@ from spa_core import InputError
 from ..analysis.library import Library
 from ..analysis.screening import Day, selected_day
 from ..content.notes import Note
-from ..content.screening import EXPERIMENTS, RULES, screening_note, steps_table
+from ..content.screening import EXPERIMENTS, RULES, screening_summary, steps_table
 from ..content.thumbnails import common_reach, tile
 from ..project.project import Project
 from ..project.screening import ScreeningChoices
@@ -105,7 +105,7 @@ def _content(project: Project, library: Library) -> Content[Day]:
         return Content(verdict=Note(text=_NOTHING if settled else "Reading…"))
     curves, reach = day.by_score, common_reach(day)
     return Content(
-        verdict=screening_note(day.screening) if settled else Note(text="Reading…"),
+        verdict=screening_summary(day.screening) if settled else Note(text="Reading…"),
         heading="Demo" if day.is_demo else "",
         results=day,
         panels={

@@ -135,7 +135,9 @@ def increments(shown: PoolShown) -> Chart:
 
 def _stacked(shown: PoolShown, quantity: str, label: str, unit: Unit) -> Chart:
     membership = shown.pool.membership
-    pulls = [pull for pull in ruptured(shown) if np.isfinite(getattr(pull.tooth, quantity))]
+    pulls = [
+        pull for pull in ruptured(membership.included) if np.isfinite(getattr(pull.tooth, quantity))
+    ]
     if not pulls:
         return Chart(caveat="Nothing to count.")
     values = unit(np.array([getattr(pull.tooth, quantity) for pull in pulls]))

@@ -1,5 +1,7 @@
 """The unfolding force, and the contour length that each unfolding released."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from spa_core.arrays import Floats
@@ -10,15 +12,14 @@ from ..notes import Note
 from .shown import PageText, PoolShown, refused_sentence
 
 
-def ruptured(shown: PoolShown) -> list[Member]:
+def ruptured(included: Sequence[Member]) -> list[Member]:
     """These need no model, so a tooth that is too short to be fitted still counts."""
-    included = shown.pool.membership.included
     unfoldings = [pull for pull in included if pull.tooth.kind == "unfolding"]
     return unfoldings or [pull for pull in included if pull.tooth.kind == "detachment"]
 
 
 def ruptures_text(shown: PoolShown) -> PageText:
-    pulls, units = ruptured(shown), shown.units
+    pulls, units = ruptured(shown.pool.membership.included), shown.units
     forces = np.array([pull.tooth.rupture_force for pull in pulls])
     gains = np.array([pull.tooth.contour_increment for pull in pulls])
     if pulls:

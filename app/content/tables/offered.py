@@ -10,6 +10,7 @@ from ...analysis.library import THERMAL
 from ..check_memory import memory_columns
 from ..fit_results import FitResults
 from ..population.results import PopulationResults
+from ..population.ruptures import ruptured
 from . import checks, fit, instrument, kinetics, population, screening, superposition
 from .sheet import Sheet
 
@@ -47,6 +48,7 @@ def _computable(compute: Callable[[PopulationResults], object]) -> _Offered:
 
 
 _was_screened = _computable(lambda pooled: pooled.pool.membership.current.day)
+_has_ruptures = _computable(lambda pooled: ruptured(pooled.pool.membership.included))
 _has_budget = _computable(lambda pooled: pooled.pool.population.noise_budget())
 _has_free_energy = _computable(lambda pooled: pooled.pool.population.free_energy())
 _is_superposed = _computable(lambda pooled: pooled.pool.superposition)
@@ -83,6 +85,7 @@ FIT_TABLES = {
 POPULATION_TABLES = {
     "pulls": TableKind("Pulls and outliers", population.pulls, _always),
     "screening": TableKind("Screening", screening.screening, _was_screened),
+    "ruptures": TableKind("Statistics of the ruptures", population.ruptures, _has_ruptures),
     "budget": TableKind("Noise budget", population.budget, _has_budget),
     "budget_along": TableKind("Budget along λ", population.budget_along, _has_budget),
     "work": TableKind("Work along the pull", population.work, _always),

@@ -9,7 +9,9 @@ from spa_core import InputError
 from spa_core.population import SOURCES
 
 from ..population.results import PopulationResults
+from ..population.ruptures import ruptured
 from .fit import diffusion_kinds
+from .glossary import define
 from .sheet import Sheet, columns_of
 from .summary import SUMMARY_COLUMNS
 
@@ -57,6 +59,32 @@ def pulls(pooled: PopulationResults) -> Sheet:
     columns = columns_of(list(rows.values()), (*_POOLING_COLUMNS, *SUMMARY_COLUMNS))
     about = {name: pooled.about[name] for name in ("alignment", "settings")}
     return Sheet(name="pulls", columns=columns, about=about)
+
+
+def ruptures(pooled: PopulationResults) -> Sheet:
+    """The statistics of every protocol that these curves hold, each by itself."""
+    membership, rows = pooled.pool.membership, []
+    excluded = membership.pooling.excluded
+    for found in (s for s in membership.sets if s.kin == membership.current.kin and not s.mixed):
+        pulls = ruptured([pull for pull in found.pulls if not pull.is_among(excluded)])
+        for quantity in ("rupture_force", "loading_rate", "contour_increment") * bool(pulls):
+            values = np.array([getattr(pull.tooth, quantity) for pull in pulls])
+            if (known := values[np.isfinite(values)]).size:
+                low, median, high = np.percentile(known, [25, 50, 75])
+                spread = (
+                    {"sd": known.std(ddof=1), "lower_quartile": low, "upper_quartile": high}
+                    if known.size > 3
+                    else {}
+                )
+                rows.append(
+                    {"protocol": found.title, "ends_in": pulls[0].tooth.kind, "quantity": quantity}
+                    | {"unit": define(quantity)[0], "ruptures": known.size, "mean": known.mean()}
+                    | {"median": median, **spread}
+                )
+    names = ("protocol", "ends_in", "quantity", "unit", "ruptures", "mean", "sd", "median")
+    return _sheet(
+        "ruptures", columns_of(rows, (*names, "lower_quartile", "upper_quartile")), pooled
+    )
 
 
 def budget(pooled: PopulationResults) -> Sheet:
