@@ -239,3 +239,18 @@ def test_guessing_is_stopped(group_url):
         request(group_url, "/login", username="ada", password=b"wrong h\xf6rse horse")
     response = request(group_url, "/login", username="ada", password=PASSWORDS["ada"])
     assert (response.status, cookies_of(response)["Cookie"]) == (429, "")
+
+
+def test_every_button_of_the_header_stays_on_a_small_screen(group_url, browser):
+    with browser.new_context() as context:
+        page = context.new_page()
+        tab = Dashboard(page, group_url)
+        page.goto(group_url)
+        sign_in(page, "ben", PASSWORDS["ben"])
+        ready(tab)
+        controls = page.locator(".header :is(button, a)")
+        edge = "(nodes) => Math.max(...nodes.map((node) => node.getBoundingClientRect().right))"
+        assert {"Demos", "Help", "Sign out"} <= set(controls.all_text_contents())
+        for width in (1024, 1280, 1366, 1700):
+            page.set_viewport_size({"width": width, "height": 600})
+            tab.until(lambda width=width: controls.evaluate_all(edge) <= width)

@@ -48,7 +48,7 @@ class PopulationView(View[None]):
         "data_set data_set" max-content
         "menu menu" max-content
         "verdict verdict" max-content
-        "page pulls" minmax(16em, 1fr) / minmax(0, 1fr) 17em
+        "page pulls" minmax(16em, 1fr) / minmax(0, 1fr) max(17em, 254px)
     """
 
     def __init__(self, state: State) -> None:
