@@ -57,6 +57,19 @@ def undelayed(widget: Any) -> Any:
     return widget
 
 
+def tolerant(menu: Any) -> Any:
+    """The browser can send back a value after its option has gone. Panel would raise an error."""
+    convert = menu._process_property_change
+    menu._process_property_change = lambda changes: convert(
+        {
+            n: v
+            for n, v in changes.items()
+            if n != "value" or v in (*menu.labels, *menu.unicode_values)
+        }
+    )
+    return menu
+
+
 def ignore_busy_flag(page: Any) -> None:
     """Panel has one flag for the whole server, so any session's event would redraw every page."""
     with edit_readonly(page):

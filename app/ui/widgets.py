@@ -10,7 +10,7 @@ import panel_material_ui as pmui
 
 from spa_core import InputError
 
-from ..render.private_hooks import undelayed
+from ..render.private_hooks import tolerant, undelayed
 
 _COMMON = {"sizing_mode": "stretch_width", "size": "small"}
 
@@ -27,7 +27,8 @@ def slider(label: str, description: str, **params: Any) -> Any:
 
 def field(kind: type, label: str, description: str, **params: Any) -> Any:
     params = {"margin": (7, 6), **_COMMON, **params}
-    return kind(label=label, description=description, **params)
+    widget = kind(label=label, description=description, **params)
+    return tolerant(widget) if kind is pmui.Select else widget
 
 
 def page_menu(titles: list[str], **params: Any) -> pmui.RadioButtonGroup:

@@ -34,6 +34,16 @@ def test_a_lasting_pane_keeps_its_figures_callbacks(kind, kept):
     assert bool(plot._event_callbacks.get("tap")) == kept
 
 
+def test_a_tolerant_menu_passes_over_an_option_that_has_gone():
+    with pytest.raises(ValueError, match="not in list"):
+        pmui.Select(options=["a", "b"])._process_events({"value": "gone"})
+    menu = hooks.tolerant(pmui.Select(options={"One": 1, "Two": 2}))
+    menu._process_events({"value": "gone"})
+    assert menu.value == 1
+    menu._process_events({"value": "2"})
+    assert menu.value == 2
+
+
 def test_an_undelayed_widget_waits_for_nothing():
     delays = []
 

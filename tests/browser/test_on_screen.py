@@ -56,9 +56,10 @@ def test_the_theme_follows_the_system_until_one_is_chosen_and_a_refusal_shows(br
 def test_slow_clicks_count_and_the_keyboard_keeps_its_place(dashboard):
     page, mouse = dashboard.page, dashboard.page.mouse
     dashboard.select_titin()
+    assert "Tooth 4" not in dashboard.heading()
     teeth = dashboard.data("fit.curve.teeth")
-    mouse.click(*dashboard.pixel("fit.curve", (teeth["x0"][2] + teeth["x1"][2]) / 2), delay=HELD_MS)
-    dashboard.until(lambda: "Tooth 3" in dashboard.heading())
+    mouse.click(*dashboard.pixel("fit.curve", (teeth["x0"][3] + teeth["x1"][3]) / 2), delay=HELD_MS)
+    dashboard.until(lambda: "Tooth 4" in dashboard.heading())
     tooth = dashboard.heading()
 
     dashboard.show_tab("Check")
@@ -90,4 +91,4 @@ def test_slow_clicks_count_and_the_keyboard_keeps_its_place(dashboard):
         dashboard.until(lambda: dashboard.heading() == tooth)
     dashboard.show_tab("Population")
     dashboard.press("Free energy")
-    dashboard.until(lambda: dashboard.readout("Titin (simulated) · tooth 3"), 60)
+    dashboard.until(lambda: dashboard.readout("Titin (simulated) · tooth 4"), 60)
