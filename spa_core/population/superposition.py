@@ -18,8 +18,8 @@ _ALIKE, _USUAL_SHIFT = 0.08, 2.0
 _STEPS, _MOST_STEPS = 3, 20_000  # of the grid, in one `_ALIKE` and in all
 _PASSES = 3
 _LEAST_SHARE = 0.1  # of the curves, to make a peak
-# The match is compared with that of so many sets of unrelated curves, of at most so many each.
-_UNRELATED_SETS, _MOST_TESTED, _LEVEL = 39, 50, 0.05
+# The distances between teeth are compared with so many sets of random ones.
+_UNRELATED_SETS, _MOST_GAPS, _LEVEL = 199, 200, 0.05
 _BLOCKS = 100
 _CELLS = (160, 80)
 # Lower on a tooth, the noise of the force hides the contour length.
@@ -52,7 +52,7 @@ class Superposition:
     """The share, per nm of contour length, of the points that are taut on a chain."""
     peaks: tuple[LengthPeak, ...]
     by_chance: bool
-    """Whether curves with randomly spaced teeth align as well. Then there are no `peaks`."""
+    """Whether random distances between teeth agree as well as theirs. Then there are no `peaks`."""
 
 
 def superpose(curves: Sequence[Trace | Sequence[Tooth]], *, align: bool = True) -> Superposition:
@@ -79,7 +79,7 @@ def superpose(curves: Sequence[Trace | Sequence[Tooth]], *, align: bool = True) 
     table = _teeth_by_peak(flat, owners, shifts, width)
     if align:
         shifts = _refined(table, shifts)
-    by_chance = align and _is_chance(lengths, spacing, width)
+    by_chance = align and len(members) > 1 and gaps.size > 1 and _is_chance(gaps, width)
     points = [_points(everyone[i], shift) for i, shift in zip(members, shifts, strict=True)]
     extension, force, length, weight = np.concatenate(points, axis=1)
     aligned = flat + shifts[owners]
@@ -133,25 +133,17 @@ def _match(lengths: list[Floats], width: float) -> Floats:
     return (shifts - shifts.mean()) * step
 
 
-def _is_chance(lengths: list[Floats], spacing: float, width: float) -> bool:
-    """Aligning makes peaks out of anything, so it is tried on teeth with random spacing too."""
-    several = sorted((own for own in lengths if own.size > 1), key=np.sum)
-    tested = several[:: len(several) // (_MOST_TESTED + 1) + 1]
-    if len(tested) < 2:
-        return False
-    owners = np.repeat(np.arange(len(tested)), [own.size for own in tested])
-    others = owners[:, None] != owners
+def _is_chance(gaps: Floats, width: float) -> bool:
+    """Aligning makes peaks out of anything. Real ones need distances between teeth that recur."""
+    gaps = np.sort(gaps)[:: gaps.size // _MOST_GAPS + 1]
 
-    def agreement(curves: list[Floats]) -> float:
-        aligned = np.concatenate(curves) + _match(curves, width)[owners]
-        return float(np.exp(-0.5 * ((aligned[:, None] - aligned) / width) ** 2)[others].sum())
+    def agreement(values: Floats) -> float:
+        return float(np.exp(-0.5 * ((values[:, None] - values) / width) ** 2).sum())
 
-    def unrelated(own: Floats) -> Floats:
-        return own[0] + spacing * np.r_[0, rng.uniform(0.25, 1.75, own.size - 1).cumsum()]
-
-    rng, observed = np.random.default_rng(0), agreement(tested)
-    as_good = sum(agreement([*map(unrelated, tested)]) >= observed for _ in range(_UNRELATED_SETS))
-    return (as_good + 1) / (_UNRELATED_SETS + 1) > _LEVEL
+    unrelated = np.random.default_rng(0).uniform(0.25, 1.75, (_UNRELATED_SETS, gaps.size))
+    unrelated *= np.median(gaps) / np.median(unrelated, axis=1, keepdims=True)
+    as_good = np.array([*map(agreement, unrelated)]) >= agreement(gaps)
+    return bool((as_good.sum() + 1) / (_UNRELATED_SETS + 1) > _LEVEL)
 
 
 def _teeth_by_peak(lengths: Floats, owners: Ints, shifts: Floats, width: float) -> Floats:
