@@ -183,21 +183,27 @@ def _peaks(table: Floats, shifts: Floats) -> tuple[LengthPeak, ...]:
     # Aligning hides how much the curves differ in length, but that still limits a peak's place.
     origin = shifts.var(ddof=1) / shifts.size if shifts.size > 1 else 0.0
     gains = np.diff(table, axis=0, append=np.nan)
+    # Two or three curves can agree by luck, so no increment scatters less than all of them do.
+    known = [gain[np.isfinite(gain)] for gain in gains]
+    repeated = [gain for gain in known if gain.size > 1]
+    squares = sum(gain.size * gain.var() for gain in repeated)
+    usual = squares / max(sum(gain.size - 1 for gain in repeated), 1)
     return tuple(
         LengthPeak(
-            contour_length=_mean(row + shifts, origin),
-            increment=_mean(gain),
+            contour_length=_mean(row + shifts, added=origin),
+            increment=_mean(gain, least=usual),
             curves=int(np.isfinite(row).sum()),
         )
         for row, gain in zip(table, gains, strict=True)
     )
 
 
-def _mean(values: Floats, added_variance: float = 0.0) -> Estimate:
+def _mean(values: Floats, *, least: float = 0.0, added: float = 0.0) -> Estimate:
+    """`least` is a variance of the values, and `added` one of their mean."""
     values = values[np.isfinite(values)]
     if values.size < 2:
         return Estimate(float(values[0])) if values.size else Estimate()
-    error = np.sqrt(values.var(ddof=1) / values.size + added_variance)
+    error = np.sqrt(max(values.var(ddof=1), least) / values.size + added)
     return Estimate(float(values.mean()), error=float(error))
 
 

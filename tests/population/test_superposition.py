@@ -56,6 +56,7 @@ def test_two_real_curves_give_the_spacing_of_i27(shared_data):
     names = (f"public/nanoscope/20071120a_i27_t33.{number}" for number in (161, 199))
     peaks = spa.superpose([spa.read(shared_data / name)[0] for name in names]).peaks
     assert [peak.increment.value for peak in peaks[:-1]] == pytest.approx([28.4] * 2, abs=2)
+    assert min(peak.increment.error for peak in peaks[:-1]) > 0.7
 
 
 def test_curves_without_a_chain_are_refused():
