@@ -30,7 +30,10 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-ac
 
 @dataclass(frozen=True)
 class User:
-    """Anyone who knows a group's password can type any name, so work belongs to both fields."""
+    """Anyone who knows a group's password can type any name, so work belongs to both fields.
+
+    Without a login, `browser` names any other account on this machine, and is blank for our own.
+    """
 
     browser: str = ""
     name: str = ""

@@ -17,6 +17,7 @@ from panel.io.server import get_server
 from panel.viewable import Viewable
 from tornado.ioloop import PeriodicCallback
 from tornado.iostream import StreamClosedError
+from tornado.routing import Rule
 from tornado.websocket import WebSocketClosedError
 
 from .. import blas
@@ -24,6 +25,7 @@ from ..render.private_hooks import listeners, web_application
 from ..session import heap
 from .access_rules import PrivateHeaders, access_rules
 from .engine_start import EngineStart
+from .local_accounts import ACCOUNT_HEADER, NoteAccount
 from .login import COOKIE, Logins, User
 from .options import LOOPBACK_NAMES, ServerOptions
 from .page import open_session
@@ -47,8 +49,8 @@ def make_server(port: int, options: ServerOptions) -> Server:
 
     def page() -> Viewable:
         engine.begin_soon()
-        # Without a login, everyone is the same blank user.
-        if (user := logins.user(pn.state.cookies.get(COOKIE)) if logins else User()) is None:
+        local = User(browser=str(pn.state.headers.get(ACCOUNT_HEADER, "")))
+        if (user := logins.user(pn.state.cookies.get(COOKIE)) if logins else local) is None:
             return pn.pane.Str("This login has ended. Reload the page to sign in.")
         return open_session(executor, sessions, user)
 
@@ -65,7 +67,7 @@ def make_server(port: int, options: ServerOptions) -> Server:
         secret_key=secrets.token_bytes(32),
         # Bokeh copies these into the page, where scripts can read them.
         include_cookies=[COOKIE] if logins else [],
-        include_headers=[],
+        include_headers=[] if logins else [ACCOUNT_HEADER],
         check_unused_sessions_milliseconds=_SWEEP_MS,
         unused_session_lifetime_milliseconds=_CONNECT_MS,
         http_server_kwargs={"ssl_options": tls, "max_body_size": _MAX_REQUEST_BYTES},
@@ -75,7 +77,9 @@ def make_server(port: int, options: ServerOptions) -> Server:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     application = web_application(server)
     rules = access_rules((*LOOPBACK_NAMES, *options.names))
-    application.default_router.rules[:0] = [*rules, *logins.rules] if logins else rules
+    application.default_router.rules[:0] = rules + (
+        logins.rules if logins else [Rule(NoteAccount(), None)]
+    )
     application.add_transform(PrivateHeaders)
     # Our rules are stricter than Bokeh's list, which knows neither IPv6 nor a tunnel's port.
     application.websocket_origins.add("*")

@@ -9,7 +9,7 @@ has a copy on disk, named after its key, which outlasts the program.
 import math
 import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
@@ -69,7 +69,7 @@ class Sessions:
         """With a password each, a name says who it is. With the group's, only the browser does."""
         if not self.options.autosave:
             return None
-        browser = user.browser if isinstance(self.options.passwords, str) else ""
+        browser = "" if isinstance(self.options.passwords, Mapping) else user.browser
         return Shelf(self.options.autosave, owner=f"{browser}/{user.name}")
 
     def offers(self, user: User) -> list[SavedCopy]:

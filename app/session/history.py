@@ -15,7 +15,7 @@ _lock = threading.RLock()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Step:
+class UndoStep:
     """The way from `origin` to `target`."""
 
     change: Change
@@ -29,7 +29,7 @@ class Step:
     """Changes that come of the same action of the user are one step."""
 
 
-def _way_back(change: Change, before: Project, after: Project, library: Library) -> Step:
+def _way_back(change: Change, before: Project, after: Project, library: Library) -> UndoStep:
     remaining = {upload.key: upload for upload in after.uploads}
     lost = [upload for upload in before.uploads if remaining.get(upload.key) is not upload]
     entries = tuple(
@@ -38,18 +38,18 @@ def _way_back(change: Change, before: Project, after: Project, library: Library)
         if (entry := library.entries.get(upload.key)) and entry.curves and entry.lists(upload)
     )
     blocks = blocks_of(lost, entries)
-    return Step(change=change, origin=after, target=before, entries=entries, blocks=blocks)
+    return UndoStep(change=change, origin=after, target=before, entries=entries, blocks=blocks)
 
 
 class History:
     """The next step in either direction is the last of its tuple."""
 
     def __init__(self, earlier: "History | None" = None) -> None:
-        self.back: tuple[Step, ...] = earlier.back if earlier else ()
-        self.forth: tuple[Step, ...] = earlier.forth if earlier else ()
+        self.back: tuple[UndoStep, ...] = earlier.back if earlier else ()
+        self.forth: tuple[UndoStep, ...] = earlier.forth if earlier else ()
 
     @property
-    def heavy(self) -> list[Step]:
+    def heavy(self) -> list[UndoStep]:
         """The steps that hold files or curves."""
         return [step for step in (*self.back, *self.forth) if step.blocks]
 
@@ -75,12 +75,12 @@ class History:
             while len(self.heavy) > 1 and sum(self.blocks().values()) > MOST_BYTES:
                 self.forget()
 
-    def undo(self, library: Library) -> Step | None:
+    def undo(self, library: Library) -> UndoStep | None:
         with _lock:
             step, self.back, self.forth = _taken(self.back, self.forth, library)
         return step
 
-    def redo(self, library: Library) -> Step | None:
+    def redo(self, library: Library) -> UndoStep | None:
         with _lock:
             step, self.forth, self.back = _taken(self.forth, self.back, library)
         return step
@@ -100,13 +100,13 @@ class History:
             self.back = self.forth = ()
 
 
-def _is_another_choice(change: Change, last: Step) -> bool:
+def _is_another_choice(change: Change, last: UndoStep) -> bool:
     return change.is_choice and last.change.is_choice and change != last.change
 
 
 def _taken(
-    ahead: tuple[Step, ...], behind: tuple[Step, ...], library: Library
-) -> tuple[Step | None, tuple[Step, ...], tuple[Step, ...]]:
+    ahead: tuple[UndoStep, ...], behind: tuple[UndoStep, ...], library: Library
+) -> tuple[UndoStep | None, tuple[UndoStep, ...], tuple[UndoStep, ...]]:
     if not ahead:
         return None, ahead, behind
     step = ahead[-1]

@@ -22,7 +22,7 @@ from ..project.changes import Change
 from ..project.project import Display, Project, ReadOptions, Selection, Settings, Upload, upload_key
 from .allowance import Allowance, without_refusals
 from .deliveries import Deliveries
-from .history import Step
+from .history import UndoStep
 from .jobs import Lane, Workers
 from .opening import restored, sorted_drop
 
@@ -214,7 +214,7 @@ class State(param.Parameterized):
             action = action or (self._gesture if same_curves else object())
             self.history.record(before, after, self.library, action)
 
-    def _take(self, step: Step | None) -> None:
+    def _take(self, step: UndoStep | None) -> None:
         """It leads back to where the change was made, unless that was only a setting."""
         self.begin_gesture()
         with param.parameterized.batch_call_watchers(self):

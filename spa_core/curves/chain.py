@@ -22,7 +22,7 @@ _WORST_ERROR, _WORST_PERSISTENCE_ERROR = 0.1, 0.5
 _CLEAR = 4.0
 
 
-class Stretch(NamedTuple):
+class TetherState(NamedTuple):
     """A tether under given forces."""
 
     extension: Floats
@@ -61,10 +61,10 @@ class Chain:
         x, tether = floats(extension), self.polymer.tether(self.contour_length)
         return elasticity.forces_at(tether, self.thermal_energy, x.ravel()).reshape(x.shape)
 
-    def under(self, force: ArrayLike) -> Stretch:
+    def under(self, force: ArrayLike) -> TetherState:
         forces, tether = floats(force), self.polymer.tether(self.contour_length)
         table = elasticity.stretches(tether, self.thermal_energy, forces.ravel())
-        return Stretch(*table.reshape(3, *forces.shape))
+        return TetherState(*table.reshape(3, *forces.shape))
 
     def gradient_at(self, force: float) -> float:
         """The tether's stiffness when it pulls with `force`, pN/nm."""
@@ -81,7 +81,7 @@ class Chain:
         return internal, force - expected
 
 
-class Blocks(NamedTuple):
+class ToothBlocks(NamedTuple):
     """A tooth as the fits of `elasticity` take it."""
 
     thermal_energy: float
@@ -91,11 +91,11 @@ class Blocks(NamedTuple):
     drag: float
 
 
-def blocks_of(trace: Trace, count: int = _BLOCKS) -> Blocks:
+def blocks_of(trace: Trace, count: int = _BLOCKS) -> ToothBlocks:
     count = min(count, len(trace))
     stage, force = block_means(trace.stage, count), block_means(trace.force, count)
     drag = float(trace.baseline.drag) if trace.baseline else 0.0
-    return Blocks(trace.thermal_energy, stage, force, float(trace.spring_constant), drag)
+    return ToothBlocks(trace.thermal_energy, stage, force, float(trace.spring_constant), drag)
 
 
 def protein_length(extension: float, force: float, thermal_energy: float) -> float:
@@ -166,7 +166,7 @@ def fit_last_chain(trace: Trace, polymer: Polymer = PROTEIN) -> Chain | None:
 
 def nearest_length(trace: Trace, polymer: Polymer) -> float:
     """The contour length that fits best, whether or not that chain describes the trace."""
-    # Blocks of two and of three samples would weigh a short tooth's noise unevenly.
+    # ToothBlocks of two and of three samples would weigh a short tooth's noise unevenly.
     count, tether = len(trace) // (len(trace) // _MOST_BLOCKS + 1), polymer.tether(0.0)
     elasticity.fit_length(tether, *blocks_of(trace, count))
     return float(tether[0, elasticity.CONTOUR])

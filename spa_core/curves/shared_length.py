@@ -10,7 +10,7 @@ from ..display import Estimate
 from ..errors import InputError, require
 from ..trace import Trace
 from . import elasticity
-from .chain import Blocks, blocks_of, fit_last_chain
+from .chain import ToothBlocks, blocks_of, fit_last_chain
 from .polymer import PROTEIN, Polymer
 from .teeth import Tooth, teeth_of_each
 
@@ -64,7 +64,7 @@ def shared_persistence(
     return Estimate(length, length / factor, length * factor, error=length * share)
 
 
-def _search(teeth: list[Blocks], polymer: Polymer) -> tuple[float, Floats]:
+def _search(teeth: list[ToothBlocks], polymer: Polymer) -> tuple[float, Floats]:
     """The best length, and rows of each tooth's score and information there."""
     tether, scores = polymer.tether(0.0), np.empty((2, len(teeth)))
     weights = np.empty(len(teeth))

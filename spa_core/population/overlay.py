@@ -155,7 +155,8 @@ def _estimate(model: Model, scale: float, quantity: Quantity, x: Floats) -> tupl
         model.band(quantity, extension, _ONE_SD),
     )
     if quantity == "diffusion":
-        value, low, high = np.log([value, low, high])
+        with np.errstate(divide="ignore"):  # an unresolved σ² has the limit 0
+            value, low, high = np.log([value, low, high])
     start, stop = model.extension_range
     factor = np.where((start <= extension) & (extension <= stop), 1.0, np.nan)
     factor *= scale if quantity == "gradient" else 1.0

@@ -133,6 +133,9 @@ def gradient(fit: FitResults) -> Chart:
     values = unit(fit.result.model.columns["gradient"])
     usual = np.sort(values[np.isfinite(values)])
     usual = usual[usual.size // 10 : usual.size - usual.size // 10]
+    # The estimates of very short windows scatter so widely that they would flatten the curve.
+    low, high = span(in_sight)
+    usual = usual.clip(low - 2 * (high - low), high + 2 * (high - low))
     y = Axis(unit.axis("F′"), span(in_sight, usual))
     return _against_extension(fit, y, [*own, _windows(fit, "gradient", values)])
 
