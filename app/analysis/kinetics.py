@@ -11,6 +11,7 @@ from ..project.project import OWN, Project, Provenance, upload_key
 from .file_order import counting_order
 from .library import Curve, Library
 from .members import Membership
+from .screening import Day
 
 _NO_CURVES = (
     "There are no force curves to take rates from. Drop curves pulled at several speeds, or a "
@@ -30,6 +31,8 @@ class RateData:
     """How many more curves the user excluded."""
     table: spa.RuptureTable | None = None
     provenance: Provenance = OWN
+    day: Day | None = None
+    """The screening that the curves have passed."""
 
     @cached_property
     def kinetics(self) -> spa.Kinetics:
@@ -62,6 +65,7 @@ def rate_data(project: Project, library: Library, membership: Membership) -> Rat
         curves=tuple(sorted(first.items(), key=lambda each: _order(each[0]))),
         excluded=len(listed) - len(first),
         provenance=next((curve.provenance for curve in listed), OWN),
+        day=membership.current.day,
     )
 
 

@@ -17,6 +17,7 @@ from ..project.units import count
 from .fit_results import measured_by
 from .kinetics import kinetics_methods
 from .polymer import polymer_methods
+from .screening import screening_methods
 
 # Their checksums then still fit in one cell of a workbook.
 _MOST_FILES_NAMED = 300
@@ -58,8 +59,14 @@ class KineticsResults:
     @property
     def methods(self) -> str:
         data = self.data
-        sentences = [data.provenance.note, kinetics_methods(self.kinetics), exclusions(data)]
-        sentences += [polymer_methods(curve.polymer) for curve, _ in data.curves[:1]]
+        screened = screening_methods(data.day.screening, data.day.given) if data.day else ""
+        sentences = [
+            data.provenance.note,
+            screened,
+            kinetics_methods(self.kinetics),
+            exclusions(data),
+            *(polymer_methods(curve.polymer) for curve, _ in data.curves[:1]),
+        ]
         return " ".join(filter(None, sentences))
 
     @cached_property

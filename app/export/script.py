@@ -159,7 +159,7 @@ def kinetics_script(results: KineticsResults, *, bundled: bool = False) -> str:
         lines.append(f"ruptures = spa.read_ruptures(load{results.files[0]!r}, {temperature=})")
     else:
         lines += [*defining(data.curves[0][0].polymer), "", ""]
-        lines += [_TEETH, *_measuring(results.measured_by), "ruptures = ["]
+        lines += [_TEETH, *_measuring(results.measured_by), *_screening(data.day), "ruptures = ["]
         for curve, first in data.curves:
             arguments = [
                 f"{_read(curve.trace.source, results.options_of(curve))}[{curve_index(curve)}]",
@@ -185,7 +185,7 @@ def _screening(day: Day | None) -> list[str]:
     if not day:
         return []
     return [
-        "# The pulls below passed `spa.screen(curves, rules)` and these decisions by hand.",
+        "# What follows passed `spa.screen(curves, rules)` and these decisions by hand.",
         f"rules = spa.ScreeningRules({', '.join(keywords(vars(day.screening.rules)))})",
         "decisions = {  # (file, its checksum, index of the curve in it): accepted",
         *(

@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 import spa_core as spa
+from spa_core.synthetic import Bond
 from spa_lab.analysis.members import make_membership
 from spa_lab.analysis.screening import selected_day
 from spa_lab.analysis.settings_file import Recipe, pack_settings
+from spa_lab.content.kinetics_results import KineticsResults
 from spa_lab.content.population.results import PopulationResults
 from spa_lab.export.catalogue import POPULATION
 from spa_lab.project.project import Provenance
@@ -119,6 +121,16 @@ def test_the_exports_give_the_counts_and_the_decisions():
     assert f"('clean0.csv', '{table.source_sha256['clean0']}', 0): False," in POPULATION.script(
         pooled
     )
+
+
+def test_rates_come_from_the_accepted_curves_and_say_so():
+    titin = {"domains": 5, "unfolding": Bond(rate=3.3e-4, distance=0.25), **FAST}
+    state, _ = new_state(
+        *(sawtooth_file(f"{n}.csv", seed=n, **titin) for n in range(6)), *FILES[3:]
+    )
+    rates = KineticsResults(project=state.project, library=state.library)
+    assert "other" not in {curve.trace.name for curve, _ in rates.data.curves}
+    assert "Of 8 curves, 6 were accepted." in rates.methods
 
 
 def test_all_teeth_in_a_project_of_format_1_still_means_every_curve():

@@ -5,6 +5,7 @@ from spa_lab.session.links import SECTIONS
 
 PLACES = [
     *((tab, None) for tab in ("Fit", "Work", "Curve", "Instrument", "Export", "Simulate")),
+    ("Screen", None),
     *(("Check", section) for section in SECTIONS),
     *(("Population", page) for page in PAGE_TEXTS),
 ]
