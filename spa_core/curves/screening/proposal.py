@@ -10,7 +10,6 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.ndimage import gaussian_filter1d
 
 from ...arrays import Floats, floats
 from .features import CurveFeatures, Peak
@@ -150,6 +149,8 @@ def _alike(one: Peak, other: Peak) -> bool:
 
 def _mode(values: Floats, weights: Floats, spread: float) -> float:
     """The value around which the weights are densest, on a logarithmic scale."""
+    from scipy.ndimage import gaussian_filter1d
+
     logs, step = np.log(values), spread / 8
     bins = np.rint((logs - logs.min()) / step).astype(int)
     density = gaussian_filter1d(np.bincount(bins, weights), spread / step, mode="constant")
