@@ -97,10 +97,11 @@ def _row(case: Case, fits: list[spa.Kinetics]) -> list[object]:
     return [case.name, len(fits), f"{np.nanmedian(distances):.3f}", *shares]
 
 
-def section(rows: str) -> list[str]:
+def section(rows: str, options: str) -> list[str]:
     return [
         "## Rates\n",
-        "Made by `python -m benchmarks.kinetics`. Each repeat simulates 120 raw curves at four "
+        f"Made by `python -m benchmarks.kinetics {options}`. "
+        "Each repeat simulates 120 raw curves at four "
         "speeds from 200 to 6,000 nm/s, zeroes them, finds their teeth and fits the rates. The "
         "cantilever is calibrated exactly, so the 95% limits are those of resampling alone.\n",
         rows,
@@ -109,10 +110,11 @@ def section(rows: str) -> list[str]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", nargs="+", choices=CASES)
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--repeats", type=int, default=100)
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=2000)
     given = parser.parse_args()
-    chosen = [CASES[name] for name in given.cases or CASES]
+    chosen = [CASES[name] for name in given.cases]
     seeds = range(given.first_seed, given.first_seed + given.repeats)
-    write("validation.md", section(kinetics_table(chosen, seeds)), keep=not given.cases)
+    options = f"--cases {' '.join(given.cases)} --repeats {len(seeds)} --first-seed {seeds[0]}"
+    write("validation.md", section(kinetics_table(chosen, seeds), options))
