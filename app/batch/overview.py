@@ -13,6 +13,7 @@ from spa_core.display import CAUSES
 from ..content.methods import add_used, batch_methods
 from ..content.notes import Note
 from ..content.readouts import Readout
+from ..content.tables.glossary import BY_STRIDE
 from ..export.report import instrument_section
 from ..project.project import Settings
 from ..project.units import Unit, count, number, probability
@@ -143,7 +144,7 @@ def _shown(row: dict[str, Any]) -> list[str]:
     if "table" not in row:
         return [*cells, "–", "–", row["problem"]]
     diffusion = Estimate(row["diffusion"], row["diffusion_low"], row["diffusion_high"])
-    if by_stride := row["diffusion_kind"] == "this stride only":
+    if by_stride := row["diffusion_kind"] == BY_STRIDE:
         diffusion = Estimate(low=row["diffusion_least"], high=row["diffusion_greatest"])
     shown = diffusion.text(_DIFFUSION[row["recording"]]) + " by stride" * by_stride
     p_value = probability(row["overall_p_value"]) if row["tested"] else "untested"

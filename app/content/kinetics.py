@@ -63,8 +63,7 @@ def verdict(kinetics: spa.Kinetics) -> Note:
 
 
 def first_caution(kinetics: spa.Kinetics) -> str:
-    """Its first sentence."""
-    return kinetics.cautions[0].split(". ")[0].rstrip(".") + "." if kinetics.cautions else ""
+    return kinetics.doubts[0].headline if kinetics.doubts else ""
 
 
 def readouts(kinetics: spa.Kinetics) -> list[Readout]:

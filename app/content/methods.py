@@ -16,6 +16,7 @@ from .polymer import polymer_methods, polymer_of_cell
 from .population.results import PopulationResults
 from .population.superposition import SUPERPOSITION_METHODS
 from .screening import screening_methods
+from .tables.glossary import BY_STRIDE
 
 BATCH_COLUMNS = (
     "spring_constant",
@@ -155,8 +156,8 @@ def batch_methods(settings: Settings, used: dict[str, set]) -> str:
         _VIBRATIONS if "afm" in used["recording"] else "",
         _FIT,
         _noise(schemes[0] if len(schemes) == 1 else "auto", settings),
-        _BOUNDS if used["diffusion_kind"] - {"value", "this stride only"} else "",
-        _RANGES if "this stride only" in used["diffusion_kind"] else "",
+        _BOUNDS if used["diffusion_kind"] - {"value", BY_STRIDE} else "",
+        _RANGES if BY_STRIDE in used["diffusion_kind"] else "",
         _testing(settings.lag, settings.alpha),
         _UNTESTED if False in used["tested"] else "",
     ]

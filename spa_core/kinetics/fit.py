@@ -17,7 +17,7 @@ from ..units import BOLTZMANN
 from .history import ForceHistory, force_history
 from .likelihood import STRAY_CHANCE, Likelihood
 from .resampling import RESAMPLES, resample
-from .result import Kinetics
+from .result import Caution, Kinetics
 from .sample import Sample, from_histories, from_table
 from .speeds import speed_groups
 from .support import judge, stray_cautions
@@ -104,7 +104,7 @@ def fit_kinetics(
         model=model,
         experiment=experiment,
         estimates=estimates,
-        cautions=(*cautions, *assumed),
+        doubts=(*cautions, *map(Caution, assumed)),
         ruptures=len(sample.ruptures),
         too_small=sample.too_small,
         names=names,

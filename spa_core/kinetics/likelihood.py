@@ -29,7 +29,7 @@ _LARGEST_ERROR = 0.5
 _SLOPES = (1e-3, 200.0)
 
 
-class Solution(NamedTuple):
+class RateFit(NamedTuple):
     law: Law
     scales: Floats
     """For each cantilever, the factor that brings its forces into line with the others'."""
@@ -42,7 +42,7 @@ class Solution(NamedTuple):
     parameters: Floats
 
 
-class Rows(NamedTuple):
+class CurveRows(NamedTuple):
     """Sparse matrices with a row for each curve, and a column for each cantilever and cell."""
 
     ruptures: Any
@@ -56,13 +56,13 @@ class Rows(NamedTuple):
     as_stray: Floats
     """The log likelihood of each curve if it is a stray."""
 
-    def take(self, curves: Ints) -> "Rows":
-        return Rows(*(part[curves] for part in self))
+    def take(self, curves: Ints) -> "CurveRows":
+        return CurveRows(*(part[curves] for part in self))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Likelihood:
-    rows: Rows
+    rows: CurveRows
     loads: Floats
     """The middle of each cell, as F/kT."""
     centre: float
@@ -104,12 +104,12 @@ class Likelihood:
 
     def maximise(
         self,
-        rows: Rows,
+        rows: CurveRows,
         weights: Floats,
         *,
         start: Floats | None = None,
         calibrations: Floats | float = 0.0,
-    ) -> Solution:
+    ) -> RateFit:
         """`calibrations` are what is believed of the logarithm of each cantilever's scale."""
         from scipy.optimize import minimize
 
@@ -156,7 +156,7 @@ class _Cost:
     """
 
     def __init__(
-        self, model: Likelihood, rows: Rows, weights: Floats, calibrations: Floats | float
+        self, model: Likelihood, rows: CurveRows, weights: Floats, calibrations: Floats | float
     ) -> None:
         self.model, self.rows, self.weights, self.calibrations = model, rows, weights, calibrations
         self.counts = rows.ruptures.sum(axis=1)
@@ -194,7 +194,7 @@ class _Cost:
         gradient[3 + logs.size :] = counted @ chances / shares + strays - weights.sum()
         return -float(value) / self.count, -gradient / self.count
 
-    def solution(self, parameters: Floats) -> Solution:
+    def solution(self, parameters: Floats) -> RateFit:
         law, logs, shares = self._parts(parameters)
         log_rate = law.log_rate(np.exp(logs)[:, None] * self.model.loads).ravel()
         rate, rows = np.exp(np.minimum(log_rate, 300.0)), self.rows
@@ -202,7 +202,7 @@ class _Cost:
         hidden = (chances * rows.unseen).sum(axis=1)
         expected = rows.known_time @ rate + hidden * (rows.time @ rate)
         surplus = sound * (self.counts - expected)
-        return Solution(law, np.exp(logs), hidden, surplus, 1 - sound, parameters)
+        return RateFit(law, np.exp(logs), hidden, surplus, 1 - sound, parameters)
 
     def _parts(self, parameters: Floats) -> tuple[Law, Floats, Floats]:
         logs, shares = np.split(parameters[3:], [self.model.cantilevers])
@@ -227,7 +227,7 @@ class _Cost:
 
 def _rows(
     sample: Sample, edges: Floats, cantilevers: int, domains: int | None, earlier: Law | None
-) -> Rows:
+) -> CurveRows:
     from scipy.sparse import csr_array
 
     curves = sample.speeds.size
@@ -262,12 +262,12 @@ def _rows(
     as_stray = floats(np.bincount(broken, np.log(np.maximum(rates, 1e-300) / reach), curves))
     if sample.seen is None:
         none = np.zeros((curves, 1))
-        return Rows(ruptures, known, csr_array(known.shape), none, none, as_stray)
+        return CurveRows(ruptures, known, csr_array(known.shape), none, none, as_stray)
     numbers = np.arange(sample.seen.min(), (domains or sample.seen.max()) + 1)
     unseen = floats(numbers - sample.seen[:, None])
     orders = np.where(unseen < 0, -np.inf, 0.0)
     for ramp in sample.ruptures:
         orders[ramp.curve] += np.log(ramp.folded + np.maximum(unseen[ramp.curve], 0))
-    return Rows(
+    return CurveRows(
         ruptures, known, matrix(owners, cells, times), orders, np.maximum(unseen, 0), as_stray
     )

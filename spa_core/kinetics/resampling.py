@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, floats
 from ..units import Z_95
 from .law import Law
-from .likelihood import Likelihood, Solution
+from .likelihood import Likelihood, RateFit
 from .sample import Sample
 
 RESAMPLES = 400
@@ -31,7 +31,7 @@ class Resampled(NamedTuple):
         )
 
 
-def resample(likelihood: Likelihood, sample: Sample, best: Solution) -> Resampled:
+def resample(likelihood: Likelihood, sample: Sample, best: RateFit) -> Resampled:
     from scipy.special import ndtri, stdtrit
 
     rng = np.random.default_rng(0)

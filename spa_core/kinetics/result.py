@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +15,11 @@ from .law import Law
 from .speeds import SpeedGroup
 
 
+class Caution(NamedTuple):
+    headline: str
+    detail: str = ""
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Kinetics:
     """The rate of one bond or domain against force. A value that cannot be told is NaN."""
@@ -22,8 +28,8 @@ class Kinetics:
     experiment: str
     """What was counted: "polyprotein" for unfoldings, "single" for last ruptures, or "table"."""
     estimates: Mapping[str, Estimate]
-    cautions: tuple[str, ...]
-    """What limits these values, in plain sentences."""
+    doubts: tuple[Caution, ...]
+    """What limits these values, the most serious first."""
     ruptures: int
     too_small: int
     """How many more were left out, since others of their size may have been missed."""
@@ -41,6 +47,11 @@ class Kinetics:
     smallest_force: float
     """The median force from which the waits were counted, pN."""
     law: Law = field(repr=False)
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        """The doubts in plain sentences."""
+        return tuple(" ".join(filter(None, doubt)) for doubt in self.doubts)
 
     @property
     def distance(self) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Floats, Ints, floats, running_integral
-from .likelihood import Solution
+from .likelihood import RateFit
 from .sample import Ramp, Sample
 
 _MOST_GROUPS = 5
@@ -48,7 +48,7 @@ class SpeedGroup:
     rates: MeasuredRates = field(repr=False)
 
 
-def speed_groups(sample: Sample, best: Solution) -> tuple[SpeedGroup, ...]:
+def speed_groups(sample: Sample, best: RateFit) -> tuple[SpeedGroup, ...]:
     forces = floats([ramp.forces[-1] for ramp in sample.ruptures])
     bands = _bands(sample.speeds)
     bins = int(np.clip(2.5 * (forces.size / np.unique(bands).size) ** (1 / 3), 6, 40))
@@ -73,7 +73,7 @@ def _bands(speeds: Floats) -> Ints:
     return np.asarray(bands[which], np.int64)
 
 
-def _group(ramps: list[Ramp], sample: Sample, best: Solution, edges: Floats) -> SpeedGroup:
+def _group(ramps: list[Ramp], sample: Sample, best: RateFit, edges: Floats) -> SpeedGroup:
     broken = [ramp for ramp in ramps if ramp.breaks]
     curves = np.array([ramp.curve for ramp in broken])
     forces = floats([ramp.forces[-1] for ramp in broken])
@@ -97,7 +97,7 @@ def _group(ramps: list[Ramp], sample: Sample, best: Solution, edges: Floats) -> 
     )
 
 
-def _density(ramp: Ramp, sample: Sample, best: Solution, grid: Floats) -> Floats:
+def _density(ramp: Ramp, sample: Sample, best: RateFit, grid: Floats) -> Floats:
     """Where this wait might have ended, had its force gone on rising as it did at the last."""
     scale = best.scales[min(sample.cantilevers[ramp.curve], best.scales.size - 1)]
     rate = np.exp(

@@ -9,8 +9,9 @@ from ..arrays import Floats, floats
 from ..display import Estimate
 from ..units import BOLTZMANN
 from .law import Law
-from .likelihood import Likelihood, Solution
+from .likelihood import Likelihood, RateFit
 from .resampling import Resampled
+from .result import Caution
 from .sample import Sample
 
 # Pulls whose speeds all lie within this factor were made at one speed.
@@ -31,14 +32,17 @@ _TEMPERATURE_RANGE = 5.0  # K
 
 def judge(
     sample: Sample, law: Law, resampled: Resampled, likelihood: Likelihood, *, pace: str
-) -> tuple[dict[str, Estimate], list[str]]:
+) -> tuple[dict[str, Estimate], list[Caution]]:
     """Each parameter as far as it can be told, and the cautions. `pace` names what was varied."""
     estimates = _estimates(law, resampled)
     unknown = dict.fromkeys(estimates, Estimate())
     if not likelihood.resolves(law):
         return unknown, [
-            "These forces do not scatter as those of a bond under rising force do, so they give "
-            "no rates. Check that they are single ruptures of one kind."
+            Caution(
+                "These forces do not scatter as those of a bond under rising force do, so "
+                "they give no rates.",
+                "Check that they are single ruptures of one kind.",
+            )
         ]
     speeds = sample.speeds[[ramp.curve for ramp in sample.ruptures]]
     slow, fast = np.percentile(speeds, [5, 95])
@@ -46,8 +50,10 @@ def judge(
     cautions = []
     if narrow and law.bend:
         return unknown, [
-            f"The range of {pace}s is too narrow for the model of Dudko, Hummer and Szabo. Use "
-            f"Bell's model, or add {pace}s that are at least ten times higher or lower."
+            Caution(
+                f"The range of {pace}s is too narrow for the model of Dudko, Hummer and Szabo.",
+                f"Use Bell's model, or add {pace}s that are at least ten times higher or lower.",
+            )
         ]
     if speeds.max() < _ONE_SPEED * speeds.min():
         estimates = {
@@ -55,59 +61,78 @@ def judge(
             "rate": Estimate(low=0.0, high=estimates["rate"].high),
         }
         cautions.append(
-            f"With one {pace}, only the scatter of the forces tells the distance, and every error "
-            "of measurement adds to that scatter. So the distance has only a lower bound and the "
-            f"rate an upper limit. Add {pace}s that are at least ten times higher or lower."
+            Caution(
+                f"With one {pace}, only the scatter of the forces tells the distance, and "
+                "every error of measurement adds to that scatter.",
+                "So the distance has only a lower bound and the rate an upper limit. Add "
+                f"{pace}s that are at least ten times higher or lower.",
+            )
         )
     else:
         if narrow:
             cautions.append(
-                f"Most ruptures are at nearly the same {pace}, so the values rest on the scatter "
-                "of the forces. Any other source of scatter makes the distance too short and the "
-                "rate too high."
+                Caution(
+                    f"Most ruptures are at nearly the same {pace}, so the values rest on the "
+                    "scatter of the forces.",
+                    "Any other source of scatter makes the distance too short and the rate too "
+                    "high.",
+                )
             )
         elif abs(resampled.speed_effect) > _SPEED_EFFECT:
             cautions.append(_disagreement(resampled.speed_effect, pace))
         if vague := [_NAMES[name] for name, found in estimates.items() if found.kind != "value"]:
             cautions.append(
-                f"These data give only limits for {' and '.join(vague)}. More ruptures or a "
-                f"wider range of {pace}s would narrow them."
+                Caution(
+                    f"These data give only limits for {' and '.join(vague)}.",
+                    f"More ruptures or a wider range of {pace}s would narrow them.",
+                )
             )
     if (curves := len({ramp.curve for ramp in sample.ruptures})) < _FEW_CURVES:
         cautions.append(
-            f"Only {curves} curves count, which is too few to tell a double molecule or an "
-            "unspecific rupture from the rest. One of those can put the truth outside the limits."
+            Caution(
+                f"Only {curves} curves count, which is too few to tell a double molecule or "
+                "an unspecific rupture from the rest.",
+                "One of those can put the truth outside the limits.",
+            )
         )
     if (span := np.ptp(sample.thermal_energies) / BOLTZMANN) > _TEMPERATURE_RANGE:
-        cautions.append(f"The temperatures span {span:.0f} K, but one rate is fitted to them all.")
+        cautions.append(
+            Caution(f"The temperatures span {span:.0f} K, but one rate is fitted to them all.")
+        )
     return estimates, cautions
 
 
-def stray_cautions(without_strays: Solution, best: Solution) -> list[str]:
+def stray_cautions(without_strays: RateFit, best: RateFit) -> list[Caution]:
     strays = int(np.sum(without_strays.stray > 0.5))
     if best.stray.any():
         strays, curves = int(np.sum(best.stray > 0.5)), best.stray.size
         return [
-            f"The rates fail to explain {strays} of the {curves} curves, so these are not all "
-            "pulls of one kind of molecule. Look through the curves before you rely on the values."
+            Caution(
+                f"The rates fail to explain {strays} of the {curves} curves, so these are "
+                "not all pulls of one kind of molecule.",
+                "Look through the curves before you rely on the values.",
+            )
         ] * (strays > _MOST_STRAYS * curves)
     ratio = without_strays.law.slope / best.law.slope
     return [
-        "A few rows that are unlike the others weigh heavily on these values. Without the most "
-        f"extreme {strays or 'ones'}, the distance would be {ratio - 1:.0%} longer."
+        Caution(
+            "A few rows that are unlike the others weigh heavily on these values.",
+            f"Without the most extreme {strays or 'ones'}, the distance would be "
+            f"{ratio - 1:.0%} longer.",
+        )
     ] * (ratio > _STRAY_EFFECT)
 
 
-def _disagreement(effect: float, pace: str) -> str:
+def _disagreement(effect: float, pace: str) -> Caution:
     cause = (
         "scatter more than one barrier allows. Double molecules, unspecific ruptures or a mixture "
         "of states do that, and make the distance too short"
         if effect > 0
         else "scatter less than one barrier allows. A rule that selects curves by force does that"
     )
-    return (
-        f"The model does not describe these data, so do not rely on its values. For their rise "
-        f"with the {pace}, the forces {cause}."
+    return Caution(
+        "The model does not describe these data, so do not rely on its values.",
+        f"For their rise with the {pace}, the forces {cause}.",
     )
 
 

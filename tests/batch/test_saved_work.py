@@ -199,9 +199,17 @@ def test_results_that_were_set_aside_before_are_not_replaced():
     assert files_in("out/spa-lab-0.1.0_2") == files_in(SAMPLES / "results1")
 
 
-def test_a_results_folder_with_an_instrument_is_continued(monkeypatch, capsys):
-    monkeypatch.setattr(command, "VERSION", "0.2.0")
+def test_the_results_of_version_2_are_kept_whole_and_their_settings_still_serve():
     shutil.copytree(SAMPLES / "results2", "out")
+    store(saw("new.csv", 1))
+    assert analyze("--settings", "out/settings.json") == 0
+    assert files_in("out/spa-lab-0.2.0") == files_in(SAMPLES / "results2")
+    assert set(read_csv("out/summary.csv").windows) == {3}
+
+
+def test_a_results_folder_with_an_instrument_is_continued(monkeypatch, capsys):
+    monkeypatch.setattr(command, "VERSION", "0.3.0")
+    shutil.copytree(SAMPLES / "results3", "out")
     before, (instrument,) = peaks(), read_csv("out/instrument.csv").itertuples()
     Path("new.csv").write_bytes(saw("new.csv", 1).data)
     assert analyze("--settings", "out/settings.json", source="new.csv") == 0

@@ -9,6 +9,7 @@ from spa_core import Estimate
 from .. import check_memory
 from ..fit_results import FitResults
 from .fit import diffusion_kinds, estimate_columns, standing
+from .glossary import BY_STRIDE
 from .sheet import Sheet, columns_of
 
 
@@ -53,9 +54,7 @@ def strides_table(results: FitResults) -> Sheet:
         "tested": [test.tested(results.analysis.settings.alpha) for test in scan.tests],
         "lag": [test.lag for test in scan.tests],
     }
-    columns["diffusion_kind"] = diffusion_kinds(
-        "value" if scan.level else "this stride only", columns
-    )
+    columns["diffusion_kind"] = diffusion_kinds("value" if scan.level else BY_STRIDE, columns)
     return Sheet(name="strides", columns=columns, about=results.about_fit, long=True)
 
 

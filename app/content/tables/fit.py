@@ -9,6 +9,7 @@ from spa_core import Estimate, Tooth
 
 from ..fit_results import FitResults
 from ..model_curves import CURVE_POINTS
+from .glossary import BY_STRIDE
 from .sheet import Sheet, columns_of
 
 TOOTH_COLUMNS = (
@@ -141,7 +142,7 @@ def diffusion_kinds(values_are: str, columns: Mapping[str, Any]) -> list[str]:
 
 def standing(results: FitResults) -> str:
     by_stride = results.result.assessment.diffusion.kind == "limits"
-    return "this stride only" if by_stride else "value"
+    return BY_STRIDE if by_stride else "value"
 
 
 def _about_work(results: FitResults) -> dict[str, Any]:

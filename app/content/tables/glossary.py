@@ -6,6 +6,8 @@ _WORK = "pN nm"
 _DIFFUSION = "nm^2/s"
 _FRICTION = "pN s/nm"
 _POWER = "nm^2/Hz"
+BY_STRIDE = "this stride only"
+"""The kind of a σ², or of a spread, that changes with the stride."""
 _COLUMNS = {
     "time": ("s", "time in the recording"),
     "start_time": ("s", "time of the first sample"),
