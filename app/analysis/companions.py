@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 import spa_core as spa
+from spa_core.display import count
 from spa_core.population import Companion
 
 from ..project.pooling import Series
-from ..project.units import count
 from .decimation import decimate
 from .members import Member
 

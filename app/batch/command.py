@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from spa_core import InputError, Instrument
+from spa_core.display import count
 from spa_core.readers import DiskFile
 
 from ..analysis.settings_file import Recipe, pack_settings, unpack_settings
@@ -19,7 +20,6 @@ from ..project.project import ReadOptions, Settings
 from ..project.safe_text import printable
 from ..project.saved import VERSION, json_bytes
 from ..project.settings import SETTINGS
-from ..project.units import count
 from ..render.spreadsheets import to_xlsx
 from . import summary
 from .earlier import under_earlier_names

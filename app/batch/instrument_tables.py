@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import spa_core as spa
+from spa_core.display import Unit, count
 from spa_core.instrument import FreeMotion
 
 from ..content.tables.instrument import INSTRUMENT_COLUMNS, instrument_row
-from ..project.units import Unit, count
 from ..render.spreadsheets import csv_parts
 from .summary import streamed_csv
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from spa_core import Estimate, units
-from spa_core.display import CAUSES
+from spa_core.display import CAUSES, Unit, count, number, probability
 
 from ..content.methods import add_used, batch_methods
 from ..content.notes import Note
@@ -16,7 +16,6 @@ from ..content.readouts import Readout
 from ..content.tables.glossary import BY_STRIDE
 from ..export.report import instrument_section
 from ..project.project import Settings
-from ..project.units import Unit, count, number, probability
 from ..render.html import ReportSection, to_html
 from .instrument_tables import MOST_IN_FULL, InstrumentList, free_diffusion
 from .pooled import PooledResults

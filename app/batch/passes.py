@@ -12,9 +12,9 @@ from tqdm import tqdm
 
 import spa_core as spa
 from spa_core import InputError
+from spa_core.display import count
 
 from ..project.safe_text import printable
-from ..project.units import count
 from . import earlier
 from .instruments import BlockInstruments
 from .journal import Journal, Outcome

@@ -6,6 +6,7 @@ from typing import Any
 
 import spa_core as spa
 from spa_core.curves import Verdict
+from spa_core.display import count
 
 from ..analysis.kinetics import fit_options
 from ..analysis.library import Curve, Entry, Library
@@ -22,7 +23,6 @@ from ..project.pooling import RateChoices
 from ..project.project import Project, Selection, Upload, curve_key
 from ..project.saved import VERSION
 from ..project.screening import ScreeningChoices
-from ..project.units import count
 from ..render.html import ReportSection
 from ..render.spreadsheets import to_csv
 from . import listing

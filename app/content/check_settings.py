@@ -3,8 +3,8 @@
 import numpy as np
 
 import spa_core as spa
+from spa_core.display import Unit, Units, number
 
-from ..project.units import Unit, Units, number
 from .notes import Note, Tone
 
 SCHEME_HEADER = ["Scheme", "Mean σ²", "Noise", "Mean Q", "Rejected", "p", "The data"]

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from spa_core import MapRow, find_stripes
+from spa_core.display import Units, number
 
 from ..analysis.analysis import Result
-from ..project.units import Units, number
 from .notes import Note
 
 _MOST_STRIPES_NAMED = 3

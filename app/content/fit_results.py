@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 import spa_core as spa
+from spa_core.display import Units
 
 from ..analysis.analysis import Analysis, Result
 from ..analysis.library import THERMAL, Curve
@@ -16,7 +17,6 @@ from ..analysis.measurement import FreeParts
 from ..project.project import Display, ReadOptions
 from ..project.safe_text import safe_stem
 from ..project.saved import VERSION
-from ..project.units import Units
 from . import notes
 from .model_curves import Ghost
 from .polymer import polymer_cell

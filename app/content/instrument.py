@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 import spa_core as spa
+from spa_core.display import Unit, count, number
 from spa_core.instrument import PooledSpectrum
 
 from ..analysis.analysis import Analysis
 from ..analysis.file_order import counting_order
-from ..project.units import Unit, count, number
 from .notes import Note
 from .readouts import Readout
 

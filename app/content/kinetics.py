@@ -3,10 +3,10 @@
 import numpy as np
 
 import spa_core as spa
+from spa_core.display import Unit, count, number
 from spa_core.kinetics import SpeedGroup
 
 from ..project.saved import VERSION
-from ..project.units import Unit, count, number
 from .notes import Note
 from .readouts import Readout
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import spa_core as spa
+from spa_core.display import count
 
 from ..analysis.kinetics import RateData, rate_data
 from ..analysis.library import Curve, Library
@@ -13,7 +14,6 @@ from ..analysis.measurement import FreeParts
 from ..analysis.members import make_membership
 from ..project.project import Project, ReadOptions, upload_key
 from ..project.saved import VERSION
-from ..project.units import count
 from .fit_results import measured_by
 from .kinetics import kinetics_methods
 from .polymer import polymer_methods

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 import spa_core as spa
+from spa_core.display import Unit, count, number
 
 from ..project.project import Settings
 from ..project.saved import VERSION
-from ..project.units import Unit, count, number
 from .fit_results import FitResults
 from .instrument import measured_from
 from .notes import caveats

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import spa_core as spa
+from spa_core.display import Units
 
 from ..analysis.analysis import Analysis, Result
 from ..analysis.library import THERMAL
-from ..project.units import Units
 
 Tone = Literal["good", "info", "warning", "error"]
 

@@ -4,9 +4,9 @@ import json
 from dataclasses import asdict
 
 import spa_core as spa
+from spa_core.display import Unit
 
 from ..project.saved import typed
-from ..project.units import Unit
 
 _SOURCES = {
     ("worm-like", False): "Marko and Siggia, 1995",

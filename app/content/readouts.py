@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 import spa_core as spa
+from spa_core.display import Unit, Units, count, number
 
 from ..analysis.analysis import Analysis, Result
 from ..analysis.library import THERMAL
-from ..project.units import Unit, Units, count, number
 
 
 @dataclass(frozen=True)

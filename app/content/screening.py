@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import spa_core as spa
 from spa_core.curves import Step, Verdict
+from spa_core.display import count
 
-from ..project.units import count
 from .notes import Note
 
 

@@ -3,9 +3,9 @@
 import math
 
 from spa_core import Estimate, Tooth
+from spa_core.display import Units, number
 
 from ..analysis.library import Curve
-from ..project.units import Units, number
 from .polymer import stiffness_length
 
 

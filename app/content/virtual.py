@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from spa_core.checks import Trial, judge_trials, relaxation_time
+from spa_core.display import Unit, count, number
 from spa_core.synthetic import Experiment
 
-from ..project.units import Unit, count, number
 from .notes import Note
 from .readouts import Readout
 

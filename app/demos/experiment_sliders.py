@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from spa_core.checks import Setup
-
-from ..project.units import Unit
+from spa_core.display import Unit
 
 
 @dataclass(frozen=True)

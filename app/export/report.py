@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 import spa_core as spa
+from spa_core.display import count, number, probability
 
 from ..analysis.file_order import counting_order
 from ..analysis.library import THERMAL
@@ -19,7 +20,6 @@ from ..content.population.shown import PageText
 from ..content.readouts import fit_readouts
 from ..content.tables import population as population_tables
 from ..content.tables.fit import diffusions, window_noises
-from ..project.units import count, number, probability
 from ..render.html import Picture, ReportSection, to_html
 from .pictures import PrintableFigure, instrument_figures, kinetics_figures, printable_figures
 from .script import fit_script

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from spa_core.display import count
+
 from .project import Project, Upload
 from .settings import DISPLAY, SETTINGS
-from .units import count
 
 
 @dataclass(frozen=True)

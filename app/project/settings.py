@@ -7,10 +7,9 @@ from typing import Annotated, Any, get_args
 
 from spa_core import NOISE_SCHEMES, InputError, Trace
 from spa_core.checks import MOST_LAG
+from spa_core.display import ENERGY_UNITS, LENGTH_UNITS, Units, units_for
 from spa_core.fitting import MOST_STRIDE, MOST_WINDOWS, NoiseScheme
 from spa_core.work import MOST_PATHS
-
-from .units import ENERGY_UNITS, LENGTH_UNITS, Units, units_for
 
 
 @dataclass(frozen=True)

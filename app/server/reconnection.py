@@ -6,7 +6,8 @@ import param
 from bokeh.io import curdoc
 from panel.custom import JSComponent
 
-from ..project.units import count
+from spa_core.display import count
+
 from ..session.jobs import Workers
 from ..session.state import State
 from ..ui.text import script, style

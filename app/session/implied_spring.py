@@ -6,11 +6,11 @@ import numpy as np
 
 import spa_core as spa
 from spa_core.curves import alike_in_stiffness
+from spa_core.display import count, number
 
 from ..analysis.library import Curve, Library
 from ..content.notes import Note
 from ..project.project import Provenance, ReadOptions
-from ..project.units import count, number
 
 # A smaller change is lost in the three digits that are shown.
 _LEAST_CHANGE = 0.003

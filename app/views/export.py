@@ -8,6 +8,7 @@ from typing import Any
 import panel_material_ui as pmui
 
 import spa_core as spa
+from spa_core.display import count
 
 from ..analysis.settings_file import Recipe, pack_settings
 from ..content import kinetics
@@ -21,7 +22,6 @@ from ..export.pictures import offered_figures
 from ..project.corrections import corrections_of
 from ..project.project import Project, ReadOptions
 from ..project.safe_text import safe_stem
-from ..project.units import count
 from ..project_file import SUFFIX, pack_project
 from ..render.print import FORMATS
 from ..session.state import State

@@ -10,6 +10,7 @@ import panel_material_ui as pmui
 
 from spa_core import InputError, MappingNeeded, MissingValue, Trace
 from spa_core.arrays import Floats
+from spa_core.display import count
 from spa_core.readers import Preview
 
 from ..analysis.answers import NO_ANSWER, alike, column_question, shape_of, try_reading
@@ -20,7 +21,6 @@ from ..content.chart import Axis, Chart, layer
 from ..content.notes import Note
 from ..content.questions import in_the_forms_words
 from ..project.project import ReadOptions
-from ..project.units import count
 from ..render.live import LivePlot
 from ..session.state import State
 from ..ui.board import Board, Card

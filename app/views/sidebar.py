@@ -4,11 +4,11 @@ from typing import Any
 
 import panel as pn
 
+from spa_core.display import count
 from spa_core.readers import InputFile
 
 from ..analysis.library import Entry, Library
 from ..project.project import OWN
-from ..project.units import count
 from ..session.state import State
 from ..ui.drop_zone import DropZone
 from ..ui.text import ItemList, Notes

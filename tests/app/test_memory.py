@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 import spa_core as spa
 from spa_core.checks.strides import StrideScan
+from spa_core.display import units_for
 from spa_core.synthetic import CASES
 from spa_lab.content.check_settings import stride_verdict
 from spa_lab.content.figures.settings import memory
@@ -13,7 +14,6 @@ from spa_lab.content.tables.glossary import all_columns
 from spa_lab.demos.lessons import DEMOS
 from spa_lab.export.catalogue import FIT
 from spa_lab.project.project import Project, Selection
-from spa_lab.project.units import units_for
 from tests.app.support import fitted
 from tests.export.support import read_csv, subject_of
 

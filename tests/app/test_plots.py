@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import spa_core as spa
 from spa_core.checks.strides import StrideScan
+from spa_core.display import number, units_for
 from spa_core.synthetic import CASES, NoiseStep, Sawtooth
 from spa_lab.analysis.analysis import analyse
 from spa_lab.analysis.decimation import MAX_POINTS, Decimator, decimate, visible
@@ -17,7 +18,6 @@ from spa_lab.content.fit_results import FitResults, Screen
 from spa_lab.content.readouts import fit_readouts
 from spa_lab.demos.curves import opening_demos
 from spa_lab.project.project import Display, Selection, Settings
-from spa_lab.project.units import number, units_for
 
 
 def analysed(experiment, **settings):

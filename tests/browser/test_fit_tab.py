@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import spa_core as spa
-from spa_lab.project.units import number
+from spa_core.display import number
 from tests.app.support import sawtooth_file
 from tests.readers import samples
 

@@ -4,10 +4,10 @@ import numpy as np
 
 import spa_core as spa
 from spa_core.arrays import Floats
+from spa_core.display import Unit
 from spa_core.population import SOURCES
 from spa_core.units import Z_95
 
-from ...project.units import Unit
 from .. import theme
 from ..chart import Axis, Chart, Layer, band, estimates, layer, span
 from ..population.ruptures import ruptured

@@ -8,10 +8,10 @@ import numpy as np
 import spa_core as spa
 from spa_core.arrays import Floats
 from spa_core.curves import removed_zero
+from spa_core.display import Units
 
 from ...analysis.decimation import Decimator, decimate, visible
 from ...analysis.library import THERMAL, Curve
-from ...project.units import Units
 from .. import theme
 from ..chart import Axis, Chart, Layer, Limits, band, joined, layer, span
 from ..figure import TWO_COLUMNS

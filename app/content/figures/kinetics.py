@@ -3,8 +3,8 @@
 import numpy as np
 
 import spa_core as spa
+from spa_core.display import Unit
 
-from ...project.units import Unit
 from .. import theme
 from ..chart import Axis, Chart, Layer, band, joined, layer, span, steps
 from ..figure import TWO_COLUMNS, Album, Plate

@@ -5,9 +5,9 @@ from statistics import NormalDist
 import numpy as np
 
 import spa_core as spa
+from spa_core.display import Units
 
 from ...analysis.decimation import decimate, visible
-from ...project.units import Units
 from .. import notes, theme
 from ..chart import Axis, Chart, Layer, Limits, band, estimates, layer, span, without_flares
 from ..figure import TWO_COLUMNS, Plate

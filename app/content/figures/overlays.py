@@ -6,10 +6,10 @@ import numpy as np
 
 import spa_core as spa
 from spa_core.arrays import Floats
+from spa_core.display import Unit, count
 from spa_core.population import Quantity
 from spa_core.units import Z_95
 
-from ...project.units import Unit, count
 from .. import theme
 from ..chart import Axis, Chart, band, layer, span
 from ..population.shown import PoolShown

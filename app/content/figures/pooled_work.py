@@ -4,9 +4,9 @@ import numpy as np
 
 import spa_core as spa
 from spa_core.arrays import Floats
+from spa_core.display import count
 
 from ...analysis.companions import as_companion
-from ...project.units import count
 from .. import theme
 from ..chart import Axis, Chart, Layer, band, layer, span, steps
 from ..population.shown import PoolShown

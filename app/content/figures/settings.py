@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 import spa_core as spa
+from spa_core.display import Unit
 
-from ...project.units import Unit
 from .. import theme
 from ..chart import Axis, Chart, Layer, band, estimates, layer, span
 from ..check_memory import long_time_friction, memory_columns

@@ -8,9 +8,9 @@ import numpy as np
 
 import spa_core as spa
 from spa_core.checks import STRIPE_LEVEL, map_counts
+from spa_core.display import Unit, Units
 
 from ...analysis.decimation import MAX_POINTS, decimate
-from ...project.units import Unit, Units
 from .. import theme
 from ..chart import Axis, Chart, Layer, band, layer, span
 from ..figure import TWO_COLUMNS, Plate

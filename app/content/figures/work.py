@@ -4,8 +4,8 @@ import numpy as np
 
 import spa_core as spa
 from spa_core.arrays import Floats
+from spa_core.display import Units, number
 
-from ...project.units import Units, number
 from .. import notes, theme
 from ..chart import Axis, Chart, Layer, band, joined, layer, span, steps
 from ..fit_results import FitResults

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from spa_core.display import Unit, count, number, probability
 from spa_core.population import Difference
 
 from ...analysis.members import Member
 from ...analysis.pool import Pool
-from ...project.units import Unit, count, number, probability
 from ..notes import Note
 from .shown import PageText, PoolShown, outlier_notes, plain
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 import spa_core as spa
+from spa_core.display import Unit, count, number
 
-from ...project.units import Unit, count, number
 from ..notes import Note
 from ..readouts import Readout
 from .shown import PageText, PoolShown, plain

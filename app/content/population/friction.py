@@ -1,8 +1,8 @@
 """What only many teeth together can show: the molecule's friction, and residuals by force."""
 
 import spa_core as spa
+from spa_core.display import Unit
 
-from ...project.units import Unit
 from ..notes import Note
 from ..readouts import Readout
 from .shown import PageText, PoolShown, plain, refused_sentence

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import spa_core as spa
+from spa_core.display import Units
 
 from ...analysis.analysis import Analysis, analyse, tooth_index
 from ...analysis.library import Library
@@ -15,7 +16,6 @@ from ...analysis.members import Member
 from ...analysis.pool import Pool, pool_project
 from ...project.project import Project, ReadOptions, Selection, upload_key
 from ...project.saved import VERSION
-from ...project.units import Units
 from ..fit_results import FitResults, measured_by
 from ..tables.summary import summary_row
 from .shown import PoolShown

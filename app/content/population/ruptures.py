@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from spa_core.arrays import Floats
+from spa_core.display import Unit, count
 
 from ...analysis.members import Member
-from ...project.units import Unit, count
 from ..notes import Note
 from .shown import PageText, PoolShown, refused_sentence
 

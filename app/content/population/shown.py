@@ -9,11 +9,11 @@ import numpy as np
 
 import spa_core as spa
 from spa_core.arrays import Floats
+from spa_core.display import Unit, Units, count
 from spa_core.population import DENSITY_METHODS, FEWEST_PULLS, Difference, PopulationQ
 
 from ...analysis.members import Member
 from ...analysis.pool import Pool
-from ...project.units import Unit, Units, count
 from ..notes import Note
 from ..readouts import Readout
 

@@ -3,8 +3,8 @@
 import math
 
 import spa_core as spa
+from spa_core.display import count
 
-from ...project.units import count
 from ..notes import Note
 from .shown import PageText, PoolShown, refused_sentence
 

@@ -1,8 +1,8 @@
 """What the pulls' final work looks like."""
 
+from spa_core.display import count, number
 from spa_core.population import FEWEST_PULLS
 
-from ...project.units import count, number
 from ..notes import Note
 from .shown import PageText, PoolShown, plain
 

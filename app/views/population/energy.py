@@ -6,9 +6,9 @@ from typing import Any
 import panel as pn
 
 from spa_core import InputError
+from spa_core.display import Unit
 
 from ...content.population.shown import PoolShown
-from ...project.units import Unit
 from ...ui.board import Card
 from ...ui.text import Readouts
 from ...ui.widgets import NumberField, field, row

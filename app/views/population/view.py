@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import spa_core as spa
+from spa_core.display import count
 
 from ...analysis.members import Member, Membership, PullSet, make_membership
 from ...analysis.pool import Fit, Pool, fit_pull, fit_settings
@@ -13,7 +14,6 @@ from ...content.notes import Note
 from ...content.population.listing import listing
 from ...content.population.shown import PoolShown
 from ...project.project import Settings
-from ...project.units import count
 from ...session.jobs import Stream
 from ...session.state import State
 from ...ui.board import Card
