@@ -93,7 +93,9 @@ def test_teeth_and_zero_can_be_corrected(dashboard):
     )
     start, end = teeth["x0"][1], teeth["x1"][1]
     rows = dashboard.page.locator("tbody tr")
-    assert float(rows.nth(1).locator("td").last.inner_text()) == pytest.approx(28.4, abs=0.5)
+    assert float(rows.nth(1).locator("td").last.inner_text().partition("±")[0]) == pytest.approx(
+        28.4, abs=0.5
+    )
 
     dashboard.drag_plot("curve.curve", start + 0.2, end - 0.02)
     dashboard.press("Trim tooth")

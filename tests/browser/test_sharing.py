@@ -233,14 +233,6 @@ def test_https_serves_the_page_with_the_certificate_that_was_announced(browser, 
             server.kill()
 
 
-def test_guessing_is_stopped(group_url):
-    """Last, since it shuts this address out for a minute."""
-    for _ in range(GUESSES_PER_MINUTE):
-        request(group_url, "/login", username="ada", password=b"wrong h\xf6rse horse")
-    response = request(group_url, "/login", username="ada", password=PASSWORDS["ada"])
-    assert (response.status, cookies_of(response)["Cookie"]) == (429, "")
-
-
 def test_every_button_of_the_header_stays_on_a_small_screen(group_url, browser):
     with browser.new_context() as context:
         page = context.new_page()
@@ -254,3 +246,11 @@ def test_every_button_of_the_header_stays_on_a_small_screen(group_url, browser):
         for width in (1024, 1280, 1366, 1700):
             page.set_viewport_size({"width": width, "height": 600})
             tab.until(lambda width=width: controls.evaluate_all(edge) <= width)
+
+
+def test_guessing_is_stopped(group_url):
+    """Last, since it shuts this address out for a minute."""
+    for _ in range(GUESSES_PER_MINUTE):
+        request(group_url, "/login", username="ada", password=b"wrong h\xf6rse horse")
+    response = request(group_url, "/login", username="ada", password=PASSWORDS["ada"])
+    assert (response.status, cookies_of(response)["Cookie"]) == (429, "")

@@ -29,7 +29,7 @@ def assert_is_the_retract(file, **keywords):
         ("Time (10^-3 s)", "time", "ms"),
         ("Time (0.1 ms)", "time", None),
         ("Time x 10^3 (s)", "time", None),
-        ("Loading rate (pN/min)", None, None),
+        ("Loading rate (pN/min)", None, "pN/min"),
         ("Z piezo [µm]", "stage", "µm"),
         ("Height (measured & smoothed) (m)", "stage", "m"),
         ("Extension x (nm)", "extension", "nm"),

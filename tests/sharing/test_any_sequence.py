@@ -190,7 +190,7 @@ class User(RuleBasedStateMachine):
 def test_any_sequence_ends_as_the_model_says(monkeypatch):
     # The science would take all the time, and has no say in what is kept.
     monkeypatch.setattr(spa, "read", cache(spa.read))
-    monkeypatch.setattr(library, "find_teeth", lambda trace, edits: [])
+    monkeypatch.setattr(library, "find_teeth", lambda trace, **choices: [])
     monkeypatch.setattr(state, "analyse", lambda c, _, s, last: Analysis(curve=c, settings=s))
     monkeypatch.setattr(library, "measure", lambda parts: Measurement(parts=tuple(parts)))
     run_state_machine_as_test(User, settings=settings(max_examples=25, stateful_step_count=30))

@@ -78,7 +78,7 @@ def _polyprotein(caught: Sequence[CurveFeatures], rules: ScreeningRules) -> Scre
     weights = floats(votes) if any(votes) else np.ones(len(steps))
     increments = floats([peak.increment for peak in steps])
     centre = rules.increment or _mode(increments, weights, _INCREMENT_SPREAD)
-    near = np.abs(increments / centre - 1) < 2 * _LIKE_INCREMENT
+    near = np.abs(increments - centre) < 2 * _LIKE_INCREMENT * centre
     if not near.any():
         return rules.filled(increment_tolerance=_rounded(0.15 * centre, 2))
     weights = weights[near] + 1e-3

@@ -139,7 +139,8 @@ def _force_range(rules: ScreeningRules, speed: float) -> tuple[float, float]:
     """Within which one molecule unfolds at this speed."""
     if not rules.usual_force:
         return 0.0, math.inf
-    decades = math.log10(speed / rules.usual_speed) if rules.usual_speed and speed > 0 else 0.0
+    usual = rules.usual_speed
+    decades = math.log10(speed) - math.log10(usual) if usual and speed > 0 else 0.0
     shift = _PER_DECADE**decades
     return _WEAK * rules.usual_force * min(shift, 1), _STRONG * rules.usual_force * max(shift, 1)
 
