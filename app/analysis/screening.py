@@ -1,13 +1,13 @@
 """Screening a project's curves under the user's rules and decisions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import spa_core as spa
 from spa_core.curves import Verdict
 
-from ..project.project import OWN, Project, upload_key
+from ..project.project import OWN, Project, Selection, upload_key
 from ..project.screening import ScreeningChoices
 from .library import THERMAL, Curve, Library
 
@@ -62,6 +62,16 @@ def selected_day(project: Project, library: Library) -> Day | None:
         return None
     origin = next((c for c in curves if c.key == project.selection.curve), curves[0]).trace.origin
     return screen_day([c for c in curves if c.trace.origin == origin], project.screening)
+
+
+def worth_opening(key: str, uploads: Collection[str], project: Project, library: Library) -> str:
+    """This curve or, if screening refuses it, the best that it accepts of these uploads."""
+    day = selected_day(replace(project, selection=Selection(curve=key)), library)
+    curve = library.curve(key)
+    if not (day and curve and curve in day.verdicts) or day.verdicts[curve].accepted:
+        return key
+    accepted = (curve.key for curve in day.by_score if day.verdicts[curve].accepted)
+    return next((found for found in accepted if upload_key(found) in uploads), key)
 
 
 @lru_cache(maxsize=8)

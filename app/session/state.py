@@ -16,6 +16,7 @@ from spa_core.readers import InputFile
 from ..analysis.analysis import Analysis, analyse
 from ..analysis.intake import Intake
 from ..analysis.library import Curve, Entry, Library
+from ..analysis.screening import worth_opening
 from ..content.model_curves import Ghost
 from ..content.notes import Note, Tone
 from ..project.changes import Change
@@ -310,9 +311,10 @@ class State(param.Parameterized):
         if self._newcomers:
             complete = waiting.isdisjoint(self._newcomers)
             best = library.best(self._newcomers, final=complete)
-            if best or complete:
-                self._newcomers = []
-            if best:
+            if complete:
+                dropped, self._newcomers = set(self._newcomers), []
+                best = best and worth_opening(best, dropped, self.project, library)
+            if best and (complete or best != current):
                 return Selection(curve=best)
         if upload_key(current) in waiting or library.has(current):
             return None

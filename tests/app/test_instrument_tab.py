@@ -68,6 +68,8 @@ def misstated(seed, column):
 def test_the_button_puts_a_wrong_spring_constant_right():
     other = day_files(1)[0]
     state, pool, view = open_tab(*(misstated(seed, "deflection (nm)") for seed in range(4)), other)
+    state.select(state.library.curves[0].key)
+    pool.finish()
     before = state.analysis.tooth.rupture_force
     view._use_implied(0)
     pool.finish()

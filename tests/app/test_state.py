@@ -184,3 +184,10 @@ def test_the_titin_demo_recovers_its_own_truth():
 def test_a_drop_is_listed_in_counting_order():
     state, _ = new_state(*(InputFile(name, b"") for name in ("c.10", "C.9", "b.100")))
     assert [upload.name for upload in state.project.uploads] == ["b.100", "C.9", "c.10"]
+
+
+def test_a_drop_opens_a_curve_that_screening_accepts():
+    odd = sawtooth_file("0.csv", seed=9, increment=60.0)
+    state, _ = new_state(odd, *(sawtooth_file(f"{seed}.csv", seed=seed) for seed in (1, 2, 3)))
+    assert state.library.curves[0].status == "sawtooth"
+    assert state.analysis.curve in state.library.curves[1:]
