@@ -201,17 +201,16 @@ def quickest(work: Callable[[], object], repeats: int) -> float:
 
 
 def timing(seeds: range) -> Iterator[str]:
-    yield "| Samples | Preparation and teeth (ms) | With the free cantilever's fit (ms) |"
-    yield "|---|---|---|"
+    yield "| Samples | Zeroing, the free cantilever's fit and the teeth (ms) |"
+    yield "|---|---|"
     scene = Sawtooth(speed=2000, stage_noise_sd=0.45, wander=15)
     duration = scene.simulate(seeds[0]).time[-1]
     for samples in (2048, 200_000, 2_000_000, 20_000_000):
         recording = replace(scene, sample_rate=samples / duration).simulate(seeds[0])
-        work = partial(lambda raw: spa.find_teeth(prepare(raw)), recording)
-        repeats = max(2, 100_000 // samples)
-        with_probe = partial(lambda work: work()[0].trace.baseline.diffusion, work)
-        alone, whole = quickest(work, repeats), quickest(with_probe, repeats)
-        yield f"| {samples:,} | {alone:.1f} | {whole:.1f} |"
+        work = partial(
+            lambda raw: spa.find_teeth(prepare(raw))[0].trace.baseline.diffusion, recording
+        )
+        yield f"| {samples:,} | {quickest(work, max(2, 100_000 // samples)):.1f} |"
 
 
 def accuracy(seeds: range) -> Iterator[str]:
