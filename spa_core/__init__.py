@@ -58,7 +58,7 @@ from .population import (
 from .population.friction import ExcessFriction, excess_friction
 from .population.superposition import Superposition, superpose
 from .readers import InputFile, MappingNeeded, MissingValue, group_files, read
-from .trace import ORIGINS, Baseline, Origin, Source, ThermalRecording, Trace
+from .trace import ORIGINS, Baseline, Origin, Source, SpringlessTrace, ThermalRecording, Trace
 from .warm_up import warm_up
 from .work.simulate import WorkSample, simulate_work
 
@@ -97,6 +97,7 @@ __all__ = [
     "Screening",
     "ScreeningRules",
     "Source",
+    "SpringlessTrace",
     "StrideScan",
     "Superposition",
     "ThermalRecording",

@@ -170,12 +170,15 @@ class Trace:
             object.__setattr__(self, "origin", guess_origin(self.time_step))
         check_origin(self.origin)
 
-    def _check_scales(self) -> None:
+    def _check_spring(self) -> None:
         if not _SPRING_CONSTANTS[0] < self.spring_constant < _SPRING_CONSTANTS[1]:
             raise InputError(
                 f"{self.name}: the spring constant is {self.spring_constant:g}. "
                 "Give a positive number, in pN/nm."
             )
+
+    def _check_scales(self) -> None:
+        self._check_spring()
         # An engine's own files may well state a very cold run.
         if not (self.source.format and self.origin == "simulation" and self.temperature > 0):
             check_temperature(self.temperature, f"{self.name}: the temperature")
@@ -310,3 +313,32 @@ class ThermalRecording(Trace):
     @property
     def speed(self) -> float:
         return 0.0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SpringlessTrace(Trace):
+    """A force against one position, as a constraint pull records it. It has work, but no fit.
+
+    The position is both its `stage` and its `extension`, as if the spring were infinitely stiff.
+    """
+
+    recorded_force: Floats = field(repr=False)
+    extension: Floats = field(default=cast(Floats, None), repr=False)
+    spring_constant: float = np.inf
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "extension", self.stage)
+        super().__post_init__()
+        object.__setattr__(self, "recorded_force", self._checked_column("recorded_force"))
+
+    def _check_spring(self) -> None:
+        object.__setattr__(self, "spring_constant", np.inf)
+
+    def __getitem__(self, part: slice) -> "SpringlessTrace":
+        require(part, slice, "trace[...]")
+        force = self.recorded_force[part]
+        return replace(self, time=self.time[part], stage=self.stage[part], recorded_force=force)
+
+    @cached_property
+    def force(self) -> Floats:
+        return self.recorded_force

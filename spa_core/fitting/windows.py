@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints, kernel
 from ..curves.stage import denoise_stage
 from ..errors import InputError, require
 from ..instrument.instrument import Instrument
-from ..trace import ThermalRecording, Trace
+from ..trace import SpringlessTrace, ThermalRecording, Trace
 
 FEWEST_SAMPLES = 40
 # With the instrument known, only the force is left to find.
@@ -37,7 +37,7 @@ def max_windows(trace: Trace, stride: int = 1) -> int:
 
 def max_stride(trace: Trace) -> int:
     """The largest stride that `fit` takes."""
-    _refuse_thermal(require(trace, Trace, "max_stride"))
+    _require_spring_pull(require(trace, Trace, "max_stride"))
     start, stop = _moving_span(trace.stage)
     return int(np.clip((stop - start) // FEWEST_SAMPLES, 1, MOST_STRIDE))
 
@@ -57,17 +57,22 @@ def require_count(name: str, value: object, most: int, trace: Trace) -> int:
     return int(value)  # type: ignore[call-overload]
 
 
-def _refuse_thermal(trace: Trace) -> None:
+def _require_spring_pull(trace: Trace) -> None:
     if isinstance(trace, ThermalRecording):
         raise InputError(
             f"{trace.name}: it is a thermal recording, in which the stage does not move, so there "
             "is no pull to fit. It serves to measure the instrument."
         )
+    if isinstance(trace, SpringlessTrace):
+        raise InputError(
+            f"{trace.name}: no spring is known for this pull, so it has no fluctuations to fit and "
+            "gives no σ². Its work still counts towards a free energy."
+        )
 
 
 def moving_part(trace: Trace) -> Trace:
     """The pull proper: without a hold at either end, and with a smooth stage."""
-    _refuse_thermal(trace)
+    _require_spring_pull(trace)
     fewest = FEWEST_WITH_INSTRUMENT if trace.instrument else FEWEST_SAMPLES
     if len(trace) >= fewest:
         start, stop = _moving_span(trace.stage)
