@@ -155,9 +155,7 @@ class Trace:
     def __post_init__(self) -> None:
         for column in ("time", "stage", "extension"):
             object.__setattr__(self, column, self._checked_column(column))
-        for constant in ("spring_constant", "temperature"):
-            what = f"{self.name}: the {constant.replace('_', ' ')}"
-            object.__setattr__(self, constant, require_number(getattr(self, constant), what))
+        self._settle_number("temperature")
         require(self.source, Source, "Trace(source=...)")
         if self.baseline is not None:
             require(self.baseline, Baseline, "Trace(baseline=...)")
@@ -170,7 +168,12 @@ class Trace:
             object.__setattr__(self, "origin", guess_origin(self.time_step))
         check_origin(self.origin)
 
+    def _settle_number(self, constant: str) -> None:
+        what = f"{self.name}: the {constant.replace('_', ' ')}"
+        object.__setattr__(self, constant, require_number(getattr(self, constant), what))
+
     def _check_spring(self) -> None:
+        self._settle_number("spring_constant")
         if not _SPRING_CONSTANTS[0] < self.spring_constant < _SPRING_CONSTANTS[1]:
             raise InputError(
                 f"{self.name}: the spring constant is {self.spring_constant:g}. "
