@@ -1,11 +1,13 @@
 """Time each feature beside its peer, and write the table of docs/performance.md."""
 
 import argparse
+import os
 import secrets
 import sys
 from importlib import import_module
 from itertools import chain
 
+from . import first_release
 from .pages import hardware, write
 from .timing import table
 
@@ -18,7 +20,14 @@ def main() -> int:
         "--only", action="append", choices=PARTS, help="print only this part; may be repeated"
     )
     parser.add_argument("--seed", type=int, default=secrets.randbelow(2**31))
+    parser.add_argument(
+        "--first-release",
+        metavar="PYTHON",
+        type=os.path.abspath,
+        help="the interpreter of an environment in which commit 1af9c71 is installed",
+    )
     options = parser.parse_args()
+    first_release.python = options.first_release
     parts = (import_module(f".{name}", __package__) for name in options.only or PARTS)
     rows = list(chain.from_iterable(part.comparisons(options.seed) for part in parts))
     heading = f"## Timings\n\n`python -m benchmarks --seed {options.seed}` on {hardware()}.\n"

@@ -1,5 +1,6 @@
 """Timing two things side by side, and reporting how they compare with a target."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,13 +14,13 @@ class Comparison:
     peer: str
     ours: float
     theirs: float
-    """Both in seconds."""
+    """Both in seconds. Theirs is NaN if the peer is not installed."""
     at_most: float
     """The target for ours over theirs."""
 
     @property
     def met(self) -> bool:
-        return self.ours <= self.at_most * self.theirs
+        return math.isnan(self.theirs) or self.ours <= self.at_most * self.theirs
 
 
 def by_turns(stopwatches: Sequence[Callable[[], float]], rounds: int) -> list[float]:
@@ -28,9 +29,13 @@ def by_turns(stopwatches: Sequence[Callable[[], float]], rounds: int) -> list[fl
     return [median(column) for column in zip(*readings, strict=True)]
 
 
+def stopwatch_of(job: Callable[[], object]) -> Callable[[], float]:
+    return partial(timeit, job, "gc.enable()", number=1)
+
+
 def side_by_side(jobs: Sequence[Callable[[], object]], rounds: int) -> list[float]:
     """Each job's median time."""
-    return by_turns([partial(timeit, job, "gc.enable()", number=1) for job in jobs], rounds)
+    return by_turns([stopwatch_of(job) for job in jobs], rounds)
 
 
 def table(comparisons: Iterable[Comparison]) -> Iterator[str]:
@@ -39,6 +44,8 @@ def table(comparisons: Iterable[Comparison]) -> Iterator[str]:
         faster = row.at_most < 1
         result = _ratio(row.ours / row.theirs, faster) + ("" if row.met else " **(missed)**")
         cells = row.work, _time(row.ours), f"{row.peer}: {_time(row.theirs)}", result
+        if math.isnan(row.theirs):
+            cells = row.work, _time(row.ours), f"{row.peer}: not timed", "–"
         yield f"| {' | '.join([*cells, _ratio(row.at_most, faster)])} |"
 
 
