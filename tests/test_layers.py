@@ -11,9 +11,9 @@ ROOT = Path(__file__).parents[1]
 FOLDERS = {"spa_core": ROOT / "spa_core", "spa_lab": ROOT / "app"}
 # Lowest first. Each imports only those before it.
 ENGINE_LAYERS = [
-    *("units", "arrays", "errors", "blas", "thresholds", "times"),
+    *("units", "arrays", "errors", "blas", "thresholds", "times", "mixture"),
     *("recording", "instrument", "trace", "display", "synthetic", "curves", "readers"),
-    *("fitting", "work", "checks", "population", "kinetics", "warm_up", "__init__"),
+    *("fitting", "work", "checks", "energy", "population", "kinetics", "warm_up", "__init__"),
 ]
 APP_LAYERS = [
     *("__init__", "blas", "project", "project_file", "analysis", "content", "render", "export"),

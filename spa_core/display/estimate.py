@@ -18,7 +18,7 @@ class Estimate:
     low: float = -math.inf
     high: float = math.inf
     error: float = field(default=math.nan, kw_only=True)
-    """The standard error, where that is given in place of limits."""
+    """The standard error, which is printed where there are no limits."""
 
     @classmethod
     def of_noise(cls, value: float, low: float, high: float) -> "Estimate":
@@ -42,7 +42,7 @@ class Estimate:
                 "upper limit": f"≤ {unit.text(self.high)}",
                 "unknown": "unresolved",
             }[self.kind], ""
-        if math.isfinite(self.error):
+        if math.isfinite(self.error) and not math.isfinite(self.high - self.low):
             decimals = min(max(1 - math.floor(math.log10(max(unit(self.error), 1e-3))), 0), 3)
             both = f"{unit(self.value):,.{decimals}f} ± {unit(self.error):,.{decimals}f}"
             return f"{both} {unit.label}".replace("-", "−").strip(), ""

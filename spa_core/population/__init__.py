@@ -1,10 +1,11 @@
 """Many pulls together: their work, its noise budget, rare events and free energies."""
 
 from ..display import Estimate
+from ..energy.estimators import bennett, jarzynski, second_cumulant
 from .budget import NoiseBudget
 from .companion import Companion, read_companion
 from .density import DENSITY_METHODS
-from .free_energy import FreeEnergy, bennett, jarzynski, second_cumulant
+from .free_energy import FreeEnergy
 from .landscape import FirstPassage, Profile, first_passage, free_energy_profile
 from .outliers import Outlier
 from .overlay import QUANTITIES, Difference, PopulationQ, Quantity

@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from ..fitting.model import Model
+from ..mixture import Mixture, fit_mixture
 from .diffusion import log_diffusion_error
-from .mixture import Mixture, fit_mixture
 from .work_table import WorkTable
 
 DensityMethod = Literal["mixture", "paper", "gaussian", "kernel"]

@@ -4,17 +4,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import scipy
-from numpy.typing import ArrayLike
 
-from ..arrays import Floats, floats
+from ..arrays import Floats
 from ..blas import one_blas_thread
 from ..display import Estimate, Quantity, Statement, Tone, Units
-from ..errors import InputError
-from .mixture import Mixture
+from ..energy.estimators import (
+    FEWEST_FOR_ERROR,
+    bennett,
+    exponential_mean,
+    jarzynski,
+    second_cumulant,
+)
+from ..mixture import Mixture
 
 MOST_PULLS_NEEDED = 1e12
-FEWEST_FOR_ERROR = 5
-"""Fewer values say too little of their own spread to give an estimate an error."""
 # The bias, in kT, that `pulls_needed` aims below.
 _TOLERATED_BIAS = 1.0
 # By Markov's inequality, Jarzynski's estimate lies this many kT below the truth at most once in
@@ -76,54 +79,12 @@ class FreeEnergy:
         return self.statement.text(units or Units())
 
 
-def jarzynski(work: ArrayLike, thermal_energy: float) -> Estimate:
-    """−kT ln⟨e^(−W/kT)⟩. The error holds only where the bias is small."""
-    reduced = _reduced(work, thermal_energy)
-    factors = np.exp(reduced.min() - reduced)
-    error = factors.std() / factors.mean() / np.sqrt(reduced.size)
-    return _estimate(_exponential_mean(reduced), error, reduced.size, thermal_energy)
-
-
-def second_cumulant(work: ArrayLike, thermal_energy: float) -> Estimate:
-    """⟨W⟩ − ⟨(W − ⟨W⟩)²⟩/2kT, with the error that Gaussian work gives it."""
-    reduced = _reduced(work, thermal_energy)
-    count, variance = reduced.size, reduced.var()
-    error = _cumulant_error(variance, count)
-    return _estimate(reduced.mean() - variance / 2, error, count, thermal_energy)
-
-
 def _cumulant_error(variance: float, count: int) -> float:
     return float(np.sqrt(variance / count + variance**2 / (2 * (count - 1))))
 
 
-def _estimate(value: float, error: float, count: int, thermal_energy: float) -> Estimate:
-    error = error if count >= FEWEST_FOR_ERROR else np.nan
-    return Estimate(value=float(value * thermal_energy), error=float(error * thermal_energy))
-
-
 def _no_surer_than(estimate: Estimate, error: float) -> Estimate:
     return Estimate(value=estimate.value, error=float(np.maximum(estimate.error, error)))
-
-
-def bennett(work: ArrayLike, reverse_work: ArrayLike, thermal_energy: float) -> Estimate:
-    """Bennett's acceptance ratio, with the error of the maximum-likelihood estimate that it is."""
-    from scipy.optimize import brentq
-
-    forward, back = _reduced(work, thermal_energy, 1), -_reduced(reverse_work, thermal_energy, 1)
-    shift = np.log(forward.size / back.size)
-
-    def imbalance(change: float) -> float:
-        ahead = scipy.special.logsumexp(scipy.special.log_expit(change - forward - shift))
-        return ahead - scipy.special.logsumexp(scipy.special.log_expit(back + shift - change))
-
-    both = np.concatenate([forward, back])
-    value = brentq(imbalance, both.min() - 50, both.max() + 50, xtol=1e-12)
-    distance = both + shift - value
-    information = max(
-        (scipy.special.expit(distance) * scipy.special.expit(-distance)).sum(), 1e-300
-    )
-    error = np.sqrt(max(1 / information - 1 / forward.size - 1 / back.size, 0.0))
-    return _estimate(value, error, both.size, thermal_energy)
 
 
 class JarzynskiError:
@@ -202,7 +163,7 @@ def free_energy(
         kind, change = "Jarzynski", one_way
     else:
         margin = _MARKOV_MARGIN * kT - noise_bias
-        low = -_exponential_mean(reverse_work / kT) * kT - margin if two_way else -np.inf
+        low = -float(exponential_mean(reverse_work / kT)) * kT - margin if two_way else -np.inf
         kind, change = fault, Estimate(low=low, high=one_way.value + margin)
     statement = Statement(
         kind, {"change": Quantity(change, "pN·nm"), "fewest": str(FEWEST_FOR_ERROR)}
@@ -232,16 +193,3 @@ def free_energy(
         work=work,
         reverse_work=reverse_work,
     )
-
-
-def _exponential_mean(reduced: Floats) -> float:
-    return float(np.log(reduced.size) - scipy.special.logsumexp(-reduced))
-
-
-def _reduced(work: ArrayLike, thermal_energy: float, fewest: int = 2) -> Floats:
-    values = floats(work).ravel()
-    if values.size < fewest or not np.isfinite(values).all():
-        raise InputError(f"A free energy takes at least {fewest} finite work values. Add pulls.")
-    if not 0 < thermal_energy < np.inf:
-        raise InputError(f"kT cannot be {thermal_energy}. Give a positive number, in work's unit.")
-    return values / thermal_energy

@@ -11,11 +11,11 @@ import scipy
 
 from ..arrays import Floats
 from ..checks.transitions import find_transitions
+from ..energy.estimators import FEWEST_FOR_ERROR
 from ..errors import InputError, require, require_number
 from ..fitting.model import Model, engine_parts
 from ..units import Z_95
 from .diffusion import log_diffusion_error
-from .free_energy import FEWEST_FOR_ERROR
 from .protocol import Protocol
 
 # In kT: a pull that dissipates no more than this stayed near equilibrium.

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..fitting.model import Model
+from ..mixture import fit_mixture
 from .alignment import Alignment
 from .density import repeat_variances
 from .free_energy import FreeEnergy, free_energy
-from .mixture import fit_mixture
 from .work_table import WorkTable, work_between
 
 # As shares of the range: how far outside it a pull may begin, and how much of it one may miss.

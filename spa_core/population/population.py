@@ -16,13 +16,13 @@ from ..curves.chain import Chain, fit_chain
 from ..curves.polymer import PROTEIN, Polymer
 from ..errors import InputError, require, require_number
 from ..fitting.model import Model
+from ..mixture import Mixture
 from .alignment import AlignBy, Alignment, by_contour, by_stage, shares_stage
 from .budget import NoiseBudget, noise_budget
 from .density import DensityMethod, estimate_density
 from .diffusion import stride_factors
 from .free_energy import FreeEnergy
 from .landscape import vouchers
-from .mixture import Mixture
 from .outliers import Outlier, features_of, find_outliers
 from .overlay import (
     QUANTITIES,

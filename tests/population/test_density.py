@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import spa_core as spa
-from spa_core.population.mixture import fit_mixture
+from spa_core.mixture import fit_mixture
 
 
 @pytest.mark.parametrize(("apart", "most"), [(0, 0.55), (8, 0.55), (4, 1.2)])

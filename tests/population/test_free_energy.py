@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose
 from scipy import special
 
 import spa_core as spa
+from spa_core.mixture import Mixture
 from spa_core.population import bennett, jarzynski, second_cumulant
 from spa_core.population.free_energy import JarzynskiError
-from spa_core.population.mixture import Mixture
 from spa_core.synthetic import CASES
 from tests.population import ensembles as make
 

@@ -11,8 +11,8 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
-from ..blas import one_blas_thread
+from .arrays import Floats
+from .blas import one_blas_thread
 
 _MOST_MODES = 5
 # As shares of the scatter that noise does not explain: finest where one broad mode would lie.
