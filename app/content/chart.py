@@ -45,6 +45,8 @@ class Layer:
     style: Literal["", "dashed", "dotted", "triangle", "diamond", "hollow", "center", "right"] = ""
     hover: Mapping[str, str] = field(default_factory=dict)
     """Columns of `data` to show under the pointer, with their labels."""
+    lively: bool = False
+    """The page paints it on a second canvas, over the others, so that it can change alone."""
 
     @property
     def label(self) -> str:
@@ -96,6 +98,10 @@ def layer(name: str, shape: str, colour: str, *columns: ArrayLike, **look: Any) 
     }
     shade = {"alpha": theme.SHADE_ALPHA} if shape.endswith("strips") else {}
     return Layer(name, shape, colour, data, **{**usual.get(shape, shade), **look})
+
+
+def lively(*layers: Layer) -> list[Layer]:
+    return [each.but(lively=True) for each in layers]
 
 
 def band(name: str, colour: str, x: Floats, low: ArrayLike, high: ArrayLike, **look: Any) -> Layer:

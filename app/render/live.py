@@ -140,6 +140,7 @@ class LivePlot:
             selection_glyph=None,
             nonselection_glyph=None,
             muted_glyph=None,
+            level="overlay" if layer.lively else "glyph",
         )
         if layer.hover:
             tooltips = [(label, f"@{column}{{%.4g}}") for column, label in layer.hover.items()]

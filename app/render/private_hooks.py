@@ -5,24 +5,46 @@ at the minor versions with which those tests pass. The names `_esm`, `_styleshee
 and `_send_msg` are not hooks: Panel documents them for custom components.
 """
 
+import asyncio
 import socket
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import panel as pn
 from bokeh.core.serialization import Serializer
-from panel.util import edit_readonly
+from bokeh.server.views.ws import WSHandler
+from panel.io.document import dispatch_tornado
 
-# For each colour and font that it paints, BokehJS asks whether a CSS variable overrides it. We set
-# none, and asking takes a third of the time to lay out and paint a figure.
-SKIP_CSS_LOOKUPS = """
-const visuals = window.Bokeh.require?.("core/visuals/visual")
-if (visuals) visuals.VisualProperties.prototype._get_css_value = () => ""
-"""
-# BokehJS takes a button that is down for 0.3 s for a "press", which ends in no click and no drag.
-COUNT_SLOW_CLICKS = """
-const gestures = window.Bokeh.require?.("core/ui_gestures")
-if (gestures) gestures.UIGestures.press_threshold = 2 ** 30
+BOKEH_JS = """
+function change(module, name, members) {
+  const {prototype} = window.Bokeh.require(module)[name]
+  Object.defineProperties(prototype, Object.getOwnPropertyDescriptors(members(prototype)))
+}
+if (!window.Bokeh.isChanged) {
+  window.Bokeh.isChanged = true
+  // A button that is down for 0.3 s would count as a "press", which ends in no click and no drag.
+  window.Bokeh.require("core/ui_gestures").UIGestures.press_threshold = 2 ** 30
+  // For each colour and font, it would ask whether a CSS variable overrides it. We set none.
+  change("core/visuals/visual", "VisualProperties", () => ({_get_css_value: () => ""}))
+  // For each label, it would make the browser work out the page's styles.
+  change("models/plots/plot_canvas", "PlotView", (plain) => {
+    const {get} = Object.getOwnPropertyDescriptor(plain, "base_font_size")
+    return {get base_font_size() { return this.fontSize ??= get.call(this) }}
+  })
+  change("models/renderers/glyph_renderer", "GlyphRendererView", ({build_glyph_view}) => ({
+    // It would prepare each layer five times: plain, selected, unselected, muted and thinned.
+    async build_glyph_view(model) {
+      if (!this.glyph) return build_glyph_view.call(this, model)
+      const idle = ["set_base", "set_data", "set_visuals", "after_visuals", "map_data", "remove"]
+      return Object.assign(Object.create(this.glyph), ...idle.map((name) => ({[name]() {}})))
+    },
+    // Storing the points in view, which only legends read, would prepare it again at each paint.
+    _update_masked_indices() { return this.glyph.mask_data() },
+    // A layer on the upper canvas would spill over the axes.
+    get needs_clip() { return true },
+  }))
+}
 """
 _BROWSERS_OWN = ("dark_theme", "sidebar_open", "sidebar_width")
 
@@ -31,7 +53,8 @@ class _Inline(np.ndarray):
     pass
 
 
-Serializer.register(_Inline, lambda array, _: Serializer(deferred=False).encode(np.asarray(array)))
+_IN_MESSAGE = Serializer(deferred=False)
+Serializer.register(_Inline, lambda array, _: _IN_MESSAGE.encode(np.asarray(array)))
 
 
 def inline(array: np.ndarray) -> np.ndarray:
@@ -70,10 +93,21 @@ def tolerant(menu: Any) -> Any:
     return menu
 
 
-def ignore_busy_flag(page: Any) -> None:
+def drop_busy_flag() -> None:
     """Panel has one flag for the whole server, so any session's event would redraw every page."""
-    with edit_readonly(page):
-        page.busy = False
+    for name in ("_add_busy_event", "_remove_busy_event"):
+        setattr(pn.state, name, lambda event: None)
+
+
+def send_messages_whole() -> None:
+    """Bokeh locks the socket while it sends a message's frames one by one, and Panel would then
+    hold back its own messages for 10 ms or more."""
+
+    async def send(socket: Any, message: Any) -> None:
+        connection: Any = SimpleNamespace(_socket=socket)
+        await asyncio.gather(*dispatch_tornado(connection, msg=message), return_exceptions=True)
+
+    WSHandler.send_message = send  # type: ignore[method-assign, assignment]
 
 
 def seal(page: Any) -> None:

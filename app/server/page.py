@@ -14,7 +14,7 @@ from panel.io.state import set_curdoc
 from ..analysis.library import THERMAL
 from ..content import theme
 from ..demos.curves import opening_demos
-from ..render.private_hooks import ignore_busy_flag, seal
+from ..render.private_hooks import seal
 from ..session.jobs import Workers
 from ..session.state import State
 from ..ui.downloads import Courier
@@ -181,7 +181,7 @@ def build_page(state: State) -> pmui.Page:
     messages = Notes(state.dismiss, look="toast")
     state.param.watch(lambda event: messages.put(event.new), "messages")
     messages.put(state.messages)
-    page = pmui.Page(
+    return pmui.Page(
         title="SPA Lab",
         logo=_LOGO,
         favicon=_LOGO,
@@ -200,5 +200,3 @@ def build_page(state: State) -> pmui.Page:
         theme_config=theme.material_theme(),
         sx=_PAGE_STYLE,
     )
-    ignore_busy_flag(page)
-    return page

@@ -13,6 +13,7 @@ from functools import partial
 import panel as pn
 from bokeh.server.auth_provider import NullAuth
 from bokeh.server.server import Server
+from bokeh.settings import settings
 from panel.io.server import get_server
 from panel.viewable import Viewable
 from tornado.ioloop import PeriodicCallback
@@ -21,7 +22,7 @@ from tornado.routing import Rule
 from tornado.websocket import WebSocketClosedError
 
 from .. import blas
-from ..render.private_hooks import listeners, web_application
+from ..render.private_hooks import drop_busy_flag, listeners, send_messages_whole, web_application
 from ..session import heap
 from .access_rules import PrivateHeaders, access_rules
 from .engine_start import EngineStart
@@ -111,6 +112,10 @@ def serve(server: Server, options: ServerOptions, *, open_browser: bool) -> None
         logging.getLogger(logger).addFilter(_is_worth_logging)
     heap.prepare()
     blas.use_one_thread()
+    drop_busy_flag()
+    send_messages_whole()
+    # Panel probes for attributes at each update, and Bokeh would search for similar names.
+    settings.perform_error_diagnostics = False
     server.start()
     print(f"SPA Lab is at {url} (Ctrl+C stops it)")
     if options.certificate:

@@ -7,7 +7,6 @@ from typing import Any
 import param
 from panel.custom import Children, JSComponent
 
-from ..render.private_hooks import COUNT_SLOW_CLICKS, SKIP_CSS_LOOKUPS
 from .text import script, style
 
 
@@ -48,7 +47,7 @@ class Board(JSComponent):
     narrow = param.String(doc="The template that takes over where the columns get too narrow.")
     status = param.ClassSelector(class_=BoardStatus, default=BoardStatus(), allow_None=False)
 
-    _esm = SKIP_CSS_LOOKUPS + COUNT_SLOW_CLICKS + script("board")
+    _esm = script("board")
     _stylesheets = style("board")
 
     def __init__(self, template: str, cards: Mapping[str, Card]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import param
 from panel.custom import JSComponent
 
+from ..render.private_hooks import BOKEH_JS
 from .text import script, style
 
 
@@ -37,7 +38,8 @@ class HeaderTools(JSComponent):
     query = param.Dict(doc="Of the link to what is on screen; None for an argument not in it.")
     manual = param.String(default=(files("spa_lab") / "web" / "help.html").read_text("utf-8"))
 
-    _esm = script("header_tools")
+    # It is on the page before any figure.
+    _esm = BOKEH_JS + script("header_tools")
     _stylesheets = style("header_tools")
 
     def __init__(self, on_event: Callable[[dict[str, Any]], None]) -> None:

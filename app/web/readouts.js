@@ -1,7 +1,7 @@
 export function render({model}) {
   const list = element("dl")
   follow(model, ["items"], () => {
-    list.replaceChildren(...model.items.map(({label, value, detail, help}) => element(
+    redraw(list, ...model.items.map(({label, value, detail, help}) => element(
       "div", {title: help}, element("dt", {}, label), element("dd", {}, value),
       element("dd", {className: "detail", hidden: !detail}, detail),
     )))

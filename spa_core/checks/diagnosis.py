@@ -27,6 +27,7 @@ _EVIDENCE = 1e-3
 _COLOUR_LAGS = 5
 _BLOCKS_PER_WINDOW = 5
 _STRIDE_SCANS: WeakKeyDictionary[Trace, StrideScan] = WeakKeyDictionary()
+_TRANSITIONS: WeakKeyDictionary[object, dict[float, list[Transition]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -56,7 +57,7 @@ def assess(model: Model, test: QTest | None = None, alpha: float = 0.05) -> Asse
     require(model, Model, "assess")
     test = q_test(model) if test is None else require(test, QTest, "assess")
     rejected, passed = test.rejected(alpha), test.overall_p_value >= alpha
-    transitions = find_transitions(model, alpha)
+    transitions = _transitions(model, alpha)
     strides = _stride_scan(model.recording) if model.trace.origin == "simulation" else None
     causes = [
         *_scheme(model, rejected),
@@ -87,6 +88,14 @@ def assess(model: Model, test: QTest | None = None, alpha: float = 0.05) -> Asse
         transitions=transitions,
         stride_scan=strides,
     )
+
+
+def _transitions(model: Model, alpha: float) -> list[Transition]:
+    """They do not depend on the windows, and nor do the curves that a refit hands on."""
+    found = _TRANSITIONS.setdefault(engine_parts(model).curves, {})
+    if alpha not in found:
+        found[alpha] = find_transitions(model, alpha)
+    return list(found[alpha])
 
 
 def _stride_scan(recording: Trace) -> StrideScan:

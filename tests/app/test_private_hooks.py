@@ -1,7 +1,10 @@
 """Each hook does what the plain library does not. Those in JavaScript have browser tests."""
 
+import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import panel as pn
@@ -10,8 +13,11 @@ import pytest
 from bokeh.core.serialization import Serializer
 from bokeh.document import Document
 from bokeh.plotting import figure
-from panel.util import edit_readonly
+from bokeh.protocol import Protocol
+from bokeh.server.views.ws import WSHandler
+from tornado.locks import Lock
 from tornado.web import Application
+from tornado.websocket import WebSocketHandler
 
 from spa_lab.render import private_hooks as hooks
 from spa_lab.server.options import ServerOptions
@@ -58,14 +64,41 @@ def test_an_undelayed_widget_waits_for_nothing():
     assert delays == [50, 0]
 
 
-def test_a_page_ignores_the_busy_flag(monkeypatch):
-    plain, ours = pmui.Page(), pmui.Page()
-    hooks.ignore_busy_flag(ours)
-    with edit_readonly(pn.state):
-        pn.state.busy = True
-        seen = plain.busy, ours.busy
-        pn.state.busy = False
-    assert seen == (True, False)
+def test_an_event_raises_no_busy_flag(monkeypatch):
+    seen, slider = [], pmui.IntSlider(end=9)
+    slider.param.watch(lambda event: seen.append(pn.state.busy), "value")
+    monkeypatch.setattr(pn.state, "_schedule_busy_cleanup", lambda: None)
+    for name in ("_add_busy_event", "_remove_busy_event"):
+        monkeypatch.setattr(pn.state, name, getattr(type(pn.state), name).__get__(pn.state))
+    slider._process_events({"value": 1})
+    hooks.drop_busy_flag()
+    slider._process_events({"value": 2})
+    assert seen == [True, False]
+
+
+def test_a_message_is_written_whole_before_anything_else_runs(monkeypatch):
+    frames = []
+
+    def write(socket, frame, binary=False):
+        frames.append(frame)
+        return asyncio.sleep(0)
+
+    async def frames_at_first_pause():
+        frames.clear()
+        socket = object.__new__(WSHandler)
+        socket.write_lock, socket.ws_connection = Lock(), Mock(is_closing=lambda: False)
+        sending = asyncio.create_task(socket.send_message(Protocol().create("ACK")))
+        await asyncio.sleep(0)
+        written = len(frames)
+        await sending
+        return written
+
+    monkeypatch.setattr(WebSocketHandler, "write_message", write)
+    monkeypatch.setattr(WSHandler, "send_message", WSHandler.send_message)
+    with ThreadPoolExecutor(1) as thread:  # a browser test may have left a loop running on this one
+        assert thread.submit(asyncio.run, frames_at_first_pause()).result() == 1
+        hooks.send_messages_whole()
+        assert thread.submit(asyncio.run, frames_at_first_pause()).result() == 3
 
 
 def test_a_sealed_page_takes_only_its_frames_own_properties():

@@ -130,3 +130,29 @@ def test_bokeh_still_has_the_css_lookup_that_is_skipped(dashboard):
     assert dashboard.page.evaluate(f"{look}._get_css_value.length") == 0
     used = 'String(Bokeh.require("core/visuals/line").Line.prototype.get_line_color)'
     assert "_get_css_value" in dashboard.page.evaluate(used)
+
+
+def test_a_layer_is_prepared_once_and_the_windows_are_painted_alone(dashboard):
+    dashboard.slide("Windows M", 4)
+    dashboard.until(lambda: dashboard.rows("fit.force.windows") == 4)
+    seen = dashboard.page.evaluate(
+        """async () => {
+            const plot = Bokeh.index.find_one(Bokeh.documents[0].get_model_by_name("fit.force"))
+            const dots = plot.computed_renderer_views.find(
+                ({model}) => model.data_source?.name == "fit.force.windows")
+            await plot.ready
+            const counts = {set_visuals: 0, _paint_primary: 0, _paint_overlays: 0}
+            for (const name in counts) {
+                const owner = Object.getPrototypeOf(name in plot ? plot : dots.glyph)
+                const plain = owner[name]
+                owner[name] = function (...values) {
+                    counts[name] += 1
+                    return plain.apply(this, values)
+                }
+            }
+            await dots.update_data()
+            await plot.ready
+            return [Object.values(counts), dots.needs_clip, plot.base_font_size === plot.fontSize]
+        }"""
+    )
+    assert seen == [[1, 0, 1], True, True]

@@ -13,7 +13,7 @@ from spa_core.display import Units
 from ...analysis.decimation import Decimator, decimate, visible
 from ...analysis.library import THERMAL, Curve
 from .. import theme
-from ..chart import Axis, Chart, Layer, Limits, band, joined, layer, span
+from ..chart import Axis, Chart, Layer, Limits, band, joined, layer, lively, span
 from ..figure import TWO_COLUMNS
 from ..fit_results import FitResults
 from ..model_curves import model_curves
@@ -63,7 +63,7 @@ def curve(fit: FitResults, zoom: Limits | None) -> Chart:
 def faults(starts: Floats, ends: Floats, transitions: Floats) -> list[Layer]:
     """The rejected windows and the transitions."""
     return [
-        layer("rejected", "x_strips", theme.REJECTED, starts, ends, key=True, alpha=0.2),
+        *lively(layer("rejected", "x_strips", theme.REJECTED, starts, ends, key=True, alpha=0.2)),
         layer("transition", "uprights", theme.TRANSITION, transitions, key=True),
     ]
 

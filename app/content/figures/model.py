@@ -9,7 +9,7 @@ from spa_core.display import Units
 
 from ...analysis.decimation import decimate, visible
 from .. import notes, theme
-from ..chart import Axis, Chart, Layer, Limits, band, estimates, layer, span, without_flares
+from ..chart import Axis, Chart, Layer, Limits, band, estimates, layer, lively, span, without_flares
 from ..figure import TWO_COLUMNS, Plate
 from ..fit_results import FitResults
 from ..model_curves import ModelCurves, model_curves
@@ -78,7 +78,7 @@ def _curve(fit: FitResults, name: str) -> tuple[list[Layer], np.ndarray]:
 def _windows(fit: FitResults, label: str, values: np.ndarray) -> Layer:
     x = fit.units.length(fit.result.model.columns["extension"])
     dots = layer("windows", "points", theme.MODEL, x, values)
-    return dots.but(hover={"x": "extension", "y": label})
+    return dots.but(hover={"x": "extension", "y": label}, lively=True)
 
 
 @FIT.add(
@@ -168,9 +168,7 @@ def diffusion(fit: FitResults) -> Chart:
             size=1, style="dashed"
         ),
         *own,
-        limits,
-        _windows(fit, "σ²", value),
-        bounds.but(key=False),
+        *lively(limits, _windows(fit, "σ²", value), bounds.but(key=False)),
     ]
     typical = span(0, in_sight, value, bounds.data["y"], 1.1 * np.r_[probe[0], free_bound])[1]
     # One wide interval must not squash the curve.
@@ -213,4 +211,4 @@ def q_test(fit: FitResults) -> Chart:
     # The figure is low, and a marker at its edge would be cut in half.
     room = 0.08 * (high - low)
     caveat = notes.caveats(fit.result).get("q", "")
-    return _against_extension(fit, Axis("Q", (low - room, high + room)), layers, caveat)
+    return _against_extension(fit, Axis("Q", (low - room, high + room)), lively(*layers), caveat)
