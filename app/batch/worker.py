@@ -141,7 +141,8 @@ def _curve_result(job: Job, task: Task, index: int, trace: spa.Trace) -> CurveRe
         result.rows.append(row)
     if curve.status != THERMAL:
         result.rows[0]["pooled"] = _for_pooling(curve)
-    if curve.status not in ("miss", THERMAL) and not result.files:
+    springless = isinstance(trace, spa.SpringlessTrace)
+    if curve.status not in ("miss", THERMAL) and not (result.files or springless):
         cause = next(row["problem"] for row in result.rows if row.get("ends_in") != "adhesion")
         result.failure = f"No tooth could be fitted. {cause}"
     return result

@@ -182,12 +182,13 @@ class FitResults:
     def about_curve(self) -> dict[str, Any]:
         curve = self.analysis.curve
         trace, source = curve.trace, curve.trace.source
+        springless = isinstance(trace, spa.SpringlessTrace)
         return {
             "curve": trace.name,
             "curve_number": curve_index(curve) + 1,
             "source_file": " | ".join(source.files),
             "source_sha256": " | ".join(source.sha256),
-            "spring_constant": trace.spring_constant,
+            "spring_constant": None if springless else trace.spring_constant,
             "temperature": trace.temperature,
             "speed": (self.analysis.trace or trace).speed,
             "sample_rate": trace.sample_rate,

@@ -7,7 +7,6 @@ import spa_core as spa
 from spa_core.display import Units
 
 from ..analysis.analysis import Analysis, Result
-from ..analysis.library import THERMAL
 
 Tone = Literal["good", "info", "warning", "error"]
 
@@ -24,8 +23,8 @@ class Note:
 
 def verdict(analysis: Analysis) -> Note:
     if not analysis.result:
-        thermal = analysis.curve.status == THERMAL
-        return Note(text=analysis.problem, tone="info" if thermal else "warning")
+        never = isinstance(analysis.curve.trace, spa.ThermalRecording | spa.SpringlessTrace)
+        return Note(text=analysis.problem, tone="info" if never else "warning")
     return Note(text=analysis.result.assessment.verdict, tone=analysis.result.assessment.tone)
 
 

@@ -65,11 +65,11 @@ def curve_readouts(trace: spa.Trace, units: Units) -> list[Readout]:
         sampling = f"every {units.time.text(trace.time_step)}"
     else:
         sampling = f"at {Unit('kHz', 1e3).text(trace.sample_rate)}"
+    stiffness = "none known"
+    if not isinstance(trace, spa.SpringlessTrace):
+        stiffness = units.stiffness.text(trace.spring_constant) + assumed("spring_constant")
     return [
-        Readout(
-            "Spring constant",
-            units.stiffness.text(trace.spring_constant) + assumed("spring_constant"),
-        ),
+        Readout("Spring constant", stiffness),
         Readout("Temperature", f"{number(trace.temperature)} K{assumed('temperature')}"),
         Readout(
             "Speed",

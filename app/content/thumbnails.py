@@ -1,6 +1,6 @@
 """A curve as one tile of the contact sheet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -40,8 +40,8 @@ def common_reach(day: Day) -> float:
 
 def tile(curve: Curve, day: Day, reach: float) -> Tile:
     verdict, trace, peaks = day.verdicts[curve], curve.trace, curve.features.peaks
-    # Not `trace.force`, which would stay in memory for every curve that was ever in sight.
-    force = trace.spring_constant * (trace.stage - trace.extension)
+    # On a copy, or the force would stay in memory for every curve that was ever in sight.
+    force = replace(trace).force
     left = min(float(trace.extension.min()), 0.0) if curve.features.whole else 0.0
     right = 1.25 * max([reach, *(peak.extension for peak in peaks)])
     if curve.features.whole or not right:

@@ -5,7 +5,7 @@ from typing import Any
 
 import panel_material_ui as pmui
 
-from spa_core import InputError
+from spa_core import InputError, SpringlessTrace
 from spa_core.readers import check_temperature
 
 from ..analysis.library import Entry
@@ -18,7 +18,7 @@ from .import_form import origin_field
 def _constants(entry: Entry) -> dict[str, float | None]:
     trace = entry.curves[0].trace
     return {
-        "spring_constant": trace.spring_constant,
+        "spring_constant": None if isinstance(trace, SpringlessTrace) else trace.spring_constant,
         "temperature": trace.temperature,
         "sensitivity": trace.source.sensitivity,
     }

@@ -35,7 +35,7 @@ _CONSTANTS = {
     ),
     "speed": (
         "Pulling speed",
-        "Give this or the sampling rate.",
+        "Negative only for a reverse pull whose file does not show its direction.",
         {"nm/s": 1.0, "µm/s": 1e3, "nm/ps": 1e12, "nm/ns": 1e9, "Å/ps": 1e11, "Å/ns": 1e8},
     ),
     "sample_rate": (
@@ -189,7 +189,7 @@ class ConstantForm:
 
     def ask_for(self, names: set[str]) -> None:
         """Show these, the temperature, and whatever has a value already."""
-        names = names | {"temperature"} | ({"sample_rate"} if "speed" in names else set())
+        names = names | {"temperature"}
         self._origin.visible = "origin" in names or bool(self._origin.value)
         for name, widgets in self._rows.items():
             widgets.visible = name in names or bool(widgets[0].value)
@@ -199,7 +199,8 @@ class ConstantForm:
         values: dict[str, Any] = {"origin": self._origin.value or None}
         for name, (amount, unit) in self._rows.items():
             text, size, exact = self._shown[name]
-            number, untouched = amount.positive(), (amount.value, unit.value) == (text, size)
+            number = amount.number() if name == "speed" else amount.positive()
+            untouched = (amount.value, unit.value) == (text, size)
             values[name] = exact if untouched else number and number * unit.value
         if values["temperature"]:
             check_temperature(values["temperature"])

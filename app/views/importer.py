@@ -107,7 +107,7 @@ class ImportView(View[None]):
             # An earlier answer for this shape is offered, but never used unasked.
             options = self._answers.get(shape_of(entry), options)
         self._preview = question.preview if question else None
-        self._missing = set(error.names) if isinstance(error, MissingValue) else set()
+        self._missing = _asked_by(error)
         text = in_the_forms_words(error) if error else f"{entry.upload.name}: change your answers."
         self._question.put([Note(text=text, tone="error" if entry.status == "refused" else "info")])
         asks = isinstance(error, MissingValue | MappingNeeded)
@@ -146,6 +146,7 @@ class ImportView(View[None]):
         mapping = self._columns.mapping()
         lacks = {
             "speed": not mapping["time"],
+            "sample_rate": not mapping["time"],
             "sensitivity": (mapping["deflection"] or {}).get("unit") in ("V", "mV"),
         }
         lacking = {name for name, is_lacking in lacks.items() if is_lacking}
@@ -201,7 +202,7 @@ class ImportView(View[None]):
         """An answer that does not open this file is given to no other."""
         self.state.messages = ()
         if isinstance(outcome, MissingValue):
-            self._missing |= set(outcome.names)
+            self._missing |= _asked_by(outcome)
             self._show_choice()
         if isinstance(outcome, InputError):
             self.state.tell(in_the_forms_words(outcome))
@@ -217,6 +218,12 @@ class ImportView(View[None]):
     def _discard(self) -> None:
         if self._entry:
             self.state.remove([self._entry.upload.key])
+
+
+def _asked_by(error: InputError | None) -> set[str]:
+    if not isinstance(error, MissingValue):
+        return set()
+    return {*error.names, "sample_rate"} if error.rate_serves else set(error.names)
 
 
 def _column(

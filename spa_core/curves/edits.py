@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import InputError, require, require_number
 from ..times import moment
-from ..trace import Trace
+from ..trace import SpringlessTrace, Trace
 from .retract import Retract
 
 TimeRange = tuple[float, float]
@@ -72,6 +72,8 @@ class CurveEdits:
             return trace
         stage = trace.stage - self.contact
         force = trace.force - self.force_offset - self.tilt * stage
+        if isinstance(trace, SpringlessTrace):
+            return replace(trace, stage=stage, recorded_force=force)
         trace = replace(trace, stage=stage, extension=stage - force / trace.spring_constant)
         if not isinstance(trace, Retract):
             return trace

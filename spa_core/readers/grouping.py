@@ -15,7 +15,7 @@ from .md.inputs.recognition import SOURCED, called_for
 from .md.restarts import chain_restarts
 from .md.xvg import output_kind, run_name
 from .registry import Known, identify
-from .tables import delimited
+from .tables import delimited, numpy_files
 
 _SIMULATIONS = (
     gromacs.FORMAT,
@@ -122,6 +122,8 @@ def _without_by_products(runs: list[Run], pulls: list[Run]) -> list[Run]:
         if run.format is delimited.FORMAT:
             in_force_field = file.folder.suffix == ".ff" or file.folder.name == "toppar"
             return not (in_force_field or (file.folder in folders and is_by_product(head_of(file))))
+        if run.format is numpy_files.FORMAT and file.folder in folders:
+            return numpy_files.may_hold_a_pull(file)
         return run.format is not namd.FORMAT
 
     return list(filter(is_wanted, runs))

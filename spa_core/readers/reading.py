@@ -41,6 +41,7 @@ def read(
     `spring_constant` (pN/nm), `temperature` (K) and `sensitivity` (nm/V) replace the file's values.
     A new spring constant rescales a force that came from a deflection, but not one given in force
     units. `speed` (nm/s) or `sample_rate` (Hz) times a file that has no clock of its own.
+    GROMACS forces that come alone need `speed`, which is negative for a reverse pull.
     `origin` ("afm", "tweezers" or "simulation") says what made a table; other formats know theirs.
     `columns` maps a table's columns, as in `{"force": {"column": 2, "unit": "nN", "sign": -1}}`,
     or lists them in order, as in `["time_s", "stage_nm", "force_pN"]`.

@@ -126,7 +126,7 @@ REFUSED = {
     "not a distance": "plumed/scaled plumed/square plumed/custom plumed/coordination colvars/exp "
     "colvars/coordnum colvars/vec amber/angle amber/torsion amber/natural amber/smd_angle "
     "amber/smd_cos",
-    "two-sided spring on a distance": "gromacs/constraint gromacs/constforce gromacs/flat "
+    "two-sided spring on a distance": "gromacs/constforce gromacs/flat "
     "gromacs/dihedral gromacs/transformation",
     "constant changes": "gromacs/kBgrow plumed/growing colvars/changek amber/smd_harm",
     "one-sided": "plumed/upper plumed/lower",

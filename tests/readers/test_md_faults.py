@@ -58,12 +58,17 @@ def test_the_right_values(case, answers, right):
         ("plumed_one_sided", "one-sided"),
         ("plumed_angle", "angle"),
         ("gromacs_angle_no_mdp", "angle"),
-        ("gromacs5_constraint", "constraint pulling"),
     ],
 )
 def test_refusals(case, cause):
     with pytest.raises(spa.InputError, match=cause):
         spa.read(FAULTS / case)
+
+
+def test_an_old_constraint_is_not_taken_for_a_spring():
+    (trace,) = spa.read(FAULTS / "gromacs5_constraint")
+    assert isinstance(trace, spa.SpringlessTrace)
+    assert (trace.stage[0], trace.speed) == pytest.approx((2, 1e10))
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ QUESTIONS = {
     "nanosurf_spectroscopy.nid": (spa.InputError, "no known format", None),
     "34_2013_05_19_02_34_37.tdms": (spa.MappingNeeded, "Untitled 11", None),
     "ubq_ww_pcf.log": (spa.InputError, "constant-force", None),
-    "constraint_pullf.xvg": (spa.InputError, "forces only", None),
+    "constraint_pullf.xvg": (spa.MissingValue, "forces only", {"speed": 1e9}),
     "plumed_no_kappa.colvar": (spa.MissingValue, "spring", {"spring_constant": 166.054}),
     "test.colvars.traj": (
         spa.MappingNeeded,

@@ -7,7 +7,7 @@ import numpy as np
 from ...arrays import Floats
 from ...curves import prepare_retract
 from ...errors import InputError
-from ...trace import LARGEST_VALUE, Origin, Source, Trace, guess_origin
+from ...trace import LARGEST_VALUE, Origin, Source, SpringlessTrace, Trace, guess_origin
 from ...units import ROOM_TEMPERATURE
 from .clock import even_time
 from .limits import MAX_SAMPLES, check_limit
@@ -37,6 +37,11 @@ def missing_constants(pull: RawPull, given: Constants) -> tuple[str, ...]:
 
 def calibrate(pull: RawPull, given: Constants) -> tuple[Floats, Floats, Constants]:
     """The stage in nm, the force in pN and the constants, with the user's values applied."""
+    if given.speed and given.speed < 0 and not pull.simulated:
+        raise InputError(
+            f"{pull.name}: the speed is {given.speed:g}, but this file shows its own direction. "
+            "Give a positive number."
+        )
     if names := missing_constants(pull, given):
         words = ", nor ".join(_WORDS[name] for name in names)
         raise MissingValue(
@@ -95,6 +100,8 @@ def _forces(pull: RawPull, given: Constants) -> tuple[Floats, Floats, Constants]
 
 
 def build_trace(pull: RawPull, given: Constants, source: Source) -> Trace:
+    if pull.springless:
+        return _springless_trace(pull, given, source)
     stage, force, known = calibrate(pull, given)
     assert known.spring_constant
     _check_signals(pull, stage, force)
@@ -145,6 +152,32 @@ def build_trace(pull: RawPull, given: Constants, source: Source) -> Trace:
         name=pull.name,
         origin=origin,
         source=source,
+    )
+
+
+def _springless_trace(pull: RawPull, given: Constants, source: Source) -> SpringlessTrace:
+    assert pull.stage is not None
+    assert pull.force is not None
+    _check_signals(pull, pull.stage, pull.force)
+    temperature = given.temperature or pull.stated.temperature
+    # The speed is stated where the reader has built the stage from it.
+    notes = _unused(pull, replace(given, speed=None) if pull.stated.speed else given, pull.stated)
+    if given.spring_constant:
+        notes += ("No spring is known for this pull, so the spring constant given was not used.",)
+    return SpringlessTrace(
+        time=_time(pull, pull.stage, given),
+        stage=pull.stage,
+        recorded_force=pull.force,
+        temperature=temperature or SIMULATION_TEMPERATURE,
+        name=pull.name,
+        origin="simulation",
+        source=replace(
+            source,
+            assumed=frozenset() if temperature else frozenset({"temperature"}),
+            averaged=pull.averaged,
+            notes=pull.notes + notes,
+            stated_origin=pull.stated.origin,
+        ),
     )
 
 
@@ -206,7 +239,7 @@ def _time(pull: RawPull, stage: Floats, given: Constants) -> Floats:
     if not rate:
         speed = given.speed or pull.stated.speed
         assert speed
-        rate = speed / _distance_per_sample(pull, stage)
+        rate = abs(speed) / _distance_per_sample(pull, stage)
     return np.arange(stage.size) / rate
 
 

@@ -35,14 +35,18 @@ class Question(InputError):
 class MissingValue(Question):
     """The file lacks constants. `names` are the keywords of `read` that supply them.
 
-    Where "speed" is named, `sample_rate` answers it as well.
+    Where "speed" is named, `sample_rate` answers it as well if `rate_serves`.
     """
 
-    def __init__(self, cause: str, names: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self, cause: str, names: tuple[str, ...] = (), *, rate_serves: bool = True
+    ) -> None:
         super().__init__(cause)
         self.names = names
+        self.rate_serves = rate_serves and "speed" in names
         if names:
-            self.remedy = f"Give {' and '.join(names)}.".replace("speed", "speed (or sample_rate)")
+            speed = "speed (or sample_rate)" if rate_serves else "speed"
+            self.remedy = f"Give {' and '.join(names)}.".replace("speed", speed)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

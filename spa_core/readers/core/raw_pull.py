@@ -38,7 +38,8 @@ class Options:
             if value is None or name == "origin":
                 continue
             what = f"The {name.replace('_', ' ')}"
-            if require_number(value, what) <= 0:
+            # A negative speed marks a reverse pull, for files that do not show their direction.
+            if (number := require_number(value, what)) == 0 or (number < 0 and name != "speed"):
                 raise InputError(f"{what} is {value}. Give a positive number.")
         if self.given.temperature:
             check_temperature(self.given.temperature)
@@ -72,6 +73,8 @@ class RawPull:
     stated: Constants = Constants()
     simulated: bool = False
     """From an MD engine, whose spring constant is exact."""
+    springless: bool = False
+    """A stage and a force with no spring between them, or none that is known."""
     thermal: bool = False
     """The stage stands still and nothing is attached."""
     frequency: Floats | None = None

@@ -10,19 +10,14 @@ from ...errors import InputError
 from ...units import KJ_PER_MOL, PICOSECOND
 from ..core.build import check_length
 from ..core.files import InputFile, base_name
+from ..core.questions import MissingValue
 from ..core.raw_pull import Constants, Format, Options, RawPull, Settings
+from .gromacs_constraints import constraint_pull, forces_alone, is_constraint
 from .gromacs_springs import Pulled, fitted_spring, from_both, from_one, from_unlike
 from .inputs.mdp import Mdp
 from .inputs.texts import is_on, or_none, texts
 from .readings import Mismatch, Reading, mismatch, settle, untimed
-from .springs import (
-    TAKEN_AS_DISTANCE,
-    Spring,
-    moving,
-    not_a_distance,
-    spring_pull,
-    stiffness_changes,
-)
+from .springs import TAKEN_AS_DISTANCE, never_moves, not_a_distance, spring_pull, stiffness_changes
 from .xvg import Output, output_kind, read_output, run_name
 
 
@@ -50,6 +45,48 @@ def _reading(
     mdp: Mdp | None,
 ) -> Reading:
     positions, forces = _marked(positions, "x", mdp), _marked(forces, "f", mdp)
+    runs = [
+        Pulled(file=file, label=label, positions=positions, forces=forces, mdp=mdp)
+        for label in _labels(file, positions, forces, mdp)
+    ]
+    if forces and not (positions or mdp):
+        pulls = {"1": forces_alone(file, forces, given)}
+    else:
+        pulls = _steered(runs, given)
+    notes = []
+    if len(pulls) < len(runs):
+        notes.append("Pull coordinates that do not steer a distance were left out.")
+    if not (mdp or any(output and output.has_header for output in (positions, forces))):
+        notes.append(TAKEN_AS_DISTANCE)
+    named = [
+        replace(
+            pull, name=f"{name} #{label}" if len(pulls) > 1 else name, notes=(*pull.notes, *notes)
+        )
+        for label, pull in pulls.items()
+    ]
+    return Reading(pulls=named, hosts=[mdp.host] if mdp else [])
+
+
+def _steered(runs: list[Pulled], given: Constants) -> dict[str, RawPull]:
+    """The coordinates that a spring or a constraint moves, by their labels."""
+    pulls, refusals = {}, []
+    for run in runs:
+        try:
+            if pull := constraint_pull(run) if is_constraint(run) else _spring_pull(run, given):
+                pulls[run.label] = pull
+        except (Mismatch, MissingValue):
+            raise
+        except InputError as refusal:
+            refusals.append(refusal)
+    if not pulls:
+        # A transformation comes after the coordinates that it is made of.
+        raise refusals[-1] if refusals else never_moves(runs[0].file)
+    return pulls
+
+
+def _spring_pull(run: Pulled, given: Constants) -> RawPull | None:
+    """None if the spring's target stands still."""
+    positions, forces = run.positions, run.forces
     output, method, notes = positions or forces, from_one, []
     timed_by_user = False
     if positions and forces:
@@ -57,50 +94,30 @@ def _reading(
         if positions.averaged == forces.averaged and (same_rows or not forces.averaged):
             notes += _cut_short(positions, forces)
             time = np.intersect1d(positions.time, forces.time)
-            check_length(file, time.size)
-            positions, forces = positions.at(time), forces.at(time)
-            output, method = positions, from_both
+            check_length(run.file, time.size)
+            run = replace(run, positions=positions.at(time), forces=forces.at(time))
+            output, method = run.positions, from_both
         else:
             output = forces if positions.averaged and not forces.averaged else positions
             method = partial(from_unlike, given=given, use_positions=output is positions)
-            timed_by_user = not mdp
+            timed_by_user = not run.mdp
             notes += _unlike(output, positions, forces)
     assert output
-    labels = _labels(file, positions, forces, mdp)
-    springs: dict[str, Spring] = {}
-    refusals = []
-    for label in labels:
-        run = Pulled(file=file, label=label, positions=positions, forces=forces, mdp=mdp)
-        try:
-            _check_kind(run, has_both=method is from_both)
-            springs[f"#{label}"] = method(run)
-        except Mismatch:
-            raise
-        except InputError as refusal:
-            refusals.append(refusal)
-    if refusals and not any(spring.moves for spring in springs.values()):
-        raise refusals[-1]  # a transformation comes after the coordinates that it is made of
-    steered = moving(file, springs, name)
-    if len(steered) < len(labels):
-        notes.append("Pull coordinates that are not moving distance springs were left out.")
-    moved = [label[1:] for label, spring in springs.items() if spring.moves]
-    if not positions and mdp and any(mdp.coordinate(n).adds_first_position for n in moved):
+    _check_kind(run, has_both=method is from_both)
+    if not (spring := method(run)).moves:
+        return None
+    if not positions and run.stated and run.stated.adds_first_position:
         notes.append("Without the position file, extension is measured from its starting value.")
-    if not (mdp or output.has_header):
-        notes.append(TAKEN_AS_DISTANCE)
-    pulls = []
-    for title, spring in steered.items():
-        pull = spring_pull(
-            title,
-            spring,
-            output.series,
-            length=1,
-            energy=KJ_PER_MOL,
-            time=output.time * PICOSECOND,
-            notes=tuple(notes),
-        )
-        pulls.append(replace(untimed(pull) if timed_by_user else pull, averaged=output.averaged))
-    return Reading(pulls=pulls, hosts=[mdp.host] if mdp else [])
+    pull = spring_pull(
+        run.file,
+        spring,
+        output.series,
+        length=1,
+        energy=KJ_PER_MOL,
+        time=output.time * PICOSECOND,
+        notes=tuple(notes),
+    )
+    return replace(untimed(pull) if timed_by_user else pull, averaged=output.averaged)
 
 
 def _cut_short(positions: Output, forces: Output) -> list[str]:
@@ -153,12 +170,13 @@ def _labels(
 def _check_kind(run: Pulled, *, has_both: bool) -> None:
     if not (stated := run.stated):
         return
-    if has_both and stated.kind in ("constraint", "constant-force") and fitted_spring(run):
+    if has_both and stated.kind == "constant-force" and fitted_spring(run):
         raise mismatch(run.file, f"its forces are a spring's, not those of {stated.kind} pulling")
     if stated.kind != "umbrella" or stated.is_angle or stated.geometry == "transformation":
         raise InputError(
             f"{run.file}: this is {stated.kind} pulling with {stated.geometry} geometry, and the "
-            "model needs a two-sided spring on a distance. Use umbrella pulling along a distance."
+            "analysis needs a two-sided spring on a distance, or a constraint on one. Use umbrella "
+            "or constraint pulling along a distance."
         )
     if stated.stiffness_changes:
         raise stiffness_changes(run.file)

@@ -108,7 +108,7 @@ def from_one(run: Pulled) -> Spring:
     assert output
     stiffness = stated.stiffness if stated else None
     if run.mdp:
-        _check_interval(run, output)
+        check_interval(run, output)
     if position is not None and (target := output.column(f"{run.label} ref")) is not None:
         if stated and stated.rate is not None and not output.averaged:
             stage = target[0] + stated.rate * (output.time - output.time[0])
@@ -126,13 +126,13 @@ def from_one(run: Pulled) -> Spring:
         return Spring(stage=stage, extension=position, stiffness=stiffness)
     if stage is None or run.force is None or not stiffness:
         raise PartMissing(
-            f"{run.file}: it holds forces only, with no positions. Open it together with its "
-            "pullx.xvg or its .mdp. Constraint pulling has no spring and cannot be analysed."
+            f"{run.file}: it holds forces only, and its .mdp does not give the spring in numbers. "
+            "Open it together with its pullx.xvg, or with the .mdp that the run used."
         )
     return Spring(stage=stage, extension=stage - run.force / stiffness, stiffness=stiffness)
 
 
-def _check_interval(run: Pulled, output: Output) -> None:
+def check_interval(run: Pulled, output: Output) -> None:
     """Rows may have been thinned out, but not put in."""
     assert run.mdp
     every = run.mdp.number("pull-nstxout" if run.positions else "pull-nstfout")
@@ -214,10 +214,11 @@ def _given_target(
             f"{run.file}: only one of its two files is averaged, so without the .mdp they tell "
             "neither the spring constant nor the pulling speed.",
             ("spring_constant", "speed"),
+            rate_serves=False,
         )
     time = run.positions.time
     if time[0] or run.forces.time[0]:
         return None
     roughly = position + np.interp(time, run.forces.time, force) / stiffness
     sense = np.sign(np.polyfit(time, roughly, 1)[0])
-    return roughly[0] + sense * speed * PICOSECOND * time
+    return roughly[0] + sense * abs(speed) * PICOSECOND * time

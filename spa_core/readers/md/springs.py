@@ -138,11 +138,14 @@ def moving(file: str, springs: dict[str, Spring], name: str) -> dict[str, Spring
     """The springs whose target moves, under the names of their traces."""
     steered = {label: spring for label, spring in springs.items() if spring.moves}
     if not steered:
-        raise UnknownFormat(
-            f"{file}: the spring's target never moves, as in an umbrella window. "
-            "Use a constant-velocity pull."
-        )
+        raise never_moves(file)
     return {name if len(steered) == 1 else f"{name} {label}": s for label, s in steered.items()}
+
+
+def never_moves(file: str) -> UnknownFormat:
+    return UnknownFormat(
+        f"{file}: the target never moves, as in an umbrella window. Use a constant-velocity pull."
+    )
 
 
 def not_a_distance(file: str) -> InputError:

@@ -8,10 +8,11 @@ import numpy as np
 
 from ...errors import InputError
 from ..core.archives import Archive
-from ..core.files import InputFile
+from ..core.files import File, InputFile
 from ..core.limits import MAX_VALUES, check_limit
 from ..core.raw_pull import Format, Options, RawPull, Settings
 from .channels import Channel, describe
+from .headings import parse_heading
 from .joining import read_channels
 
 _MAGIC = b"\x93NUMPY"
@@ -42,6 +43,14 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
     note = describe(arrays)
     channels = [Channel(name=name, values=values, note=note) for name, values in arrays.items()]
     return read_channels(file.name, channels, options)
+
+
+def may_hold_a_pull(file: File) -> bool:
+    """An .npz names its arrays, and an analysis names none of them like a pull's signals."""
+    if file.head.startswith(_MAGIC):
+        return True
+    roles = {parse_heading(name[:-4]).role for name in Archive(file.load()).members}
+    return bool(roles & {"force", "deflection", "extension"})
 
 
 FORMAT = Format(
