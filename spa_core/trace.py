@@ -122,6 +122,10 @@ class Source:
     """The file's own values, whatever the user gave."""
     from_deflection: bool = False
     """The force is a deflection times the spring constant, so a new one rescales it."""
+    has_clock: bool = True
+    """False if nothing timed the rows. The trace's times are then their numbers."""
+    altered_noise: str = ""
+    """Why the fluctuations are not those of the probe, and so give no σ²; empty if they are."""
 
     def warned(self, text: str) -> "Source":
         return replace(self, notes=(*self.notes, text), warnings=(*self.warnings, text))
@@ -262,12 +266,17 @@ class Trace:
         return "smd" if self.origin == "simulation" else "afm"
 
     @property
+    def has_clock(self) -> bool:
+        """Without one, `time` counts samples, and `speed` is in nm per sample."""
+        return self.source.has_clock
+
+    @property
     def time_step(self) -> float:
         return float(self.time[-1] - self.time[0]) / (len(self) - 1)
 
     @property
     def sample_rate(self) -> float:
-        return 1 / self.time_step
+        return 1 / self.time_step if self.has_clock else np.nan
 
     @property
     def speed(self) -> float:

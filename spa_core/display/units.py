@@ -94,9 +94,10 @@ def units_for(trace: Trace, *, md_length: str = "nm", energy: str = "auto") -> U
         "kJ/mol": units.KJ_PER_MOL,
     }
     length = md_length if simulated else "nm"
+    time = Unit("ps", units.PICOSECOND) if simulated else Unit("s")
     return Units(
         length=Unit(length, LENGTH_UNITS[length]),
-        time=Unit("ps", units.PICOSECOND) if simulated else Unit("s"),
+        time=time if trace.has_clock else Unit("sample"),
         energy=Unit(energy, energies[energy]),
     )
 

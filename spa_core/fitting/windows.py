@@ -63,6 +63,20 @@ def _require_spring_pull(trace: Trace) -> None:
             f"{trace.name}: it is a thermal recording, in which the stage does not move, so there "
             "is no pull to fit. It serves to measure the instrument."
         )
+    if trace.source.altered_noise:
+        raise InputError(
+            f"{trace.name}: it gives no σ², since {trace.source.altered_noise}. "
+            "Its forces and its work can still be used."
+        )
+    lacks_spring = isinstance(trace, SpringlessTrace) and trace.origin == "tweezers"
+    if lacks_spring or not trace.has_clock:
+        lacking = ["the trap's stiffness"] * lacks_spring
+        lacking += ["the sampling rate"] * (not trace.has_clock)
+        raise InputError(
+            f"{trace.name}: σ² needs {' and '.join(lacking)}, which the file does not state. "
+            f"Give {'them' if len(lacking) > 1 else 'it'} to fit this pull. "
+            "Its forces and its work can be used as they are."
+        )
     if isinstance(trace, SpringlessTrace):
         raise InputError(
             f"{trace.name}: no spring is known for this pull, so it has no fluctuations to fit and "

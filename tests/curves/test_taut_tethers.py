@@ -70,7 +70,7 @@ def test_a_file_keeps_its_force_and_its_work(shared_data):
     assert [trace.force[:50].mean(), trace.force[-5:].mean()] == pytest.approx([0.2, 16.2], abs=0.3)
     work = np.trapezoid(trace.force, trace.stage) / trace.thermal_energy
     assert work == pytest.approx(204, rel=0.01)
-    assert "No free baseline" in trace.source.notes[-1]
+    assert "nothing was zeroed" in trace.source.notes[-1]
 
 
 def test_a_real_rna_tether(shared_data):

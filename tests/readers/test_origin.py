@@ -39,7 +39,8 @@ def test_a_table_is_what_the_user_says():
     curve = samples.upload(samples.clean_text())
     (guessed,), (chosen,) = spa.read(curve), spa.read(curve, origin="tweezers")
     assert (guessed.origin, chosen.origin, chosen.kind) == ("afm", "tweezers", "afm")
-    assert np.array_equal(guessed.force, chosen.force)
+    assert guessed.baseline
+    assert chosen.baseline is None
 
 
 def test_an_instruments_format_is_not_overruled():

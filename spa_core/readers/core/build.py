@@ -7,12 +7,14 @@ import numpy as np
 from ...arrays import Floats
 from ...curves import prepare_retract
 from ...errors import InputError
+from ...instrument.free_motion import FreeMotion
+from ...instrument.instrument import Instrument
 from ...trace import LARGEST_VALUE, Origin, Source, SpringlessTrace, Trace, guess_origin
 from ...units import ROOM_TEMPERATURE
 from .clock import even_time
 from .limits import MAX_SAMPLES, check_limit
 from .questions import MissingValue
-from .raw_pull import Constants, RawPull, refuse_blank_stretch
+from .raw_pull import Constants, RawPull, position_of, refuse_blank_stretch
 from .stiffness import Doubt, doubt_about
 from .thermal import thermal_recording
 
@@ -26,11 +28,13 @@ _WORDS = {
 
 
 def missing_constants(pull: RawPull, given: Constants) -> tuple[str, ...]:
-    known = _merged(pull.stated, given)
+    known = merged(pull.stated, given)
+    needs_spring = pull.force is None or pull.thermal or not pull.trapped
+    needs_clock = not (pull.thermal or pull.trapped)
     lacks = {
-        "spring_constant": not known.spring_constant,
+        "spring_constant": needs_spring and not known.spring_constant,
         "sensitivity": pull.volts is not None and not known.sensitivity,
-        "speed": pull.time is None and not (pull.thermal or known.speed or known.sample_rate),
+        "speed": needs_clock and pull.time is None and not (known.speed or known.sample_rate),
     }
     return tuple(name for name, lacking in lacks.items() if lacking)
 
@@ -56,7 +60,8 @@ def calibrate(pull: RawPull, given: Constants) -> tuple[Floats, Floats, Constant
 
 def origin_of(pull: RawPull, given: Constants, time_step: float) -> Origin:
     """A format that knows its origin is believed. Only for a bare table is it chosen or guessed."""
-    return pull.stated.origin or given.origin or guess_origin(time_step)
+    guess = "tweezers" if pull.trapped else guess_origin(time_step)
+    return pull.stated.origin or given.origin or guess
 
 
 def _doubt(pull: RawPull, given: Constants, force: Floats) -> Doubt | None:
@@ -70,9 +75,11 @@ def _doubt(pull: RawPull, given: Constants, force: Floats) -> Doubt | None:
 
 
 def _forces(pull: RawPull, given: Constants) -> tuple[Floats, Floats, Constants]:
-    known = _merged(pull.stated, given)
+    known = merged(pull.stated, given)
     stiffness, stated = known.spring_constant, pull.stated
-    assert stiffness
+    if not stiffness:
+        assert pull.force is not None
+        return position_of(pull), pull.force, replace(known, sensitivity=None)
     exact = stated.spring_constant if pull.simulated else None
     if exact and abs(stiffness / exact - 1) > 0.01:
         raise InputError(
@@ -103,7 +110,6 @@ def build_trace(pull: RawPull, given: Constants, source: Source) -> Trace:
     if pull.springless:
         return _springless_trace(pull, given, source)
     stage, force, known = calibrate(pull, given)
-    assert known.spring_constant
     _check_signals(pull, stage, force)
     time = _time(pull, stage, given) if pull.frequency is None else np.empty(0)
     origin = origin_of(pull, given, time[1] - time[0] if time.size else np.inf)
@@ -113,10 +119,14 @@ def build_trace(pull: RawPull, given: Constants, source: Source) -> Trace:
     temperature = known.temperature or (SIMULATION_TEMPERATURE if simulated else ROOM_TEMPERATURE)
     source = replace(
         source,
+        format=pull.format or source.format,
         assumed=frozenset() if known.temperature else frozenset({"temperature"}),
         sensitivity=known.sensitivity,
         averaged=pull.averaged,
-        notes=pull.notes + _unused(pull, given, known),
+        notes=pull.notes + pull.warnings + _unused(pull, given, known),
+        warnings=pull.warnings,
+        has_clock=pull.clock != "none",
+        altered_noise=pull.altered_noise,
         stated_spring_constant=pull.stated.spring_constant,
         stated_sensitivity=pull.stated.sensitivity,
         stated_origin=pull.stated.origin,
@@ -124,10 +134,20 @@ def build_trace(pull: RawPull, given: Constants, source: Source) -> Trace:
     )
     if not simulated and (doubt := _doubt(pull, given, force)):
         source = source.warned(doubt.text[0].upper() + doubt.text[1:])
+    if not known.spring_constant:
+        return SpringlessTrace(
+            time=time,
+            stage=stage,
+            recorded_force=force,
+            temperature=temperature,
+            name=pull.name,
+            origin=origin,
+            source=source,
+        )
+    constants = replace(known, temperature=temperature, origin=origin)
     if pull.thermal:
-        constants = replace(known, temperature=temperature, origin=origin)
         return thermal_recording(pull, time, force / known.spring_constant, constants, source)
-    if pull.needs_zero and not simulated:
+    if pull.needs_zero and origin == "afm":
         trace = prepare_retract(
             time,
             stage,
@@ -143,6 +163,7 @@ def build_trace(pull: RawPull, given: Constants, source: Source) -> Trace:
             note = "No free baseline was found, so the zero of the force is not measured."
             return replace(trace, source=replace(source, notes=(*source.notes, note)))
         return trace
+    motion = _calibrated_motion(pull, constants)
     return Trace(
         time=time,
         stage=stage,
@@ -152,6 +173,22 @@ def build_trace(pull: RawPull, given: Constants, source: Source) -> Trace:
         name=pull.name,
         origin=origin,
         source=source,
+        free_motion=motion,
+        instrument=Instrument.of(motion) if motion else None,
+    )
+
+
+def _calibrated_motion(pull: RawPull, known: Constants) -> FreeMotion | None:
+    """A calibration no longer holds once the user has replaced its stiffness."""
+    if pull.calibration is None or known.spring_constant != pull.stated.spring_constant:
+        return None
+    assert known.spring_constant
+    assert known.temperature
+    return FreeMotion(
+        name=f"{pull.name.partition(' #')[0]} (its calibration)",
+        spring_constant=known.spring_constant,
+        temperature=known.temperature,
+        stretches=(pull.calibration,),
     )
 
 
@@ -189,7 +226,7 @@ def _approach(pull: RawPull, given: Constants) -> tuple[Floats, Floats] | None:
     return stage[usable], force[usable]
 
 
-def _merged(stated: Constants, given: Constants) -> Constants:
+def merged(stated: Constants, given: Constants) -> Constants:
     return replace(stated, **{name: value for name, value in vars(given).items() if value})
 
 
@@ -239,11 +276,11 @@ def _time(pull: RawPull, stage: Floats, given: Constants) -> Floats:
     if not rate:
         speed = given.speed or pull.stated.speed
         assert speed
-        rate = abs(speed) / _distance_per_sample(pull, stage)
+        rate = abs(speed) / distance_per_sample(pull, stage)
     return np.arange(stage.size) / rate
 
 
-def _distance_per_sample(pull: RawPull, stage: Floats) -> float:
+def distance_per_sample(pull: RawPull, stage: Floats) -> float:
     if pull.simulated:  # the target is exact, but may stop before the run does
         moves = np.flatnonzero(np.diff(stage))
         return float(abs(stage[moves[-1] + 1] - stage[moves[0]]) / (moves[-1] + 1 - moves[0]))
@@ -259,7 +296,8 @@ def _distance_per_sample(pull: RawPull, stage: Floats) -> float:
 
 def _unused(pull: RawPull, given: Constants, known: Constants) -> tuple[str, ...]:
     notes = []
-    if (given.speed or given.sample_rate) and (pull.time is not None or pull.stated.sample_rate):
+    timed = pull.clock == "own" and (pull.time is not None or pull.stated.sample_rate)
+    if timed and (given.speed or given.sample_rate):
         notes.append("The file has its own timing, so the speed or rate given was not used.")
     changed = given.spring_constant not in (None, pull.stated.spring_constant)
     if changed and pull.force is not None and not pull.simulated:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from ...arrays import Bools, Floats
 from ...errors import InputError, require_number
+from ...instrument.free_motion import Stretch
 from ...trace import Origin, check_origin, check_temperature
 from .files import Head, InputFile
 
@@ -77,11 +78,21 @@ class RawPull:
     """A stage and a force with no spring between them, or none that is known."""
     thermal: bool = False
     """The stage stands still and nothing is attached."""
+    trapped: bool = False
+    """From optical tweezers. It is not zeroed, and a force needs no stiffness."""
+    clock: Literal["own", "given", "none"] = "own"
+    """Where `time` comes from. With none, it counts rows."""
+    calibration: Stretch | None = None
+    """The free probe's spectrum, as the file's calibration describes it."""
+    altered_noise: str = ""
     frequency: Floats | None = None
     """In Hz, for a file that holds only a spectrum. The signal is then the root of its density."""
     needs_zero: bool = True
     averaged: bool = False
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    format: str = ""
+    """A closer name than that of the container."""
     place: Callable[[int], str] = field(default=lambda sample: f"sample {sample + 1}")
     """Where in the file a sample is, for messages."""
     patched: Bools | None = None
@@ -116,6 +127,12 @@ def positive(value: object, unit: float = 1.0) -> float | None:
     except (TypeError, ValueError):
         return None
     return number if 0 < number < np.inf else None
+
+
+def position_of(pull: RawPull) -> Floats:
+    position = pull.extension if pull.stage is None else pull.stage
+    assert position is not None
+    return position
 
 
 def outward(position: Floats) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Bools, Floats, Ints
 from ...errors import InputError
-from .raw_pull import RawPull
+from .raw_pull import RawPull, position_of
 from .sweeps import noise_of
 
 _SIGNALS = ("time", "stage", "extension", "force", "deflection", "volts", "patched")
@@ -26,6 +26,15 @@ def take(pull: RawPull, rows: slice | Ints | Bools) -> RawPull:
         place=lambda sample: pull.place(int(np.arange(size)[rows][sample])),
         **{name: values[rows] for name, values in signals.items()},  # type: ignore[arg-type]
     )
+
+
+def turned(pull: RawPull, role: str, sign: int) -> RawPull:
+    if sign > 0:
+        return pull
+    signal = "volts" if role == "deflection" and pull.volts is not None else role
+    note = f"The {role} was negated, as the shape of the curve requires."
+    notes = tuple(n for n in pull.notes if n != note) if note in pull.notes else (*pull.notes, note)
+    return replace(pull, notes=notes, **{signal: -getattr(pull, signal)})
 
 
 class BadRow(InputError):
@@ -72,8 +81,7 @@ def clean_rows(file: str, pull: RawPull, *, reverse: bool) -> RawPull:
 
 def check_order(file: str, pull: RawPull, bend: Floats) -> None:
     """Without a time column, only the position can show that rows were sorted or removed."""
-    position = pull.extension if pull.stage is None else pull.stage
-    assert position is not None
+    position = position_of(pull)
     steps = np.diff(position) * (1 if position[-1] > position[0] else -1)
     if steps.min() >= 0 and steps.size > 100:
         if pull.stage is None:  # the tip's own noise would have turned it back now and then

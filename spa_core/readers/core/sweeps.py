@@ -7,7 +7,7 @@ import numpy as np
 from ...arrays import Bools, Floats
 from .clock import new_starts
 
-# A reversal counts once the stage has gone back by this share of its whole range.
+# By default a reversal counts once the stage has gone back by this share of its whole range.
 _REVERSAL = 0.1
 _PIECE = 16_000
 # Against a hard surface the force changes by about k for each nm of the stage.
@@ -25,8 +25,11 @@ def noise_of(values: Floats) -> float:
     return float(np.median(np.abs(np.diff(values[:200_000], 2)))) / 1.652 if values.size > 2 else 0
 
 
-def find_sweeps(stage: Floats, time: Floats | None) -> list[slice]:
-    """Runs in one direction, in order. A jump back or a restarted clock also ends one."""
+def find_sweeps(stage: Floats, time: Floats | None, reversal: float | None = None) -> list[slice]:
+    """Runs in one direction, in order. A jump back or a restarted clock also ends one.
+
+    `reversal` is how far the stage must go back for a turn to count, in nm.
+    """
     breaks = _jumps(stage, max(0.5, 20 / stage.size) * np.ptp(stage))
     if time is not None:
         breaks[np.array(new_starts(time), int) - 1] = True
@@ -36,7 +39,7 @@ def find_sweeps(stage: Floats, time: Floats | None) -> list[slice]:
     return [
         slice(start + a, start + b + 1)
         for start, stop in pairwise(edges)
-        for a, b in pairwise(_turning_points(stage[start:stop]))
+        for a, b in pairwise(_turning_points(stage[start:stop], reversal))
     ]
 
 
@@ -46,9 +49,9 @@ def _jumps(stage: Floats, limit: float) -> Bools:
     return np.concatenate([np.abs(np.diff(piece)) > limit for piece in pieces])
 
 
-def _turning_points(stage: Floats) -> list[int]:
+def _turning_points(stage: Floats, reversal: float | None) -> list[int]:
     means, size = block_means(stage, 20_000)
-    reversal = max(_REVERSAL * np.ptp(means), 10 * noise_of(means))
+    reversal = max(reversal or _REVERSAL * np.ptp(means), 10 * noise_of(means))
     if not reversal:
         return []
     # Only where the coarse level changes can a reversal be confirmed.

@@ -1,5 +1,7 @@
 """Recordings of the free probe with the stage still, and what tells them from a held tether."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...arrays import Floats
@@ -12,6 +14,7 @@ from ...instrument.free_motion import (
 )
 from ...instrument.instrument import Instrument
 from ...trace import Source, ThermalRecording
+from .files import base_name
 from .raw_pull import Constants, RawPull
 from .sweeps import block_means
 
@@ -27,11 +30,35 @@ _MOST_OFFSET = 2.0
 # A window makes nearer values of a spectrum alike.
 _APART = 3
 _MOST_AVERAGES = 1000
+_TAKEN = "The stage stands still, so this is taken as a thermal recording with nothing attached."
+THERMAL_REMEDY = "If nothing was attached, put the word “thermal” in the file's name."
+
+
+class Tethered(InputError):
+    """The stage stands still, but something is attached."""
+
+    sign = ""
+
+
+def as_thermal(file: str, pull: RawPull, force: Floats) -> RawPull:
+    """A tether that only holds looks like a free probe with an offset, so the name decides that."""
+    if "thermal" in base_name(file).lower():
+        return replace(pull, thermal=True)
+    if not (sign := sign_of_tether(force)):
+        return replace(pull, thermal=True, notes=(*pull.notes, _TAKEN))
+    held = Tethered(
+        f"{file}: the position never changes, so this is not a pull; nor is it a thermal "
+        f"recording: {sign}. Force clamps and hopping tethers cannot be analysed. {THERMAL_REMEDY}"
+    )
+    held.sign = sign
+    raise held
 
 
 def stands_still(stage: Floats) -> bool:
     """Whether a position is constant but for its sensor's noise."""
-    return bool(np.ptp(block_means(stage, 50)[0]) <= 3 * np.std(np.diff(stage[:200_000])))
+    step = np.std(np.diff(stage[:200_000]))
+    # The means of many cycles are all alike too, but the position spreads far beyond its steps.
+    return bool(np.ptp(block_means(stage, 50)[0]) <= 3 * step and stage.std() <= max(10 * step, 1))
 
 
 def sign_of_tether(force: Floats) -> str:

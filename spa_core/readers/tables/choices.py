@@ -12,7 +12,7 @@ from ..core.quantities import ROLES, UNITS
 from .headings import parse_heading
 from .table import Table
 
-_VAGUE_LENGTHS = {"distance", "dist", "position", "coordinate", "x", "cv"}
+VAGUE_LENGTHS = {"distance", "dist", "position", "coordinate", "x", "cv"}
 _NOT_THE_TENSION = "lat|set|err|sd|std|fit|smooth|filt|peak|max|rupt|adhes|friction|noise|base"
 
 
@@ -71,7 +71,7 @@ def from_headings(table: Table) -> dict[str, ColumnChoice]:
         heading = headings[forces[0]]  # "N" alone may be a count
         if heading.unit != "N" and not re.search(_NOT_THE_TENSION, heading.words):
             choices.setdefault("force", ColumnChoice(column=forces[0], unit=heading.unit))
-    vague = [index for index, heading in enumerate(headings) if heading.words in _VAGUE_LENGTHS]
+    vague = [index for index, heading in enumerate(headings) if heading.words in VAGUE_LENGTHS]
     if choices.keys() - {"time"} == {"stage"} and len(vague) == 1:
         unit = headings[vague[0]].unit
         if unit in UNITS["extension"]:

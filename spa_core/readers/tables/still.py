@@ -5,34 +5,26 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Floats
-from ...errors import InputError
-from ..core.build import refuse_constant
-from ..core.files import base_name
+from ...thresholds import STIFFEST_TRAP
+from ..core.build import merged, refuse_constant
 from ..core.raw_pull import RawPull
-from ..core.thermal import sign_of_tether
+from ..core.thermal import THERMAL_REMEDY, Tethered, as_thermal
 from .mapping import ColumnPlan
-
-_TAKEN = "The stage stands still, so this is taken as a thermal recording with nothing attached."
 
 
 def thermal_pull(plan: ColumnPlan, pull: RawPull) -> RawPull:
-    """A tether that only holds looks like a free probe with an offset, so the name decides that."""
     file, force = plan.table.file, _signal(pull)
     refuse_constant(file, "force", force)
-    if "thermal" in base_name(file).lower():
-        return replace(pull, thermal=True)
-    if not (sign := sign_of_tether(force)):
-        return replace(pull, thermal=True, notes=(*pull.notes, _TAKEN))
-    remedy = "If nothing was attached, put the word “thermal” in the file's name."
-    if plan.has_no_position:
+    stiffness = merged(pull.stated, plan.options.given).spring_constant or np.inf
+    try:
+        return as_thermal(file, replace(pull, trapped=stiffness < STIFFEST_TRAP), force)
+    except Tethered as held:
+        if not plan.has_no_position:
+            raise
         raise plan.question(
-            f"no column holds the stage or the extension, and it is no thermal recording: {sign}. "
-            + remedy
-        )
-    raise InputError(
-        f"{file}: the position never changes, so this is not a pull; nor is it a thermal "
-        f"recording: {sign}. Force clamps and hopping tethers cannot be analysed. {remedy}"
-    )
+            "no column holds the stage or the extension, and it is no thermal recording: "
+            f"{held.sign}. {THERMAL_REMEDY}"
+        ) from held
 
 
 def with_still_stage(pull: RawPull) -> RawPull:

@@ -35,6 +35,7 @@ class Table:
     """A mapping that the format implies, in place of what the headings say."""
     remedy: str = 'Give a column mapping, as in {"force": {"column": 2, "unit": "nN"}}.'
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
     place: Callable[[int], str] = field(default=lambda row: f"row {row + 1}")
 
     @cached_property

@@ -9,12 +9,20 @@ import numpy as np
 
 from ...arrays import Floats
 from ...errors import InputError
-from ..core.build import calibrate, check_length, origin_of, refuse_constant
+from ..core.build import calibrate, check_length, merged, origin_of, refuse_constant
 from ..core.clock import new_starts, surviving_rows
 from ..core.quantities import VOLTS
 from ..core.questions import MappingNeeded
-from ..core.raw_pull import Constants, Options, RawPull, numbered, positive
-from ..core.row_order import BadRow, check_order, clean_rows, past_time_jumps, patch_rows, take
+from ..core.raw_pull import Constants, Options, RawPull, numbered, position_of, positive
+from ..core.row_order import (
+    BadRow,
+    check_order,
+    clean_rows,
+    past_time_jumps,
+    patch_rows,
+    take,
+    turned,
+)
 from ..core.salvage import attempt
 from ..core.sweeps import noise_of, turns_with_force
 from ..core.thermal import stands_still
@@ -22,17 +30,20 @@ from .mapping import ColumnPlan, plan_columns
 from .orientation import orient
 from .still import thermal_pull, with_still_stage
 from .table import Table
+from .trap_columns import plan_trap_columns
+from .trap_pulls import is_trapped, trap_pulls
 
 
 def read_tables(tables: Sequence[Table], options: Options) -> list[RawPull]:
     """The pulls of every sheet or group. One that holds something else is passed over."""
     pulls: list[RawPull] = []
     unclear: list[Table] = []
+    plan: ColumnPlan | None
     for table in tables:
         try:
             plan = plan_columns(table, options)
         except MappingNeeded:
-            plan = None
+            plan = plan_trap_columns(table, options)
         # Beside other sheets or channels, a lone force is rather a part of their pulls.
         if plan is None or (plan.has_no_position and len(tables) > 1):
             unclear.append(table)
@@ -89,9 +100,11 @@ def _retracts(plan: ColumnPlan, rows: RawPull) -> list[RawPull]:
     given = plan.options.given
     pull = _whole_table(plan, rows)
     roles = _roles(plan)
+    if not _is_simulation(pull, given) and is_trapped(plan, pull):
+        return trap_pulls(plan, pull, roles)
     stage, force, known = calibrate(pull, given)
     assert known.spring_constant
-    if stands_still(stage) and not _is_simulation(pull, stage, known):
+    if stands_still(stage) and not _is_simulation(pull, known):
         return [thermal_pull(plan, pull)]
     _check_scales(plan, pull, force, known.spring_constant, roles)
     if roles[0] == "extension" and not all(plan.choices[role].sign for role in roles):
@@ -100,12 +113,12 @@ def _retracts(plan: ColumnPlan, rows: RawPull) -> list[RawPull]:
     bend = force / known.spring_constant
     if pull.time is None:
         check_order(plan.table.file, pull, bend)
-    if _is_simulation(pull, stage, known):
+    if _is_simulation(pull, known):
         _check_steered(plan, stage, force, roles)
         return _runs(pull)
     found = orient(plan, stage, force, known.spring_constant, pull.time, roles)
-    pull = _turned(pull, roles[0], found.stage_sign)
-    pull = _turned(pull, roles[1], found.force_sign)
+    pull = turned(pull, roles[0], found.stage_sign)
+    pull = turned(pull, roles[1], found.force_sign)
     pulls = []
     for retract, approach in zip(found.retracts, found.approaches, strict=True):
         part = take(pull, retract)
@@ -136,9 +149,7 @@ def _check_scales(
 
 
 def _length(pull: RawPull) -> int:
-    position = pull.extension if pull.stage is None else pull.stage
-    assert position is not None
-    return position.size
+    return position_of(pull).size
 
 
 def _roles(plan: ColumnPlan) -> tuple[str, str]:
@@ -158,6 +169,7 @@ def _all_rows(plan: ColumnPlan) -> RawPull:
         name=table.name,
         stated=table.stated,
         notes=table.notes,
+        warnings=table.warnings,
         needs_zero=plan.switch("zero"),
         place=table.place,
         **signals,  # type: ignore[arg-type]
@@ -177,7 +189,7 @@ def _whole_table(plan: ColumnPlan, rows: RawPull) -> RawPull:
         if slope and not pull.stated.spring_constant:
             pull = replace(pull, stated=replace(pull.stated, spring_constant=abs(slope)))
         if slope and not any(plan.choices[role].sign for role in ("stage", "force")):
-            pull = _turned(pull, "force", int(np.sign(slope)))
+            pull = turned(pull, "force", int(np.sign(slope)))
     return replace(pull, extension=None) if "extension" not in _roles(plan) else pull
 
 
@@ -197,19 +209,11 @@ def _with_smooth_stage(
     sign = turns_with_force(pull.extension, bend)
     if not sign:
         raise plan.sign_question(f"the sign of the {roles[1]} is not clear.", roles[1], extension=1)
-    return _turned(pull, "extension" if plan.choices[roles[1]].sign else roles[1], sign)
+    return turned(pull, "extension" if plan.choices[roles[1]].sign else roles[1], sign)
 
 
-def _turned(pull: RawPull, role: str, sign: int) -> RawPull:
-    if sign > 0:
-        return pull
-    signal = "volts" if role == "deflection" and pull.volts is not None else role
-    note = f"The {role} was negated, as the shape of the curve requires."
-    notes = tuple(n for n in pull.notes if n != note) if note in pull.notes else (*pull.notes, note)
-    return replace(pull, notes=notes, **{signal: -getattr(pull, signal)})
-
-
-def _is_simulation(pull: RawPull, stage: Floats, known: Constants) -> bool:
+def _is_simulation(pull: RawPull, given: Constants) -> bool:
+    stage, known = position_of(pull), merged(pull.stated, given)
     if pull.time is not None:
         step = float(np.ptp(pull.time)) / (stage.size - 1)
     elif known.sample_rate:

@@ -1,0 +1,1 @@
+"""Optical tweezers: their files, and what every recording of theirs goes through."""

@@ -1,0 +1,91 @@
+"""What the shape of a tether's curve shows: its signs, and which position was recorded."""
+
+import numpy as np
+
+from ...arrays import Floats
+from ...thresholds import STIFFEST_TRAP
+from ..core.sweeps import block_means, find_sweeps, noise_of, without_pauses
+
+# In pN. A trap holds no more, and a cantilever's thermal motion alone is louder.
+_STRONGEST, _LOUDEST = 200.0, 2.5
+# The change of a step, over its size: 1.4 for free diffusion, and 0.8 behind a slow photodiode.
+_LEAST_ROUGHNESS = 0.6
+# A chance correlation stays under this many standard errors.
+_CLEAR = 4.0
+# A recording is surveyed at no more samples than this.
+_MOST_SAMPLES = 200_000
+# While the kind of position is unknown, only a turn by this share of its range is trusted.
+_SURE_REVERSAL = 0.4
+
+
+def _longest_sweep(position: Floats, force: Floats) -> tuple[Floats, Floats]:
+    """The moving part of the sweep in which the force changes most."""
+    position, force = (block_means(values, _MOST_SAMPLES)[0] for values in (position, force))
+    sweeps = find_sweeps(position, None, _SURE_REVERSAL * float(np.ptp(position)))
+    rows = max(sweeps, key=lambda rows: force_span(force[rows]), default=slice(None))
+    position, force = position[rows], force[rows]
+    rows = without_pauses(position, direction(position), alone=False)
+    return (position[rows], force[rows]) if position[rows].size >= 8 else (position, force)
+
+
+def direction(position: Floats) -> int:
+    half = max(position.size // 2, 1)
+    return 1 if position[-half:].mean() >= position[:half].mean() else -1
+
+
+def force_span(force: Floats) -> float:
+    """The range of the force without its noise."""
+    return float(np.ptp(block_means(force, 16)[0]))
+
+
+def tension_sign(force: Floats) -> int:
+    """A tether only pulls, so its force goes far from zero one way alone."""
+    means = block_means(force, 1000)[0]
+    return 1 if np.quantile(means, [0.01, 0.99]).sum() >= 0 else -1
+
+
+def stretching_sign(position: Floats, tension: Floats) -> int:
+    """1 if the tension grows with the position. Rips and breaks are sudden, and count little."""
+    moves, changes = (np.diff(block_means(v, 32)[0]) for v in _longest_sweep(position, tension))
+    return 1 if np.sign(changes) @ (np.sign(moves) * np.sqrt(np.abs(changes))) >= 0 else -1
+
+
+def compliance_in(position: Floats, tension: Floats) -> float:
+    """How far the position gives way when the tension rises, nm/pN; 0 for a trap's position.
+
+    The trap moves steadily whatever the molecule does. The beads' distance does not: it mirrors
+    every fluctuation and rip of the force, in the ratio of the traps' stiffness.
+    """
+    sweep = _longest_sweep(position, tension)
+    best, compliance = _CLEAR, 0.0
+    for blocks in (16, 64, 256, 1024):
+        bends, pulls = (np.diff(block_means(values, blocks)[0], 2) for values in sweep)
+        spread = float(np.sqrt((bends @ bends) * (pulls @ pulls)))
+        # Rounding leaves bends in a position that is exactly straight.
+        if not spread or np.abs(bends).max() < 1e-9 * np.abs(sweep[0]).max():
+            continue
+        correlation = np.clip(-(bends @ pulls) / spread, -0.999, 0.999)
+        # Second differences overlap, so about half of them are independent.
+        if (clarity := np.arctanh(correlation) * np.sqrt(bends.size / 2)) > best:
+            best, compliance = clarity, float(-(bends @ pulls) / (pulls @ pulls))
+    return compliance
+
+
+def is_smoothed(force: Floats) -> bool:
+    """A bead's steps are all but independent. Those of a smoothed curve follow each other."""
+    steps = np.diff(force[:_MOST_SAMPLES])
+    size = np.median(np.abs(steps - np.median(steps)))
+    return bool(np.median(np.abs(np.diff(steps))) < _LEAST_ROUGHNESS * size)
+
+
+def looks_trapped(position: Floats, force: Floats) -> bool:
+    """Whether the force is as weak, as quiet and as slow to build as only a trap records it."""
+    tension = tension_sign(force) * force
+    position, tension = _longest_sweep(position, tension)
+    noise = noise_of(tension)
+    position, tension = (block_means(values, 100)[0] for values in (position, tension))
+    low, high = tension.min(), tension.max()
+    if not (noise < _LOUDEST and max(2 * noise, 1) < high - low and -high / 4 < low < high):
+        return False
+    upper = position[tension > (low + high) / 2]
+    return bool(high < _STRONGEST and (high - low) / 2 < STIFFEST_TRAP * np.ptp(upper))
