@@ -19,12 +19,18 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # No fast-math. A caller holds its own optimised copy of each kernel that it calls, and which copy
 # runs depends on what was compiled or loaded first. Only exact arithmetic makes the copies agree.
-_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: _Function) -> _Function:
     """Compile a function. Serial and without the GIL: numba's own threads are not thread-safe."""
-    return cast(_Function, update_wrapper(_Kernel(function), function))
+    return cast(_Function, update_wrapper(_Kernel(function, {"cache": True}), function))
+
+
+def inner(function: _Function) -> _Function:
+    """A part of other kernels. It has no entry from Python, which would take long to compile."""
+    part = _Inner(function, {"no_cpython_wrapper": True})
+    return cast(_Function, update_wrapper(part, function))
 
 
 class _Kernel:
@@ -32,8 +38,8 @@ class _Kernel:
 
     _making = Lock()
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        self._function, self._options = function, options
         self._dispatcher: Any = None
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
@@ -55,7 +61,7 @@ class _Kernel:
                 parts = [Path(file).read_bytes() for file in files]
                 digest = hashlib.sha256(b"".join([*parts, *self._constants()]))
                 self._function.__qualname__ += f"_{digest.hexdigest()[:8]}"
-                self._dispatcher = njit(**_OPTIONS)(self._function)
+                self._dispatcher = njit(**_OPTIONS, **self._options)(self._function)
         return self._dispatcher
 
     def _constants(self) -> Iterator[bytes]:
@@ -67,6 +73,12 @@ class _Kernel:
                 yield from value._constants()
             elif isinstance(value, int | float | tuple | np.generic | np.ndarray):
                 yield repr(value.tolist() if isinstance(value, np.ndarray) else value).encode()
+
+
+class _Inner(_Kernel):
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        """Python runs it as it is written."""
+        return self._function(*arguments, **keywords)
 
 
 def _source_files(module: str, found: set[str]) -> set[str]:
@@ -82,7 +94,8 @@ def _source_files(module: str, found: set[str]) -> set[str]:
 
 def floats(values: ArrayLike) -> Floats:
     """Contiguous, writable float64, since any other layout would compile a kernel again."""
-    return np.require(values, np.float64, ["C", "W", "A", "E"])
+    array = np.asarray(values, np.float64, order="C")
+    return array if array.flags.behaved else array.copy()
 
 
 def running_integral(y: Floats, x: Floats) -> Floats:

@@ -208,7 +208,9 @@ class Trace:
                 values = seconds(values)
             elif has_time_type(values) or np.iscomplexobj(values):
                 raise TypeError("not real numbers")
-            values = floats(np.ma.filled(np.ma.asarray(values, float), np.nan))
+            if type(values) is not np.ndarray:
+                values = np.ma.filled(np.ma.asarray(values, float), np.nan)
+            values = floats(values)
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from error
         except (TypeError, ValueError) as error:
@@ -247,12 +249,17 @@ class Trace:
 
     def __getitem__(self, part: slice) -> "Trace":
         require(part, slice, "trace[...]")
-        return replace(
-            self,
-            time=self.time[part],
-            stage=self.stage[part],
-            extension=self.extension[part],
-        )
+        cut = {
+            "time": self.time[part],
+            "stage": self.stage[part],
+            "extension": self.extension[part],
+        }
+        if part.step is not None or cut["time"].size < 2:
+            return replace(self, **cut)  # type: ignore[arg-type]
+        # An unbroken part of sound samples is sound, and checking it again would take far longer.
+        piece, own = object.__new__(type(self)), vars(self)
+        vars(piece).update({name: own[name] for name in self.__dataclass_fields__}, **cut)
+        return piece
 
     def between(self, start_time: float, end_time: float) -> "Trace":
         """The samples from `start_time` to `end_time`, both included."""

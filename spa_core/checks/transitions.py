@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import scipy
@@ -43,6 +44,10 @@ class Transition:
     """Allows for the search along the whole trace, for both kinds."""
 
 
+# No setting but α changes them, so the last ones are kept for as long as their pull's fit lives.
+_FOUND: WeakKeyDictionary[Solution, tuple[float, list[Transition]]] = WeakKeyDictionary()
+
+
 def find_transitions(model: Model, alpha: float = 0.05) -> list[Transition]:
     """Transitions in time order. A trace without any gets one with probability at most `alpha`.
 
@@ -52,7 +57,11 @@ def find_transitions(model: Model, alpha: float = 0.05) -> list[Transition]:
     require_level(alpha)
     if len(model.trace) < 2 * _SHORTEST_NOISE_BLOCK:
         return []
-    found = [*_force_transitions(model, alpha / 2), *_noise_transitions(model, alpha / 2)]
+    solution = engine_parts(model).automatic
+    level, found = _FOUND.get(solution, (None, []))
+    if level != alpha:
+        found = [*_force_transitions(model, alpha / 2), *_noise_transitions(model, alpha / 2)]
+        _FOUND[solution] = alpha, found
     return sorted(found, key=lambda transition: transition.time)
 
 

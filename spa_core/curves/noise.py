@@ -12,7 +12,7 @@ from itertools import product
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, kernel
+from ..arrays import Bools, Floats, Ints, inner, kernel
 from ..blas import one_blas_thread
 from ..units import BOLTZMANN, ROOM_TEMPERATURE
 from .series import CLIPPED_SHARE, block_means, robust_sd
@@ -115,21 +115,21 @@ def _slack(means: Floats, span: int, spring: float) -> Bools:
 @kernel
 def _bend_variances(values: Floats, slack: Bools, widths: Ints) -> tuple[Floats, Floats]:
     """The variance of second differences of means, which no slope moves, and its freedom."""
-    totals = np.zeros(values.size + 1)
+    totals, usable = np.zeros(values.size + 1), 0
     for i in range(values.size):
-        totals[i + 1] = totals[i] + values[i]
+        totals[i + 1], usable = totals[i] + values[i], usable + slack[i]
     variances, freedom = np.zeros(widths.size), np.zeros(widths.size)
-    every = 1 + slack.sum() // _MOST_BENDS
+    every = 1 + usable // _MOST_BENDS
     bends, rises = np.empty(values.size), np.empty(values.size)
-    for octave, width in enumerate(widths):
-        count = 0
+    for octave in range(widths.size):
+        width, count = widths[octave], 0
         for i in range(0, values.size - 3 * width + 1, every):
             if slack[i + 3 * width // 2]:
                 first = totals[i + width] - totals[i]
                 middle = totals[i + 2 * width] - totals[i + width]
                 last = totals[i + 3 * width] - totals[i + 2 * width]
                 bends[count] = (first - 2 * middle + last) / width
-                rises[count] = (last - first) / width
+                rises[count] = ((last - first) / width) ** 2
                 count += 1
         variances[octave], kept = _between_ruptures(bends[:count], rises[:count])
         # Overlapping bends hold about as much as two independent ones in every three widths.
@@ -137,35 +137,46 @@ def _bend_variances(values: Floats, slack: Bools, widths: Ints) -> tuple[Floats,
     return variances, freedom
 
 
-@kernel
+@inner
 def _between_ruptures(bends: Floats, rises: Floats) -> tuple[float, int]:
-    """The mean square of the bends that rise least, and their number.
+    """The mean square of the bends that rise least, and their number. `rises` are squared.
 
     In noise a bend is independent of its rise, so this choice leaves the variance as it is. A
     rupture gives a rise at least as large as its bend, and is left out. The choice is widened
     until it holds a quarter of the bends, and the rises that noise of their size would give.
     """
-    variance, count = 0.0, 0
-    limit = (rises**2).sum() / max(rises.size, 1) / 2**12
+    variance, count, limit, chosen = 0.0, 0, 0.0, np.empty(bends.size)
+    for i in range(rises.size):
+        limit += rises[i]
+    limit /= max(rises.size, 1) * 2**12
     for _ in range(24):
-        chosen = bends[rises**2 <= limit]
-        if 4 * chosen.size > bends.size:
-            variance, count = _bulk_variance(chosen), chosen.size
+        size = 0
+        for i in range(rises.size):
+            size += rises[i] <= limit
+        if 4 * size > bends.size:
+            count = 0
+            for i in range(rises.size):
+                chosen[count] = bends[i]
+                count += rises[i] <= limit
+            variance = _bulk_variance(chosen[:count])
             if limit >= variance / 2:
                 break
         limit *= 2
     return variance, count
 
 
-@kernel
+@inner
 def _bulk_variance(values: Floats) -> float:
     """About zero, without outliers. Unlike `robust_sd`, it does not collapse on a few values."""
-    variance = np.pi / 2 * np.abs(values).mean() ** 2
+    total = 0.0
+    for i in range(values.size):
+        total += abs(values[i])
+    variance = np.pi / 2 * (total / values.size) ** 2
     for _ in range(3):
         count, squares = 0, 0.0
-        for value in values:
-            if value**2 <= 9 * variance:
-                count, squares = count + 1, squares + value**2
+        for i in range(values.size):
+            inside = values[i] ** 2 <= 9 * variance
+            count, squares = count + inside, squares + inside * values[i] ** 2
         variance = squares / count / CLIPPED_SHARE**2
     return float(variance)
 

@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, floats, kernel
+from ..arrays import Floats, floats
+from ..blas import one_blas_thread
 from .series import block_means, scatter
 
 # Fringes repeat about every half wavelength, and keep their phase for about this far, nm.
@@ -26,14 +28,12 @@ _FEWEST_BLOCKS, _MOST_BLOCKS = 8, 80
 _KNOT_SPACING = 12.0  # nm
 _MOST_KNOTS = 400
 
-# Each hypothesis: the sd of the tilt (pN/nm), of the wander (pN), and its prior weight.
-_HYPOTHESES = np.array(
-    [
-        (tilt, wander, tilt_weight * (1 if wander else 3) * (1 if tilt or wander else 8))
-        for tilt, tilt_weight in [(0, 3), (0.03, 1), (0.1, 0.5), (0.5, 0.2)]
-        for wander in (0, 2, 6, 15, 40)
-    ]
-)
+# The hypotheses: sds of the tilt (pN/nm) and of the wander (pN), and each pair's prior weight.
+_TILTS, _WANDERS = np.array([0, 0.03, 0.1, 0.5]), np.array([0.0, 2, 6, 15, 40])
+_PRIOR = np.outer([3, 1, 1, 1, 1], [3, 1, 0.5, 0.2])
+_PRIOR[0, 0] *= 8
+# How far approach and retract may part, pN: not at all, a little, or beyond use.
+_PARTINGS = np.array([0.0, 4.0, 40.0])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -95,7 +95,6 @@ def fit_zero(free: FreeBlocks, approach: FreeBlocks | None, *, start: float, sto
         np.concatenate([part.variance for part in parts]),
         free.stage.size,
         knots - centre,
-        _HYPOTHESES,
     )
     return Zero(stage=knots, force=force + level, error=np.sqrt(variance))
 
@@ -114,93 +113,57 @@ def below_troughs(free: FreeBlocks, zero: Zero, troughs: FreeBlocks) -> FreeBloc
     return FreeBlocks(*(np.append(a, b[telling]) for a, b in zip(free, troughs, strict=True)))
 
 
-@kernel
+@one_blas_thread()
 def _posterior(
-    stage: Floats, force: Floats, noise: Floats, retract: int, knots: Floats, hypotheses: Floats
+    stage: Floats, force: Floats, noise: Floats, retract: int, knots: Floats
 ) -> tuple[Floats, Floats]:
     """Mean and variance at the knots. Blocks from `retract` on belong to the approach."""
-    count = stage.size
-    among, across = _fringes(stage, stage), _fringes(stage, knots)
-    # Loops, because broadcasting and copying into a slice each take numba seconds to compile.
-    for i in range(count):
-        for j in range(count):
-            among[i, j] += _ROUGH_SHARE * np.exp(-abs(stage[i] - stage[j]) / _ROUGH_RANGE)
+    count, offset = stage.size, 1e4 + 1e4 * noise.max()
+    wander = _wander(stage, knots)
     # Blocks wider than a fringe have averaged it away, and hold no news of it.
     if max(stage[1] - stage[0], stage[-1] - stage[-2] if retract < count else 0.0) > FRINGE / 4:
-        among[:], across[:] = 0.0, 0.0
-    offset = 1e4 + 1e4 * noise.max()
-    # How far approach and retract may part, pN: not at all, a little, or beyond use.
-    partings = np.array([0.0, 4.0, 40.0] if retract < count else [0.0])
-    cases = len(hypotheses) * partings.size
-    factors, whitened = np.empty((cases, count, count)), np.empty((cases, count, 1))
-    evidence = np.empty(cases)
-    for case in range(cases):
-        tilt, wander, weight = hypotheses[case // partings.size]
-        parting, matrix = partings[case % partings.size], factors[case]
-        for i in range(count):
-            for j in range(i + 1):
-                matrix[i, j] = offset + tilt**2 * stage[i] * stage[j] + wander**2 * among[i, j]
-                if j >= retract:
-                    drift = stage[i] * stage[j] / FRINGE**2
-                    matrix[i, j] += offset + parting**2 * (among[i, j] + drift)
-            # The last term keeps a noiseless baseline within the precision of the sums.
-            matrix[i, i] += noise[i] + 1e-11 * matrix[i, i]
-            whitened[case, i, 0] = force[i]
-        _factorise(matrix)
-        _whiten(matrix, whitened[case])
-        misfit = (whitened[case] ** 2).sum() / 2
-        evidence[case] = np.log(weight) - misfit - np.log(np.diag(matrix)).sum()
+        wander[:] = 0.0
+    partings = _PARTINGS[: 3 if retract < count else 1, None, None] ** 2
+    apart = wander[retract:count, retract:] + np.outer(stage[retract:], stage[retract:] / FRINGE**2)
+    sizes = _WANDERS[:, None, None, None] ** 2
+    among = (offset + sizes * wander[:count]).repeat(partings.size, axis=1)
+    among[:, :, retract:, retract:] += offset + partings * apart
+    diagonals = among.reshape(-1, count * count)[:, :: count + 1]
+    # The last term keeps a noiseless baseline within the precision of the sums.
+    diagonals += noise + 1e-11 * diagonals
+    rows = np.empty((*among.shape[:2], 2 + knots.size, count))
+    rows[:, :, 0], rows[:, :, 1], rows[:, :, 2:] = force, stage, offset + sizes * wander[count:]
+    rows = rows.reshape(-1, *rows.shape[2:])
+    for matrix, own in zip(among.reshape(-1, count, count), rows, strict=True):
+        # In place: the matrix becomes its Cholesky factor, and the rows are whitened by that.
+        scipy.linalg.lapack.dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)
+        scipy.linalg.blas.dtrsm(1.0, matrix.T, own.T, lower=True, overwrite_b=True)
+    on_force, on_stage = (rows @ rows[:, :2].mT).transpose(2, 0, 1)
 
+    # A tilt adds one direction to the covariance, so it needs no factor of its own.
+    tilt_variance = _TILTS**2 / (1 + _TILTS**2 * on_stage[:, 1:2])
+    tilt = tilt_variance * on_force[:, 1:2]
+    misfit = on_force[:, :1] - tilt * on_force[:, 1:2] + np.log1p(_TILTS**2 * on_stage[:, 1:2])
+    evidence = -misfit / 2 - np.log(diagonals).sum(axis=1, keepdims=True)
+    evidence += np.log(_PRIOR).repeat(partings.size, axis=0)
     weights = np.exp(evidence - evidence.max())
     weights[weights < 1e-3] = 0
     weights /= weights.sum()
-    mean, square = np.zeros(knots.size), np.zeros(knots.size)
-    links = np.empty((count, knots.size))
-    for case in range(cases):
-        if weights[case] == 0:
-            continue
-        tilt, wander, _ = hypotheses[case // partings.size]
-        for i in range(count):
-            for j in range(knots.size):
-                links[i, j] = offset + tilt**2 * stage[i] * knots[j] + wander**2 * across[i, j]
-        _whiten(factors[case], links)
-        for j in range(knots.size):
-            value, variance = 0.0, offset + (tilt * knots[j]) ** 2 + (1 + _ROUGH_SHARE) * wander**2
-            for i in range(count):
-                value += links[i, j] * whitened[case, i, 0]
-                variance -= links[i, j] ** 2
-            mean[j] += weights[case] * value
-            square[j] += weights[case] * (variance + value**2)
+    lever = (knots - on_stage[:, 2:])[:, None]
+    value = on_force[:, None, 2:] + tilt[:, :, None] * lever
+    untilted = offset + (1 + _ROUGH_SHARE) * sizes.repeat(partings.size)[:, None]
+    untilted = untilted - np.einsum("cki,cki->ck", rows[:, 2:], rows[:, 2:])
+    square = untilted[:, None] + tilt_variance[:, :, None] * lever**2 + value**2
+    mean, square = (weights.ravel() @ each.reshape(-1, knots.size) for each in (value, square))
     return mean, np.maximum(square - mean**2, 0.0)
 
 
-@kernel
-def _fringes(first: Floats, second: Floats) -> Floats:
-    """The wander's correlation between two sets of stage positions."""
-    correlation = np.empty((first.size, second.size))
-    for i in range(first.size):
-        for j in range(second.size):
-            gap = first[i] - second[j]
-            fading = (1 + abs(gap) / _COHERENCE) * np.exp(-abs(gap) / _COHERENCE)
-            correlation[i, j] = fading * np.cos(2 * np.pi * gap / FRINGE)
+def _wander(stage: Floats, knots: Floats) -> Floats:
+    """The wander's correlation of the blocks, and then of the knots, with the blocks."""
+    both = np.concatenate([stage, knots])
+    gap, phase = np.abs(both[:, None] - stage), 2 * np.pi / FRINGE * both
+    waves = np.array([np.cos(phase), np.sin(phase)])
+    correlation = (1 + gap / _COHERENCE) * np.exp(gap / -_COHERENCE)
+    correlation *= waves.T @ waves[:, : stage.size]
+    correlation[: stage.size] += _ROUGH_SHARE * np.exp(gap[: stage.size] / -_ROUGH_RANGE)
     return correlation
-
-
-@kernel
-def _factorise(matrix: Floats) -> None:
-    """Cholesky's factor, in place in the lower triangle. LAPACK's overhead exceeds the work."""
-    for i in range(len(matrix)):
-        for j in range(i + 1):
-            rest = matrix[i, j]
-            for k in range(j):
-                rest -= matrix[i, k] * matrix[j, k]
-            matrix[i, j] = np.sqrt(max(rest, 1e-9)) if i == j else rest / matrix[j, j]
-
-
-@kernel
-def _whiten(factor: Floats, columns: Floats) -> None:
-    for i in range(len(factor)):
-        for k in range(i):
-            for j in range(columns.shape[1]):
-                columns[i, j] -= factor[i, k] * columns[k, j]
-        columns[i] /= factor[i, i]

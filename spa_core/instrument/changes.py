@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..recording.spectrum import COUNT, FREQUENCY, POWER, spectrum
+from ..recording.spectrum import COUNT, FREQUENCY, NO_SLOPES, POWER, spectrum
 from ..thresholds import CHANGE_EVIDENCE, INSTRUMENT_CHANGE
 from .free_motion import FreeMotion
 from .instrument import Instrument, by_time_step
@@ -55,7 +55,7 @@ def _departure(motion: FreeMotion, instrument: Instrument) -> tuple[Floats, Floa
     """ln of a curve's power over the model's in each coarse band, and the variance of that."""
     best = instrument.choice.best
     table = np.hstack([instrument.table(s.bands, s.time_step) for s in motion.stretches])
-    ratio = table[POWER] / spectrum(table, best.candidate, best.parameters)[0]
+    ratio = table[POWER] / spectrum(table, best.candidate, best.parameters, NO_SLOPES)[0]
     band = np.searchsorted(_COARSE_EDGES, table[FREQUENCY])
     count, total = (
         np.bincount(band, weights, _COARSE_EDGES.size + 1)[1:] + 1e-6

@@ -31,8 +31,18 @@ class Stretch:
     direction: Direction
     time_step: float
     bands: Bands
-    by_zone: Mapping[int, Bands] = field(default_factory=dict)
-    """The parts that lie between ZONES[i] and ZONES[i + 1]."""
+    whitened: Whitened | None = field(default=None, repr=False)
+    cuts: tuple[int, ...] = ()
+    """The first sample in each of ZONES, if the surface was touched."""
+
+    @cached_property
+    def by_zone(self) -> Mapping[int, Bands]:
+        """The parts that lie between ZONES[i] and ZONES[i + 1]."""
+        return {
+            zone: self.whitened.bands(np.array([start, stop]), np.zeros(_TREND_COSINES), COARSE)
+            for zone, (start, stop) in enumerate(pairwise(self.cuts))
+            if self.whitened and stop - start >= FEWEST_SAMPLES
+        }
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -68,16 +78,12 @@ def measure_stretch(
     whitened = Whitened(floats(deflection - deflection.mean() - slope * time))
     waves = 2 * abs(stage[-1] - stage[0]) / _LONGEST_WAVE
     skipped = int(min(max(waves, _TREND_COSINES), stage.size / 8))
-    cuts = np.searchsorted(stage, ZONES) if touched else ()
     return Stretch(
         direction=direction,
         time_step=time_step,
         bands=whitened.bands(np.array([0, stage.size]), np.zeros(skipped), FINE),
-        by_zone={
-            zone: whitened.bands(np.array([start, stop]), np.zeros(_TREND_COSINES), COARSE)
-            for zone, (start, stop) in enumerate(pairwise(cuts))
-            if stop - start >= FEWEST_SAMPLES
-        },
+        whitened=whitened if touched else None,
+        cuts=tuple(stage.searchsorted(ZONES).tolist()) if touched else (),
     )
 
 

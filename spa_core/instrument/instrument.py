@@ -15,7 +15,7 @@ from ..recording.candidates import AMPLITUDE, FREE, LINE, MASS, NOISE, WAKE
 from ..recording.choice import FREE_BEAD, FREE_PROBE, Choice, Repertoire, choose, with_term
 from ..recording.detector_noise import passed_noise
 from ..recording.evidence import CandidateFit, Evidence, band_table
-from ..recording.fluctuations import split
+from ..recording.fluctuations import LINEAR, split
 from ..recording.limits import Level, derived_limits, diffusion_level, level_limits
 from ..recording.spectrum import COUNT, FREQUENCY, POWER, SPAN, STEP, spectrum
 from ..thresholds import CALIBRATION_TOLERANCE, STIFFEST_TRAP, WIDEST_LIMITS
@@ -319,7 +319,7 @@ class Instrument:
 
     def _spectrum(self, table: Floats) -> PooledSpectrum:
         best, time_step = self.choice.best, table[STEP, 0] * self.tick
-        value, slopes = spectrum(table, best.candidate, best.parameters)
+        value, slopes = spectrum(table, best.candidate, best.parameters, LINEAR)
         unit = 2 * time_step * self.thermal_variance
         shown = np.where(table[FREQUENCY] - table[SPAN] / 2 < self.choice.reach, unit, np.nan)
         thermal, white, pink, lines = shown * split(

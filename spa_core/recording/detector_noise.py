@@ -10,7 +10,9 @@ from .choice import Choice
 from .evidence import CandidateFit
 from .innovations import FREQUENCIES, WEIGHTS
 from .limits import linear_limits
-from .spectrum import OWN_LEVEL, new_table, nodes_for, spectrum
+from .spectrum import OWN_LEVEL, new_table, spectrum
+
+_OWN = np.r_[NOISE, CUTOFF:MEMORY]
 
 
 def passed_noise(candidate: Candidate, parameters: Floats, step: float, dwell: float) -> float:
@@ -38,17 +40,16 @@ def _slopes(candidate: Candidate, parameters: Floats, step: float, dwell: float)
     if not candidate.low_pass:
         slopes[NOISE] = 1 / dwell if candidate.detector == "averaged" else 1.0
         return slopes
-    detector, own = Candidate(candidate.detector), np.r_[NOISE, CUTOFF:MEMORY]
     alone = np.zeros(SIZE)
-    alone[own] = parameters[own]
-    table, nodes = _without_motion(detector, step, dwell)
-    slopes[own] = spectrum(table, detector, alone, nodes)[1][own] @ WEIGHTS
+    alone[_OWN] = parameters[_OWN]
+    table = _without_motion(step, dwell)
+    slopes[_OWN] = spectrum(table, Candidate(candidate.detector), alone, _OWN)[1] @ WEIGHTS
     return slopes
 
 
 @lru_cache(maxsize=32)
-def _without_motion(detector: Candidate, step: float, dwell: float) -> tuple[Floats, Floats]:
-    """A table and its nodes for a probe with no friction, which adds nothing to the spectrum."""
+def _without_motion(step: float, dwell: float) -> Floats:
+    """A table for a probe with no friction, which adds nothing to the spectrum."""
     table = new_table(FREQUENCIES, step, dwell, 1.0)
     table[OWN_LEVEL] = np.inf
-    return table, nodes_for(table, detector)
+    return table

@@ -38,13 +38,13 @@ from .spectrum import (
     DESIGN,
     DWELL,
     FREQUENCY,
+    NO_SLOPES,
     POWER,
+    SINE,
     SPAN,
     STEP,
     STIFFNESS,
     new_table,
-    nodes_for,
-    response_kind,
     spectrum,
     structure,
 )
@@ -115,7 +115,6 @@ class Evidence:
     """The parameters that give ln σ² in this table."""
     noiseless: bool = False
     usual_noise: float = USUAL_NOISE_SHARE
-    _nodes: dict[int, Floats] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, free: Sequence[Floats], pull: Floats | None = None, parts: int = 1) -> "Evidence":
@@ -154,12 +153,6 @@ class Evidence:
         table = self.table[:, kept].copy(order="C")
         return replace(self, table=table, place=self.place[kept], usual_noise=USUAL_SMOOTHED_NOISE)
 
-    def nodes(self, candidate: Candidate) -> Floats:
-        kind = response_kind(candidate)
-        if kind not in self._nodes:
-            self._nodes[kind] = nodes_for(self.table, candidate)
-        return self._nodes[kind]
-
     @cached_property
     def slowest(self) -> float:
         """The lowest frequency, per tick."""
@@ -193,7 +186,7 @@ class Evidence:
     @cached_property
     def _step_variance(self) -> float:
         """Half the mean squared change from one sample to the next."""
-        weight = self.table[SPAN] * np.sin(np.pi * self.table[FREQUENCY]) ** 2
+        weight = self.table[SPAN] * self.table[SINE]
         return float(self.table[POWER] @ weight / weight.sum())
 
     @cached_property
@@ -251,7 +244,6 @@ class Evidence:
         white = usual.get(candidate.detector, self.usual_noise)
         parameters, deviance, information = minimise(
             self.table,
-            self.nodes(candidate),
             structure(candidate),
             starts,
             free,
@@ -265,8 +257,7 @@ class Evidence:
         return CandidateFit(candidate, parameters, deviance, free, information, steadying)
 
     def expected(self, trial: CandidateFit) -> Floats:
-        nodes = self.nodes(trial.candidate)
-        return spectrum(self.table, trial.candidate, trial.parameters, nodes)[0]
+        return spectrum(self.table, trial.candidate, trial.parameters, NO_SLOPES)[0]
 
     def misfit(self, trial: CandidateFit) -> tuple[float, float]:
         """The deviance per degree of freedom, and its p-value. A pull's parts count together."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, kernel
+from ..arrays import Floats, Ints, inner, kernel
 from .candidates import FLICKER, NOISE, SIZE
-from .spectrum import COUNT, POWER, evaluate
+from .spectrum import AS_TABULATED, COUNT, POWER, Structure, evaluate
 
 # The rows of what is known beforehand about each parameter: its range, and a normal prior.
 LOWEST, HIGHEST, EXPECTED, PRECISION = range(4)
@@ -19,8 +19,7 @@ _NOISE_PRIOR_WEIGHT = 1.5
 @kernel
 def minimise(
     table: Floats,
-    nodes: Floats,
-    parts: tuple[int, int, int, int],
+    parts: Structure,
     starts: Floats,
     free: Ints,
     known: Floats,
@@ -30,10 +29,10 @@ def minimise(
 
     The search begins at the best row of `starts`.
     """
-    value, slopes = np.empty(table.shape[1]), np.empty((SIZE, table.shape[1]))
     trial, best, deviance = np.empty(SIZE), starts[0].copy(), np.inf
     score, information = np.zeros(free.size), np.zeros((free.size, free.size))
     step, damping = np.zeros(free.size), 1e-3
+    place = AS_TABULATED.copy()
     for turn in range(starts.shape[0] + _MOST_STEPS):
         searching = turn >= starts.shape[0]
         if searching and _step(score, information, damping, best, free, known, step) < _SETTLED:
@@ -44,30 +43,30 @@ def minimise(
             index = free[row]
             moved = trial[index] + (step[row] if searching else 0.0)
             trial[index] = min(max(moved, known[LOWEST, index]), known[HIGHEST, index])
-        evaluate(table, nodes, parts, trial, value, slopes)
-        found = _deviance(table, value, trial, free, known) + _noise_prior(trial, usual)[0] ** 2
+        model = evaluate(table, parts, trial, place, free)
+        found = _deviance(table, model, trial, free, known) + _noise_prior(trial, usual)[0] ** 2
         if found < deviance:
             deviance, damping = found, max(damping / 5, 1e-7) if searching else damping
             for index in range(SIZE):
                 best[index] = trial[index]
-            _score(table, value, slopes, best, free, known, usual, score, information)
+            _score(table, model, best, free, known, usual, score, information)
         elif searching:
             damping = max(8 * damping, 1e-3)
     return best, deviance, information
 
 
-@kernel
-def _deviance(table: Floats, value: Floats, parameters: Floats, free: Ints, known: Floats) -> float:
+@inner
+def _deviance(table: Floats, model: Floats, parameters: Floats, free: Ints, known: Floats) -> float:
     total = 0.0
-    for band in range(value.size):
-        ratio = table[POWER, band] / value[band]
+    for band in range(table.shape[1]):
+        ratio = table[POWER, band] / model[0, 0, band]
         total += table[COUNT, band] * (ratio - 1 - np.log(ratio))
     for index in free:
         total += known[PRECISION, index] * (parameters[index] - known[EXPECTED, index]) ** 2
     return total
 
 
-@kernel
+@inner
 def _noise_prior(parameters: Floats, usual: Usual) -> tuple[float, float, float, float]:
     """A standard normal score, and its derivatives by the noise, the 1/f noise and ln σ².
 
@@ -82,11 +81,10 @@ def _noise_prior(parameters: Floats, usual: Usual) -> tuple[float, float, float,
     return score, slope * white, slope * pink, slope * white * parameters[NOISE]
 
 
-@kernel
+@inner
 def _score(
     table: Floats,
-    value: Floats,
-    slopes: Floats,
+    model: Floats,
     parameters: Floats,
     free: Ints,
     known: Floats,
@@ -95,29 +93,29 @@ def _score(
     information: Floats,
 ) -> None:
     """Fill in the score and the information."""
-    size, bands, prior = free.size, value.size, np.zeros(SIZE)
+    size, bands, prior = free.size, table.shape[1], np.zeros(SIZE)
     surprise, prior[NOISE], prior[FLICKER], prior[usual[0]] = _noise_prior(parameters, usual)
-    # The residuals go in a last row, so that one matrix product gives both.
+    # The residuals go in a first row, so that one matrix product gives both.
     rows, weight = np.empty((size + 1, bands)), np.empty(bands)
     for band in range(bands):
-        weight[band] = np.sqrt(table[COUNT, band] / 2) / value[band]
+        weight[band] = np.sqrt(table[COUNT, band] / 2) / model[0, 0, band]
     for band in range(bands):
-        rows[size, band] = weight[band] * (table[POWER, band] - value[band])
-    for row in range(size):
-        index = free[row]
+        rows[0, band] = weight[band] * (table[POWER, band] - model[0, 0, band])
+    for row in range(1, size + 1):
         for band in range(bands):
-            rows[row, band] = weight[band] * slopes[index, band]
+            rows[row, band] = weight[band] * model[row, 0, band]
     products = np.dot(rows, rows.T)
     for row in range(size):
         index = free[row]
         pull = known[PRECISION, index] * (parameters[index] - known[EXPECTED, index])
-        score[row] = products[row, size] - pull - surprise * prior[index]
+        score[row] = products[row + 1, 0] - pull - surprise * prior[index]
         for column in range(size):
-            information[row, column] = products[row, column] + prior[index] * prior[free[column]]
+            known_before = prior[index] * prior[free[column]]
+            information[row, column] = products[row + 1, column + 1] + known_before
         information[row, row] += known[PRECISION, index] + 1e-300
 
 
-@kernel
+@inner
 def _step(
     score: Floats,
     information: Floats,
@@ -174,7 +172,7 @@ def covariance_from(information: Floats, free: Ints) -> Floats:
     return covariance
 
 
-@kernel
+@inner
 def _eliminate(system: Floats) -> None:
     """Make the leading square diagonal. An information matrix needs no pivoting for that."""
     size, columns = system.shape
