@@ -87,12 +87,15 @@ def measure_stretch(
     )
 
 
-def stretch_from_density(frequency: Floats, density: Floats, averages: float = 1.0) -> Stretch:
+def stretch_from_density(
+    frequency: Floats, density: Floats, averages: float = 1.0, sample_rate: float | None = None
+) -> Stretch:
     """From an instrument's own one-sided spectrum: evenly spaced Hz from 0, and nm²/Hz.
 
-    `averages` is how many periodograms each value is the mean of.
+    `averages` is how many periodograms each value is the mean of. Without `sample_rate`, the
+    spectrum ends at half of that.
     """
-    rate, kept = 2 * frequency[-1], slice(_TREND_COSINES, None)
+    rate, kept = sample_rate or 2 * frequency[-1], slice(_TREND_COSINES, None)
     cycles, power = frequency[kept] / rate, density[kept] * rate / 2
     index, place = np.unique(np.searchsorted(FINE, cycles - 1e-12) - 1, return_inverse=True)
     lines = np.bincount(place)

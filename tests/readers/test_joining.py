@@ -15,7 +15,7 @@ TIME = np.arange(4000) / RATE
 FORCE = 2 * TIME + np.random.default_rng(0).normal(0, 1, TIME.size)
 MAPPING = {
     "stage": {"column": "Trap position/1X", "unit": "µm", "sign": 1},
-    "force": {"column": "Force HF/Force 1x", "unit": "pN", "sign": 1},
+    "force": {"column": "Detector/Force 1x", "unit": "pN", "sign": 1},
 }
 
 
@@ -23,12 +23,12 @@ def position(time):
     return 1 + 0.1 * time
 
 
-def bluelake(every=1, delay=0, *, rates=True, starts=True):
+def grouped(every=1, delay=0, *, rates=True, starts=True):
     def save(stream):
         with h5py.File(stream, "w") as root:
             for path, values, rate, start in (
-                ("Force HF/Force 1x", FORCE, RATE, 0),
-                ("Force HF/Force 2x", -FORCE, RATE, 0),
+                ("Detector/Force 1x", FORCE, RATE, 0),
+                ("Detector/Force 2x", -FORCE, RATE, 0),
                 ("Trap position/1X", position(TIME[delay::every]), RATE / every, TIME[delay]),
             ):
                 attributes = root.create_dataset(path, data=values).attrs
@@ -46,15 +46,15 @@ def bluelake(every=1, delay=0, *, rates=True, starts=True):
 
 def test_the_question_offers_every_channel():
     with pytest.raises(spa.MappingNeeded) as question:
-        spa.read(bluelake())
+        spa.read(grouped())
     preview = question.value.preview
-    assert {"Trap position/1X", "Force HF/Force 1x"} <= set(preview.names)
+    assert {"Trap position/1X", "Detector/Force 1x"} <= set(preview.names)
     assert_allclose(preview.values[[0, -1], preview.names.index("Trap position/1X")], [1, 1.3999])
 
 
 @pytest.mark.parametrize(("every", "delay"), [(1, 0), (10, 0), (1, 500), (7, 333)])
 def test_the_force_keeps_its_own_samples_and_the_stage_is_brought_to_them(every, delay):
-    (trace,) = spa.read(bluelake(every, delay), spring_constant=0.3, columns=MAPPING)
+    (trace,) = spa.read(grouped(every, delay), spring_constant=0.3, columns=MAPPING)
     first = int(np.argmin(np.abs(FORCE - trace.force[0])))
     rows = slice(first, first + len(trace))
     assert abs(first - delay) <= 1
@@ -67,7 +67,7 @@ def test_the_force_keeps_its_own_samples_and_the_stage_is_brought_to_them(every,
 def test_a_slow_extension_is_not_interpolated():
     extension = {"column": "Distance/Distance 1/Value", "unit": "µm", "sign": 1}
     mapping = {"extension": extension, "force": MAPPING["force"]}
-    (trace,) = spa.read(bluelake(), spring_constant=0.3, columns=mapping)
+    (trace,) = spa.read(grouped(), spring_constant=0.3, columns=mapping)
     assert trace.sample_rate == pytest.approx(50)
     assert_allclose(trace.stage, 1e3 * position(TIME[::20]))
 
@@ -77,4 +77,4 @@ def test_a_slow_extension_is_not_interpolated():
 )
 def test_timing_that_the_file_does_not_state_is_not_guessed(options, cause):
     with pytest.raises(spa.MappingNeeded, match=cause):
-        spa.read(bluelake(10, 500, **options), spring_constant=0.3, columns=MAPPING)
+        spa.read(grouped(10, 500, **options), spring_constant=0.3, columns=MAPPING)

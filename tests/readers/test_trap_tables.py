@@ -161,8 +161,11 @@ def test_only_the_unsmoothed_force_gives_a_diffusion():
         return spa.fit(spa.read(file, spring_constant=0.15)[0])
 
     assert fitted(run.force).mean_diffusion()[0] == pytest.approx(DIFFUSION, rel=0.1)
-    with pytest.raises(spa.InputError, match="no σ², since smoothing"):
-        fitted(signal.filtfilt(*signal.butter(4, 0.02), run.force))
+    filters = signal.butter(4, 0.02), *((np.ones(n), n) for n in (3, 7, 21))
+    for numerator, denominator in filters:
+        start = run.force[0]
+        with pytest.raises(spa.InputError, match="no σ², since smoothing"):
+            fitted(start + signal.lfilter(numerator, denominator, run.force - start))
 
 
 def test_an_afm_table_without_its_spring_constant_is_not_taken_for_one():

@@ -7,7 +7,6 @@ import numpy as np
 from ...arrays import Floats
 from ...curves import prepare_retract
 from ...errors import InputError
-from ...instrument.free_motion import FreeMotion
 from ...instrument.instrument import Instrument
 from ...trace import LARGEST_VALUE, Origin, Source, SpringlessTrace, Trace, guess_origin
 from ...units import ROOM_TEMPERATURE
@@ -163,7 +162,8 @@ def build_trace(pull: RawPull, given: Constants, source: Source) -> Trace:
             note = "No free baseline was found, so the zero of the force is not measured."
             return replace(trace, source=replace(source, notes=(*source.notes, note)))
         return trace
-    motion = _calibrated_motion(pull, constants)
+    # A calibration no longer holds once the user has replaced its stiffness.
+    motion = pull.calibration if known.spring_constant == pull.stated.spring_constant else None
     return Trace(
         time=time,
         stage=stage,
@@ -175,20 +175,6 @@ def build_trace(pull: RawPull, given: Constants, source: Source) -> Trace:
         source=source,
         free_motion=motion,
         instrument=Instrument.of(motion) if motion else None,
-    )
-
-
-def _calibrated_motion(pull: RawPull, known: Constants) -> FreeMotion | None:
-    """A calibration no longer holds once the user has replaced its stiffness."""
-    if pull.calibration is None or known.spring_constant != pull.stated.spring_constant:
-        return None
-    assert known.spring_constant
-    assert known.temperature
-    return FreeMotion(
-        name=f"{pull.name.partition(' #')[0]} (its calibration)",
-        spring_constant=known.spring_constant,
-        temperature=known.temperature,
-        stretches=(pull.calibration,),
     )
 
 

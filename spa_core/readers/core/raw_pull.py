@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Bools, Floats
 from ...errors import InputError, require_number
-from ...instrument.free_motion import Stretch
+from ...instrument.free_motion import FreeMotion
 from ...trace import Origin, check_origin, check_temperature
 from .files import Head, InputFile
 
@@ -82,8 +82,8 @@ class RawPull:
     """From optical tweezers. It is not zeroed, and a force needs no stiffness."""
     clock: Literal["own", "given", "none"] = "own"
     """Where `time` comes from. With none, it counts rows."""
-    calibration: Stretch | None = None
-    """The free probe's spectrum, as the file's calibration describes it."""
+    calibration: FreeMotion | None = None
+    """The free probe, as the file's calibration describes it."""
     altered_noise: str = ""
     frequency: Floats | None = None
     """In Hz, for a file that holds only a spectrum. The signal is then the root of its density."""

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,10 @@ from ...errors import InputError
 from ..core.constants import stated_constants
 from ..core.files import InputFile, stem
 from ..core.limits import MAX_UNPACKED_BYTES
+from ..core.quantities import ROLES
 from ..core.questions import UnknownFormat
 from ..core.raw_pull import Format, Options, RawPull, Settings
+from ..tweezers import bluelake
 from .channels import Channel, describe
 from .joining import read_channels
 
@@ -28,10 +31,11 @@ _PATIENCE = 5.0
 Attributes = dict[str, list[str]]
 
 
-def _extract(file: InputFile) -> io.BytesIO:
+def _extract(file: InputFile, of_bluelake: str) -> io.BytesIO:
     seconds = _PATIENCE + len(file.data) / 1e6
     # -P keeps this folder's modules from shadowing the standard library's.
     command = [sys.executable, "-P", str(_WORKER), str(MAX_UNPACKED_BYTES), str(seconds)]
+    command += [bluelake.MARKS, of_bluelake]
     return io.BytesIO(
         subprocess.run(command, input=file.data, capture_output=True, check=True).stdout
     )
@@ -61,15 +65,32 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
     (file,) = files
     if not find_spec("h5py"):
         raise InputError(f"{file.name}: HDF5 files need h5py. Install it with `pip install h5py`.")
-    stream = _extract(file)
+    maps_columns = any((options.columns or {}).get(role) for role in ROLES)
+    stream = _extract(file, bluelake.MAPPABLE if maps_columns else bluelake.NEEDED)
     contents = json.loads(stream.readline())
     if "refusal" in contents:
         raise InputError(f"{file.name}: {contents['refusal']}")
+    arrays = {path: np.load(stream, allow_pickle=False) for path, _ in contents["datasets"]}
+    del stream
+    if not bluelake.is_among([*arrays, *contents["unreadable"]]):
+        return _read_as_tables(file, contents, arrays, options)
+    if maps_columns:
+        given = replace(options.given, origin="tweezers")
+        return _read_as_tables(file, contents, arrays, replace(options, given=given))
+    if flaws := list(contents["unreadable"].values()):
+        raise InputError(f"{file.name}: {flaws[0]}")
+    attributes = contents["groups"] | dict(contents["datasets"])
+    return bluelake.read_bluelake(file.name, arrays, attributes, options.given)
+
+
+def _read_as_tables(
+    file: InputFile, contents: dict[str, Any], arrays: dict[str, np.ndarray], options: Options
+) -> list[RawPull]:
     notes = {group: describe(attributes) for group, attributes in contents["groups"].items()}
     datasets = []
     for path, attributes in contents["datasets"]:
         group, _, name = path.rpartition("/")
-        values = np.load(stream, allow_pickle=False)
+        values = arrays[path]
         notes[group] += describe({f"{name} {_unit(attributes)}": values})
         datasets.append((group, name, values, attributes))
     channels = [

@@ -1,14 +1,16 @@
 """Copies the arrays out of an HDF5 file, as a program of its own: see hdf5.py.
 
-It takes the file on standard input. On standard output it gives a line of JSON, which holds a
-refusal or else lists the datasets, and then each dataset as .npy. It imports nothing from
-spa_core, so that it starts quickly. No link is followed out of the file.
+It takes the file on standard input. Of a file that has a given group, it takes only the paths
+that match a given pattern. On standard output it gives a line of JSON, which holds a refusal or
+else lists the datasets, and then each dataset as .npy. It imports nothing from spa_core, so that
+it starts quickly. No link is followed out of the file.
 """
 
 import faulthandler
 import io
 import json
 import math
+import re
 import sys
 from typing import Any
 
@@ -19,15 +21,15 @@ import numpy as np
 _BUILT_IN_FILTERS = {1, 2, 3, 4, 5, 6, 32_000}
 
 
-def _datasets(root: Any) -> list[Any]:
-    found = []
+def _items(root: Any, marks: str, wanted: str) -> list[Any]:
+    paths: list[str] = []
+    root.visit(paths.append)  # follows hard links only
+    is_marked = any(re.fullmatch(marks, path) for path in paths)
+    return [root[path] for path in paths if not is_marked or re.fullmatch(wanted, path)]
 
-    def collect(_: str, item: Any) -> None:
-        if isinstance(item, h5py.Dataset) and item.size and not item.dtype.hasobject:
-            found.append(item)
 
-    root.visititems(collect)  # follows hard links only
-    return found
+def _holds_numbers(item: Any) -> bool:
+    return isinstance(item, h5py.Dataset) and bool(item.size) and not item.dtype.hasobject
 
 
 def _refusal(datasets: list[Any], max_bytes: int) -> str | None:
@@ -68,17 +70,20 @@ def _attributes(item: Any) -> dict[str, list[str]]:
     }
 
 
-def main(max_bytes: int, seconds: float) -> None:
-    data, output = sys.stdin.buffer.read(), io.BytesIO()
+def main(max_bytes: int, seconds: float, marks: str, wanted: str) -> None:
+    data, output = sys.stdin.buffer.read(), sys.stdout.buffer
     faulthandler.dump_traceback_later(seconds, exit=True)
     with h5py.File(io.BytesIO(data), "r") as root:
-        datasets = _datasets(root)
+        items = _items(root, marks, wanted)
+        datasets = list(filter(_holds_numbers, items))
         if refusal := _refusal(datasets, max_bytes):
             print(json.dumps({"refusal": refusal}))
             return
         unreadable = {item.parent.name: flaw for item in datasets if (flaw := _flaw(item))}
         datasets = [item for item in datasets if item.parent.name not in unreadable]
-        groups = {item.parent.name: item.parent for item in datasets} | {"/": root}
+        others = [root, *(item for item in items if not _holds_numbers(item))]
+        others += [item.parent for item in datasets]
+        groups = {item.name: item for item in others}
         contents = {
             "unreadable": unreadable,
             "groups": {name.rstrip("/"): _attributes(group) for name, group in groups.items()},
@@ -86,9 +91,9 @@ def main(max_bytes: int, seconds: float) -> None:
         }
         output.write(json.dumps(contents).encode() + b"\n")
         for item in datasets:
-            np.save(output, item[...], allow_pickle=False)
-    sys.stdout.buffer.write(output.getbuffer())
+            np.save(saved := io.BytesIO(), item[...], allow_pickle=False)
+            output.write(saved.getbuffer())
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), float(sys.argv[2]))
+    main(int(sys.argv[1]), float(sys.argv[2]), *sys.argv[3:5])

@@ -1,6 +1,7 @@
 """What the shape of a tether's curve shows: its signs, and which position was recorded."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ...arrays import Floats
 from ...thresholds import STIFFEST_TRAP
@@ -10,6 +11,8 @@ from ..core.sweeps import block_means, find_sweeps, noise_of, without_pauses
 _STRONGEST, _LOUDEST = 200.0, 2.5
 # The change of a step, over its size: 1.4 for free diffusion, and 0.8 behind a slow photodiode.
 _LEAST_ROUGHNESS = 0.6
+# How many times weaker than both its sides a notch in the spectrum is.
+_NOTCH = 30.0
 # A chance correlation stays under this many standard errors.
 _CLEAR = 4.0
 # A recording is surveyed at no more samples than this.
@@ -75,7 +78,20 @@ def is_smoothed(force: Floats) -> bool:
     """A bead's steps are all but independent. Those of a smoothed curve follow each other."""
     steps = np.diff(force[:_MOST_SAMPLES])
     size = np.median(np.abs(steps - np.median(steps)))
-    return bool(np.median(np.abs(np.diff(steps))) < _LEAST_ROUGHNESS * size)
+    return bool(np.median(np.abs(np.diff(steps))) < _LEAST_ROUGHNESS * size) or _has_notch(steps)
+
+
+def _has_notch(steps: Floats) -> bool:
+    """A moving average removes some frequencies altogether, and lets higher ones pass."""
+    length = min(steps.size // 16, 1024)
+    if length < 32:
+        return False
+    pieces = (steps - steps.mean())[: steps.size // length * length].reshape(-1, length)
+    power = (np.abs(np.fft.rfft(pieces * np.hanning(length))) ** 2).mean(axis=0)
+    # Vibration lines are no shoulders of a notch.
+    level = np.median(sliding_window_view(np.pad(power, 4, "edge"), 9), axis=1)
+    below, above = np.maximum.accumulate(level), np.maximum.accumulate(level[::-1])[::-1]
+    return bool((_NOTCH * power < np.minimum(below, above))[4:-4].any())
 
 
 def looks_trapped(position: Floats, force: Floats) -> bool:
