@@ -9,7 +9,8 @@ from pathlib import PurePosixPath
 
 from .core.files import File, Head, base_name
 from .core.raw_pull import Format
-from .md import amber, colvars, gromacs, namd, plumed
+from .lammps_files import Outputs, shows_steering
+from .md import amber, colvars, gromacs, lammps, namd, plumed
 from .md.by_products import is_backup, is_by_product
 from .md.inputs.recognition import SOURCED, called_for
 from .md.restarts import chain_restarts
@@ -24,6 +25,8 @@ _SIMULATIONS = (
     namd.FORMAT,
     amber.JAR_FORMAT,
     amber.SMD_FORMAT,
+    lammps.FORMAT,
+    lammps.LOG_FORMAT,
 )
 
 
@@ -42,6 +45,8 @@ class Run:
 def find_runs(files: Iterable[File]) -> list[Run]:
     """Runs in the order of their first files. A settings file may serve several."""
     known = [identify(file) for file in files]
+    outputs = Outputs(known)
+    known = [outputs.recognised(entry) for entry in known]
     together: dict[tuple[Format, PurePosixPath | None], list[File]] = defaultdict(list)
     for entry in known:
         if entry.format:
@@ -57,10 +62,10 @@ def find_runs(files: Iterable[File]) -> list[Run]:
             groups = [[member] for member in members]
         runs += [Run(kind, group) for group in groups]
     if pulls := [run for run in runs if is_steered(run)]:
-        runs = _without_by_products(runs, pulls)
+        runs = _without_by_products(runs, pulls, outputs)
     else:
         runs += [Run(None, [entry.file]) for entry in known if not entry.format]
-    runs = _attach_settings(runs, known)
+    runs = _attach_settings(runs, known, outputs)
     order = {id(entry.file): index for index, entry in enumerate(known)}
     return sorted(runs, key=lambda run: min(order[id(file)] for file in run.files))
 
@@ -97,13 +102,15 @@ def head_of(file: File) -> Head:
 
 
 def is_steered(run: Run) -> bool:
-    """A NAMD log may be of any stage of a simulation."""
+    """A log may be of any stage of a simulation."""
+    if run.format is lammps.LOG_FORMAT:
+        return shows_steering(run.files[0])
     if run.format is namd.FORMAT:
         return namd.shows_steering(run.files[0])
     return run.format in _SIMULATIONS
 
 
-def _without_by_products(runs: list[Run], pulls: list[Run]) -> list[Run]:
+def _without_by_products(runs: list[Run], pulls: list[Run], outputs: Outputs) -> list[Run]:
     """Beside a pull, the logs, backups and analyses of its simulation are not runs."""
     folders = {run.files[0].folder for run in pulls}
     lesser = {
@@ -117,6 +124,8 @@ def _without_by_products(runs: list[Run], pulls: list[Run]) -> list[Run]:
 
     def is_wanted(run: Run) -> bool:
         file = run.files[0]
+        if run.format is lammps.LOG_FORMAT:
+            return run in steered and not outputs.repeats(file, [one.files[0] for one in pulls])
         if run in steered:
             return run not in lesser or file.folder not in with_better
         if run.format is delimited.FORMAT:
@@ -129,7 +138,7 @@ def _without_by_products(runs: list[Run], pulls: list[Run]) -> list[Run]:
     return list(filter(is_wanted, runs))
 
 
-def _attach_settings(runs: list[Run], known: list[Known]) -> list[Run]:
+def _attach_settings(runs: list[Run], known: list[Known], outputs: Outputs) -> list[Run]:
     """A run takes the settings of its own name, or else the nearest that no other run claims."""
     takers = [run for run in runs if run.format and run.format.settings_kinds]
     settings = [entry for entry in known if entry.settings_kind]
@@ -150,7 +159,12 @@ def _attach_settings(runs: list[Run], known: list[Known]) -> list[Run]:
             own[folder, name_key(run.files[0])],
             *(spare[f] for f in (folder, *folder.parents)),
         ]
-        if len(takers) == 1:
+        if run.format is lammps.FORMAT and (sources := outputs.sources(run.files[0])):
+            # The logs of other runs stay out, and so do those in the folders above its own.
+            named = [entry for entry in settings if entry.file in sources]
+            scripts = [[e for e in pool if e.settings_kind != lammps.LOG] for pool in pools]
+            pools = [[e for e in named if e.file.folder == folder], named, *scripts]
+        elif len(takers) == 1:
             pools.append(settings)
         for kind in run.format.settings_kinds:
             found = ([entry for entry in pool if entry.settings_kind == kind] for pool in pools)

@@ -12,9 +12,10 @@ from typing import cast
 from ..arrays import Floats
 from .assembly import Assembly, Fitness, assemble
 from .core.files import File, InputFile, base_name
-from .grouping import find_runs, head_of, is_steered, name_key
+from .grouping import Run, find_runs, head_of, is_steered, name_key
+from .lammps_files import Outputs
 from .late_inputs import Spare, best_addition, may_serve
-from .md import gromacs
+from .md import gromacs, lammps
 from .md.by_products import is_by_product
 from .md.restarts import chain_restarts
 from .registry import identify
@@ -50,21 +51,31 @@ def join_late_parts(earlier: Sequence[Files], new: Sequence[Files]) -> Regroupin
     others = []
     runs: list[Assembly] = []
     spares: list[Spare] = []
+    # Only a file that mentions the fix can name a table as its output.
+    outputs = Outputs(
+        [identify(f) for files in (*new, *earlier) for f in files if b"smd" in f.head]
+    )
     for files in new:
-        if not _sort(files, None, runs, spares):
+        if not _sort(files, None, outputs, runs, spares):
             others.append(Group(files))
     joining = _Joining(spares)
     for place, files in enumerate(earlier if runs or spares else ()):
-        _sort(files, place, joining.runs, joining.spares)
+        _sort(files, place, outputs, joining.runs, joining.spares)
+    for listed in (runs, joining.runs):
+        _logs_to_inputs(listed, [*runs, *joining.runs], outputs, joining.spares)
     joining.add_outputs(runs)
     joining.hand_out_inputs()
     result = joining.result()
     return replace(result, groups=others + result.groups)
 
 
-def _sort(files: Files, place: int | None, runs: list[Assembly], spares: list[Spare]) -> bool:
+def _sort(
+    files: Files, place: int | None, outputs: Outputs, runs: list[Assembly], spares: list[Spare]
+) -> bool:
     """Add the group to the runs or to the spare inputs. False if it is no part of a simulation."""
     run, *more = find_runs(files)
+    if run.format is delimited.FORMAT and outputs.sources(files[0]):
+        run = Run(lammps.FORMAT, run.files)
     if not more and is_steered(run):
         runs.append(Assembly(run, frozenset({place} if place is not None else ())))
         return True
@@ -74,6 +85,18 @@ def _sort(files: Files, place: int | None, runs: list[Assembly], spares: list[Sp
     if is_spare := len(files) == 1 and bool(known.settings_kind or may_be_script):
         spares.append(Spare(known, place))
     return is_spare
+
+
+def _logs_to_inputs(
+    runs: list[Assembly], everything: list[Assembly], outputs: Outputs, spares: list[Spare]
+) -> None:
+    """A LAMMPS log whose pull is in a file of its own too is only that file's input."""
+    files = [run.outputs[0] for run in everything if run.format is lammps.FORMAT]
+    for run in [run for run in runs if run.format is lammps.LOG_FORMAT]:
+        if any(run.outputs[0] in outputs.sources(file) for file in files):
+            runs.remove(run)
+            place = min(run.replaces, default=None)
+            spares += (Spare(entry, place) for entry in (identify(run.outputs[0]), *run.inputs))
 
 
 class _Joining:

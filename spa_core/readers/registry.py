@@ -10,7 +10,7 @@ from .core.files import File, Head, InputFile
 from .core.limits import MAX_UNPACKED_BYTES
 from .core.questions import UnknownFormat
 from .core.raw_pull import Format, Options, RawPull, Settings
-from .md import amber, colvars, gromacs, namd, plumed
+from .md import amber, colvars, gromacs, lammps, namd, plumed
 from .md.by_products import is_engine_file
 from .md.inputs.recognition import settings_kind
 from .tables import delimited, hdf5, numpy_files, tdms, workbook
@@ -51,6 +51,8 @@ _FORMATS = (
     nanoscope_text.FORMAT,
     jpk_text.FORMAT,
     jpk_thermal.FORMAT,
+    lammps.LOG_FORMAT,
+    lammps.FORMAT,
     plumed.FORMAT,
     colvars.FORMAT,
     gromacs.FORMAT,

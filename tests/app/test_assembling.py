@@ -83,6 +83,10 @@ RUNS = {
     "colvars, restarted": lambda: uploads(run("colvars/noappend", without=["state"])),
     "amber jar": lambda: shared("amber", "dist_vs_t", "jar.in", "dist.RST"),
     "amber smd": lambda: shared("amber", "smd.txt", "nfe.in", "cv.in"),
+    "lammps": lambda: uploads(run("lammps/plain", without=["log."])),
+    "lammps, in its log too": lambda: uploads(run("lammps/both")),
+    "lammps, a printed table": lambda: uploads(run("lammps/titled", without=["log."])),
+    "lammps, a captured screen": lambda: uploads(run("lammps/screen")),
     "namd with colvars": lambda: [
         spa.InputFile(path.name, path.read_bytes())
         for path in (

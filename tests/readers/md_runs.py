@@ -3,6 +3,7 @@
 `md/engine_runs.zip` has runs of GROMACS 2026.3 (with Colvars and PLUMED 2.10) on a chain of four
 beads, and of AmberTools 26 on capped alanine. Each differs from its engine's "plain" run in the
 option that it is named for. Those called `held_*` are constraints on a bond between two beads.
+Those of LAMMPS (22 Jul 2025) pull on three beads, and some come with their log.
 `md/faults` has runs that were once misread.
 """
 

@@ -13,6 +13,7 @@ _EXTENSIONS = (
 _CONTENT = re.compile(
     r"(?im):-\) +GROMACS|^Log file opened on|^@\s*(title|TYPE)\b|^PLUMED: |^\s*NSTEP =|^%VERSION"
     r"|^#!\s*/|^log started:|^(ATOM  |HETATM)[ \d]{5} |^MASS +-?\d|^BONDS\s*$|^#Frame |^L0 +Nsteps"
+    r"|^# [\w -]+ (data|output) for fix |^ITEM: TIMESTEP|^(Masses|Atoms( +#.*)?)\s*$"
 )
 _BACKUP = re.compile(r"(?i)^bck\.\w+\.|\.colvars\.\w+\.(bak|old)$")
 # A title, the number of atoms, and six coordinates to a line.

@@ -8,6 +8,8 @@ _PLUMED_KEYS = r"ARG|ATOMS?|FILE|LENGTH|ENERGY|TIME|ENTITY0|NDX_FILE|STRUCTURE|R
 # How a line that only such a file has begins. A script may hold Colvars blocks, so it comes first.
 _SIGNS = {
     "mdp": r"(integrator|nsteps|ref[-_]?t|tcoupl|pull[-_]?coord1[-_]?\w+)[ \t]*=",
+    "lammps": r"(units[ \t]+(real|metal|nano|electron|lj|si|cgs|micro)[ \t]*(#.*)?\r?$"
+    r"|(atom|pair)_style[ \t]+\w|read_(data|restart)[ \t]+\S|fix[ \t]+\S+[ \t]+\S+[ \t]+smd[ \t])",
     "amber": r"[&$]cntrl\b",
     "restraint": r"[&$](rst|colvar)\b",
     "namd": r"(structure|coordinates|parmfile|outputName|colvarsConfig|langevinTemp|cv configfile)"
@@ -18,8 +20,8 @@ _SIGNS = {
     rf"(\.\.\.\s|NATURAL|([^\s#]+[ \t]+){{0,4}}({_PLUMED_KEYS})=\S)",
 }
 _CALL = re.compile(
-    r"(?im)(?:\bFILE=|^[ \t]*(source)[ \t]|colvarsConfig[ \t]|configfile[ \t=]|DISANG[ \t]*="
-    r"""|cv_file[ \t]*=)[ \t="'{]*([^\s"'},;]+)"""
+    r"(?im)(?:\bFILE=|^[ \t]*(source|(?-i:include))[ \t]|colvarsConfig[ \t]|configfile[ \t=]"
+    r"""|DISANG[ \t]*=|cv_file[ \t]*=)[ \t="'{]*([^\s"'},;]+)"""
 )
 # No table has such a line above it, however many numbers follow: they are lists of atoms.
 _UNMISTAKABLE = r"(?im)^[ \t]*(colvar\s*\{|&(rst|colvar|cntrl)\b|(\S+: +)?(?-i:[A-Z_]+) +\.\.\.)"
