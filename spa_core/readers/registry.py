@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import InputError
-from .afm import igor, jpk, jpk_text, jpk_thermal, nanoscope, nanoscope_text
+from .afm import igor, jpk, jpk_text, jpk_thermal, nanoscope, nanoscope_text, nanosurf
 from .core.archives import ZIP_MAGIC, Archive, Expansion
 from .core.files import File, Head, InputFile
 from .core.limits import MAX_UNPACKED_BYTES
@@ -40,6 +40,7 @@ _ARCHIVE = Format(name="zip", recognise=lambda head: bool(head.container), read=
 # Binary formats come first, so that they are never decoded as text.
 _FORMATS = (
     nanoscope.FORMAT,
+    nanosurf.FORMAT,
     jpk.FORMAT,
     workbook.FORMAT,
     numpy_files.FORMAT,

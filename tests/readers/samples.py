@@ -89,9 +89,11 @@ def _nanoscope_header(samples, version, channel, reverse_speed=1.0):
     ]
 
 
-def nanoscope(version="0x06120002", width=2, reverse_speed=1.0):
+def nanoscope(version="0x06120002", width=2, reverse_speed=1.0, hold=0, across=1):
+    """With `across` above 1 it is a square force volume, whose curves are 10 pN apart."""
     _, stage, force = retract()
-    both = np.concatenate([approach(stage)[1][::-1], force])
+    both = np.concatenate([approach(stage)[1][::-1], force, np.full(hold, force[0])])
+    both = np.concatenate([both + 10 * curve for curve in range(across**2)])
     data = np.round(-both / K / SENSITIVITY / 1e-5).astype(f"<i{width}").tobytes()
     channel = [
         "\\Data offset: 2048",
@@ -101,6 +103,9 @@ def nanoscope(version="0x06120002", width=2, reverse_speed=1.0):
         "\\*File list end",
     ]
     header = "\r\n".join(_nanoscope_header(force.size, version, channel, reverse_speed))
+    mode = "Force Volume" if across > 1 else "Force"
+    ramp = f"\\*Ciao force list\r\n\\Hold Samples: {hold}\r\n\\force/line: {across}"
+    header = header.replace("\\*Ciao force list", f"\\Operating mode: {mode}\r\n{ramp}")
     return header.encode().ljust(2048, b"\0") + data
 
 
@@ -111,6 +116,27 @@ def nanoscope_text():
     columns = (-way_in, -stage, -bend / K / SENSITIVITY, -force / K / SENSITIVITY)
     names = "Calc_Ramp_Ex_nm\tCalc_Ramp_Rt_nm\tDefl_V_Ex\tDefl_V_Rt\t\r\n"
     return (header + names + rows(*columns, separator="\t")).encode()
+
+
+def nanosurf():
+    _, stage, force = retract()
+    header = [
+        "[DataSet]",
+        "Gr0-Ch0=DataSet-0:0\r\nGr0-Ch7=DataSet-0:7",
+        f"[DataSet\\Calibration\\Cantilever]\r\nProp0=D[{K / 1e3}]*[N/m]",
+        "[DataSet\\Parameters\\Spectroscopy]",
+        f"BwModDatapoints=L[{stage.size}]*[]\r\nBwModTime=D[{stage.size / RATE}]*[s]",
+    ]
+    data = b""
+    for index, name, unit, span, values in (
+        (0, "Deflection", "N", 1e-8, -force * 1e-12),
+        (7, "Z-Axis Sensor", "m", 1e-5, -stage * 1e-9),
+    ):
+        header += [f"[DataSet-0:{index}]", f"Points={stage.size}", "Lines=1", "SaveBits=32"]
+        header += ["Frame=Spec backward", "Dim0Unit=m", f"Dim2Name={name}", f"Dim2Unit={unit}"]
+        header += [f"Dim2Range={span}", f"Dim2Min={-span / 2}"]
+        data += np.round(values[::-1] / span * 2**32).astype("<i4").tobytes()
+    return "\r\n".join([*header, "", "#!"]).encode() + data
 
 
 def jpk(seed=0):
@@ -363,6 +389,7 @@ AFM = {
     "table": lambda: clean_text().encode(),
     **{make.__name__: make for make in (nanoscope, nanoscope_text, jpk, jpk_text, asylum)},
     "workshop": workshop,
+    "nanosurf": nanosurf,
     **{make.__name__: make for make in (experiment, npz, npy, hdf5, tdms, workbook)},
     "zip": lambda: zipped({"day/pull.csv": clean_text(), "day/other.csv.txt/.hidden": "x"}),
 }

@@ -186,3 +186,15 @@ def test_md_tables_are_used_whole_in_either_direction():
     assert [trace.name for trace in runs] == ["pull #1", "pull #2"]
     back = samples.table(header, time, 10 * target[::-1], 10 * position[::-1])
     assert_is_the_steered_run(spa.read(back, spring_constant=1000 * KJ)[0], slice(None, None, -1))
+
+
+@pytest.mark.parametrize(("version", "width"), [("0x06120002", 2), ("0x09200000", 4)])
+@pytest.mark.parametrize(("hold", "across"), [(700, 1), (0, 2), (333, 2)])
+def test_nanoscope_holds_and_volumes(unzeroed, version, width, hold, across):
+    (plain,) = spa.read(spa.InputFile("a.001", samples.nanoscope()))
+    data = samples.nanoscope(version, width, hold=hold, across=across)
+    traces = spa.read(spa.InputFile("a.001", data))
+    assert len(traces) == across**2
+    for curve, trace in enumerate(traces):
+        assert trace.force == pytest.approx(plain.force + 10 * curve, abs=0.05)
+        assert trace.time == pytest.approx(plain.time)

@@ -26,8 +26,6 @@ QUESTIONS = {
         {"spring_constant": 100, "sensitivity": 100},
     ),
     "fmt-hdf5-fd_version_0.13.3.h5": (spa.MissingValue, "spring", None),
-    "bruker_force_volume.spm": (spa.InputError, "force volume", None),
-    "nanosurf_spectroscopy.nid": (spa.InputError, "no known format", None),
     "34_2013_05_19_02_34_37.tdms": (spa.MappingNeeded, "Untitled 11", None),
     "ubq_ww_pcf.log": (spa.InputError, "constant-force", None),
     "constraint_pullf.xvg": (spa.MissingValue, "forces only", {"speed": 1e9}),
@@ -97,6 +95,51 @@ def test_nanoscope_9_agrees_with_pyfmreader(shared_data, unzeroed):
     assert_allclose(trace.force[[0, 10, 50, 100, 200, 500]] - trace.force[-1], expected, atol=1e-3)
     assert trace.stage[-1] == pytest.approx(2997.0705)
     assert trace.time_step == pytest.approx(4.8e-4, rel=1e-5)
+
+
+def test_a_force_volume_has_pyfmreaders_curves_at_the_size_of_its_trigger(shared_data, unzeroed):
+    """pyfmreader 0.1.3 takes this file's integers whole, so its forces are 256 times too large:
+    they would bend the cantilever by 8 µm in a ramp of 2 µm."""
+    traces = spa.read(shared_data / "public/other/bruker_force_volume.spm")
+    theirs = {
+        0: [-1125675.885, -755120.476, 248322.526, -3852.655],
+        100: [-1136183.128, -723600.117, 223103.777, -3152.173],
+        255: [-1145639.646, -636740.248, 333079.579, -1050.724],
+    }
+    assert len(traces) == 256
+    for index, forces in theirs.items():
+        ours = traces[index].force[[0, 50, 200, 1000]] - traces[index].force[-1]
+        assert_allclose(ours, np.divide(forces, 256), rtol=1e-3)
+    assert (traces[0].stage[-1], traces[0].time_step) == pytest.approx((1998.0466, 4.8e-4), 1e-5)
+    pressed = [np.median(force[-400:]) - force[0] for _, force in unzeroed]
+    assert np.median(pressed) == pytest.approx(1.2 * 27.39 * 133.2, rel=0.02)
+
+
+def test_nanosurf_agrees_with_nsfopen(shared_data, unzeroed):
+    """From NSFopen 2.2.4: samples 0, 100 and 1,000 of the backward deflection and Z sensor."""
+    traces = spa.read(shared_data / "public/other/nanosurf_spectroscopy.nid")
+    theirs = {
+        0: ([-83.5, -305.01, 235031.69], [-2126.814, -2030.381, -1204.84]),
+        99: ([-52.46, 84.83, 223942.19], [-2061.703, -1965.953, -1124.65]),
+    }
+    assert len(traces) == 100
+    for index, (deflection, height) in theirs.items():
+        assert_allclose(-traces[index].force[[-1, -101, -1001]], deflection, atol=0.01)
+        assert_allclose(-traces[index].stage[[-1, -101, -1001]], height, atol=0.001)
+    assert traces[0].sample_rate == pytest.approx(1024)
+
+
+def test_a_nanotracker_ramp_keeps_its_times_and_forces(shared_data):
+    """The header states 4.0122 s in, a pause of 1 s and 4 s out, over 10 µm at 0.18001 pN/nm."""
+    with pytest.warns(UserWarning, match="detector's offset"):
+        inward, outward = spa.read(shared_data / "public/tweezers/jpk_tweezers.jpk-nt-force")
+    assert (outward.origin, len(inward), len(outward)) == ("tweezers", 8217, 8192)
+    # The piezo takes a moment to catch up.
+    assert (inward[500:].speed, outward[500:].speed) == pytest.approx((-2500, 2500), rel=0.002)
+    assert outward.time[0] == pytest.approx(5.0122, abs=1e-4)
+    assert (outward.sample_rate, outward.spring_constant) == pytest.approx((2048, 0.1800106))
+    # The first ramp ends on its set point, 10 pN from where it began.
+    assert inward.force[:100].mean() - inward.force[-1] == pytest.approx(10, abs=0.5)
 
 
 @pytest.mark.parametrize(

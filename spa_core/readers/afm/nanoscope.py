@@ -1,94 +1,50 @@
-"""Bruker and Veeco Nanoscope force curves, versions 6 to 9."""
+"""Bruker and Veeco Nanoscope force curves and force volumes, versions 6 to 9."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...arrays import Floats
 from ...errors import InputError
-from ...units import ZERO_CELSIUS
 from ..core.files import InputFile, stem
 from ..core.raw_pull import (
-    Constants,
     Format,
     Options,
     RawPull,
     Settings,
+    numbered,
     outward,
     positive,
     refuse_blank_stretch,
 )
+from ..core.salvage import attempt
+from .nanoscope_header import NUMBER, HeaderSection, NanoscopeHeader
 
-_NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 _LONGEST_HEADER = 1_000_000
-_NANOMETRES = {"nm": 1.0, "~m": 1e3, "um": 1e3, "µm": 1e3, "pm": 1e-3}
+_NOMINAL = "There is no usable Z sensor channel, so the stage is the nominal ramp."
 
 
-class HeaderSection:
-    """Lines of `\\key: value`, searched on demand, since few of the thousand keys matter."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _Channel:
+    """One row of integers for each curve, surface first."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self._lower = text.lower()
+    retracts: np.ndarray
+    approaches: np.ndarray
+    volts: float
+    """Of one step of the integers."""
 
-    def __getitem__(self, key: str) -> str:
-        start = self._lower.find(f"\\{key.lower()}:")
-        if start < 0:
-            return ""
-        return self.text[start + len(key) + 2 : self.text.find("\n", start)].strip('" \r')
+    def sweeps(self, file: str, curve: int) -> list[Floats]:
+        """The retract and the approach, in volts."""
+        refuse_blank_stretch(file, self.retracts[curve])
+        return [rows[curve] * self.volts for rows in (self.retracts, self.approaches)]
 
-    def number(self, key: str) -> float:
-        """The value that ends the line, or NaN."""
-        found = re.search(rf"({_NUMBER})\s*[^\d\s]*$", self[key][-100:])
-        return float(found[1]) if found else np.nan
-
-
-class NanoscopeHeader:
-    """The header that binary files and text exports share."""
-
-    def __init__(self, name: str, text: str) -> None:
-        self.name = name
-        self.whole = HeaderSection(text)
-        parts = text.split("\\*")
-        ramps = [part for part in parts if part.startswith("Ciao force list")]
-        self.ramp = HeaderSection(ramps[0] if ramps else "")
-        self.channels = [
-            HeaderSection(part) for part in parts if part.startswith("Ciao force image")
-        ]
-
-    def channel(self, pattern: str) -> HeaderSection | None:
-        found = (c for c in self.channels if re.search(pattern, c["@4:Image Data"], re.IGNORECASE))
-        return next(found, None)
-
-    def sensitivity(self, line: str) -> float | None:
-        """nm/V of the sensitivity that a line names in square brackets."""
-        named = re.search(r"\[(Sens\. [^\]]+)\]", line)
-        if not named:
-            return None
-        key = f"@{named[1]}"
-        unit = self.whole[key].rpartition(" ")[2].removesuffix("/V")
-        return positive(self.whole.number(key), _NANOMETRES.get(unit, 1.0))
-
-    def length(self, section: HeaderSection, key: str) -> float | None:
-        """nm, from a line in volts or in a unit of length."""
-        line = section[key]
-        unit = _NANOMETRES.get(line.rpartition(" ")[2]) or self.sensitivity(line)
-        return positive(section.number(key), unit) if unit else None
-
-    def constants(self, channel: HeaderSection, sensitivity: float | None) -> Constants:
-        samples = positive(channel["Samps/line"].partition(" ")[0]) or np.nan
-        forward, reverse = (self.ramp.number(f"{way} vel.") for way in ("Forward", "Reverse"))
-        ramps_per_second = 2 * self.ramp.number("Scan rate")
-        if positive(reverse) and forward != reverse:  # the speeds are in volts per second
-            ramps_per_second = reverse / self.ramp.number("@4:Ramp size Zsweep")
-        return Constants(
-            origin="afm",
-            spring_constant=positive(channel["Spring Constant"], 1e3),
-            temperature=positive(self.ramp.number("Temperature (Celsius)") + ZERO_CELSIUS),
-            sample_rate=positive(samples * ramps_per_second),
-            sensitivity=sensitivity,
-        )
+    def approach_length(self, curve: int) -> int:
+        """One that the trigger ends early is filled up with the lowest integer."""
+        row = self.approaches[curve]
+        is_filled = row[-1] in (-(2**15), -(2**31))
+        return row.size - int(np.argmax(row[::-1] != row[-1])) * is_filled
 
 
 def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> list[RawPull]:
@@ -99,70 +55,99 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
     header = NanoscopeHeader(file.name, file.data[:end].decode("latin-1"))
     if not header.channels:
         raise InputError(f"{file.name}: this Nanoscope file is an image. Choose a force curve.")
-    channel = header.channel(r"\[Deflection(Error)?\]")
-    if channel is None:
+    section = header.channel(r"\[Deflection(Error)?\]")
+    if section is None:
         raise InputError(f"{file.name}: no deflection was recorded. Capture that channel too.")
-    if "[Zsweep]" not in (channel["@4:Ramp channel"] or "[Zsweep]"):
+    if "[Zsweep]" not in (section["@4:Ramp channel"] or "[Zsweep]"):
         raise InputError(f"{file.name}: the ramp does not move Z. Choose a force curve.")
-    volts = _sweeps(file, header, channel, end)
-    stages, notes = _stages(file, header, channel, end, [sweep.size for sweep in volts])
-    name = stem(file.name)
-    return [
-        RawPull(
-            name=name,
-            stage=stages[0],
-            volts=-volts[0],
-            approach=RawPull(name=name, stage=stages[1], volts=-volts[1]),
-            stated=header.constants(channel, header.sensitivity(channel["@4:Z scale"])),
-            notes=notes,
-        )
-    ]
+    name, deflection = stem(file.name), _channel(file, header, section, end)
+    stated = header.constants(section, header.sensitivity(section["@4:Z scale"]))
+    ramp = header.length(section, "@4:Ramp size") or header.length(section, "@Z scan size")
+    height = header.channel(r"\[(Z|Height) ?Sensor\]")
+    scale = height and header.sensitivity(height["@4:Z scale"])
+    sensor = _channel(file, header, height, end) if height and scale else None
+
+    def pull(curve: int) -> list[RawPull]:
+        volts = deflection.sweeps(file.name, curve)
+        measured = [scale * v for v in sensor.sweeps(file.name, curve)] if sensor and scale else []
+        stages, notes = _stages(file.name, measured, ramp, [sweep.size for sweep in volts])
+        rows = slice(deflection.approach_length(curve))
+        approach = RawPull(name=name, stage=stages[1][rows], volts=-volts[1][rows])
+        return [
+            RawPull(
+                name=name,
+                stage=stages[0],
+                volts=-volts[0],
+                approach=approach,
+                stated=stated,
+                notes=notes,
+            )
+        ]
+
+    curves = range(len(deflection.retracts))
+    return numbered([one for curve in curves for one in attempt(name, pull, curve)])
 
 
-def _sweeps(
-    file: InputFile, header: NanoscopeHeader, channel: HeaderSection, header_end: int
-) -> list[Floats]:
-    """The retract and the approach in volts. Both are stored surface first, the approach first."""
-    offset, length = int(channel["Data offset"]), int(channel["Data length"])
-    counts = [int(count) for count in channel["Samps/line"].split()]
+def _channel(
+    file: InputFile, header: NanoscopeHeader, section: HeaderSection, header_end: int
+) -> _Channel:
+    """Each curve is stored as its approach, its retract and then any hold."""
+    offset, length = int(section["Data offset"]), int(section["Data length"])
+    counts = [int(count) for count in section["Samps/line"].split()]
     if offset < header_end or offset + length > len(file.data):
         raise InputError(f"{file.name}: the file is cut short. Copy it again.")
-    # From version 9.2 on, samples take four bytes whatever the header says.
-    wide = int(header.whole["Version"], 16) >= 0x09200000 and length != 4 * max(counts)
-    width = 4 if wide else int(channel["Bytes/pixel"])
-    room = {max(counts), max(*counts, positive(header.ramp["Samps/line, retrace"]) or 0)}
-    if min(counts) < 1 or length / (2 * width) not in room:
-        raise InputError(
-            f"{file.name}: its data is not one approach and one retract. If it is a force volume "
-            "or has a recorded hold, export the single curves from the instrument's software."
-        )
-    scale = re.search(rf"\(({_NUMBER}) (m?)V/LSB\)", channel["@4:Z scale"])
+    width, room = _layout(header, section, length, counts)
+    scale = re.search(rf"\(({NUMBER}) (m?)V/LSB\)", section["@4:Z scale"])
     if not scale:
         raise InputError(f"{file.name}: the header has no scale for its data. Copy it again.")
-    retract = np.frombuffer(file.data, f"<i{width}", counts[0], offset + length // 2)
-    approach = np.frombuffer(file.data, f"<i{width}", counts[-1], offset)
-    refuse_blank_stretch(file.name, retract)
-    return [raw * float(scale[1]) * (1e-3 if scale[2] else 1.0) for raw in (retract, approach)]
+    raw = np.frombuffer(file.data, f"<i{width}", length // width, offset)
+    raw = raw.reshape(-1, 2 * room + header.hold_samples)
+    # A volume of version 9.2 stores each 16-bit sample times 256, less one if it is negative.
+    # The header does not say so, but only then do the curves turn at its trigger threshold.
+    if width == 4 and len(raw) > 1 and not ((raw + 1) & 0xFE).any():
+        raw = (raw + 1) >> 8
+    return _Channel(
+        retracts=raw[:, room : room + counts[0]],
+        approaches=raw[:, : counts[-1]],
+        volts=float(scale[1]) * (1e-3 if scale[2] else 1.0),
+    )
+
+
+def _layout(
+    header: NanoscopeHeader, section: HeaderSection, length: int, counts: list[int]
+) -> tuple[int, int]:
+    """The bytes of a sample, and for how many samples each sweep has room."""
+    is_volume = header.whole["Operating mode"] == "Force Volume"
+    across = int(positive(header.ramp["force/line"]) or 1) if is_volume else 1
+    # From version 9.2 on, samples mostly take four bytes whatever the header says.
+    wide = int(header.whole["Version"], 16) >= 0x09200000
+    widths = [4] * wide + [int(section["Bytes/pixel"])]
+    rooms = [max(counts), max(*counts, int(positive(header.ramp["Samps/line, retrace"]) or 0))]
+    curves = {
+        (width, room): length / (width * (2 * room + header.hold_samples))
+        for width in widths
+        for room in rooms
+        if min(counts) > 0
+    }
+    square = [layout for layout, count in curves.items() if count == across**2]
+    oblong = [layout for layout, count in curves.items() if is_volume and count % across == 0]
+    if not (square or oblong):
+        raise InputError(
+            f"{header.name}: its data is not a linear approach and retract, as in a PeakForce "
+            "capture or a ramp script. Export the curves as text from NanoScope Analysis."
+        )
+    return (square or oblong)[0]
 
 
 def _stages(
-    file: InputFile,
-    header: NanoscopeHeader,
-    channel: HeaderSection,
-    header_end: int,
-    counts: list[int],
+    file: str, measured: list[Floats], ramp: float | None, counts: list[int]
 ) -> tuple[list[Floats], tuple[str, ...]]:
-    ramp = header.length(channel, "@4:Ramp size") or header.length(channel, "@Z scan size")
-    sensor = header.channel(r"\[(Z|Height) ?Sensor\]")
-    if sensor and (scale := header.sensitivity(sensor["@4:Z scale"])):
-        volts = _sweeps(file, header, sensor, header_end)
-        plausible = not ramp or 0.5 < scale * np.ptp(volts[0]) / ramp < 2
-        if plausible and [sweep.size for sweep in volts] == counts:
-            return [outward(volts[0]) * scale * sweep for sweep in volts], ()
+    fits = [sweep.size for sweep in measured] == counts
+    if fits and (not ramp or 0.5 < np.ptp(measured[0]) / ramp < 2):
+        return [outward(measured[0]) * sweep for sweep in measured], ()
     if not ramp:
-        raise InputError(f"{file.name}: the header has no ramp size. Copy the file again.")
-    note = "There is no usable Z sensor channel, so the stage is the nominal ramp."
-    return [ramp / counts[0] * np.arange(count, dtype=np.float64) for count in counts], (note,)
+        raise InputError(f"{file}: the header has no ramp size. Copy the file again.")
+    return [ramp / counts[0] * np.arange(count, dtype=np.float64) for count in counts], (_NOMINAL,)
 
 
 FORMAT = Format(

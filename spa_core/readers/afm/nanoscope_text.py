@@ -24,7 +24,7 @@ from ..core.row_order import clean_rows, take
 from ..core.sweeps import surface_end
 from ..tables.table import Table, text_table
 from ..tables.tabular import read_tables
-from .nanoscope import NanoscopeHeader
+from .nanoscope_header import NanoscopeHeader
 
 _STAGES = (r"(\w+_)?(z|height)_?sensor", r"(calc_)?ramp")
 _DEFLECTION = r"defl(ection)?(_error)?"

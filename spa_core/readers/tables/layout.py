@@ -55,7 +55,7 @@ def outline(name: str, data: bytes) -> Outline:
     if not sample.rows:
         raise UnknownFormat(
             f"{name}: it is in no known format and has no rows of two or more numbers. "
-            "Use the instrument's own file, or a table of position and force."
+            "Export the curves from the instrument's software as a table of position and force."
         )
     rows, (separator, width, usual) = sample.rows, sample.shape
     check_shape(name, 0, width)
