@@ -12,8 +12,9 @@ from .analysis.analysis import Analysis, Result, analyse
 from .analysis.library import make_curve, unbroken_curve
 from .analysis.members import Member, Membership, PullSet
 from .analysis.pool import Pool
+from .content.energy.shown import EnergyShown
 from .content.figure import Album
-from .content.figures import FIT, INSTRUMENT, KINETICS, POPULATION
+from .content.figures import ENERGY, FIT, INSTRUMENT, KINETICS, POPULATION
 from .content.fit_results import FitResults
 from .content.population.shown import PoolShown
 from .project.pooling import Choices, Pooling
@@ -55,19 +56,26 @@ class Figures(Mapping[str, hv.Overlay]):
 
 
 def figures(
-    source: spa.Model | spa.Population | spa.Instrument | spa.Kinetics | spa.Trace,
+    source: spa.Model
+    | spa.Population
+    | spa.Instrument
+    | spa.Kinetics
+    | spa.EnergyProfile
+    | spa.Trace,
     *,
     alpha: float = 0.05,
     lag: int = 1,
     md_length: str = "nm",
     energy: str = "auto",
 ) -> Figures:
-    """The figures of a model, a population, an instrument, kinetics, or a curve's default tooth."""
+    """The figures of any of these results, or of a curve's default tooth."""
     display = Display(md_length=md_length, energy=energy)
     if isinstance(source, spa.Instrument):
         return Figures(INSTRUMENT, source.spectra[0])
     if isinstance(source, spa.Kinetics):
         return Figures(KINETICS, source)
+    if isinstance(source, spa.EnergyProfile):
+        return Figures(ENERGY, EnergyShown(profile=source, units=display.units(source.traces[0])))
     if isinstance(source, spa.Population):
         pool = _pool_of(source, Settings(alpha=alpha, lag=lag))
         return Figures(
@@ -78,7 +86,9 @@ def figures(
     elif isinstance(source, spa.Trace):
         analysis = analyse(make_curve("", source), Selection(), Settings(alpha=alpha, lag=lag))
     else:
-        raise spa.InputError("Figures are of a Model, Population, Instrument, Kinetics or Trace.")
+        raise spa.InputError(
+            "Figures are of a Model, Population, Instrument, Kinetics, EnergyProfile or Trace."
+        )
     return Figures(FIT, FitResults(analysis=analysis, display=display))
 
 

@@ -31,6 +31,7 @@ from .curves.screening import (
     screen,
 )
 from .display import Estimate, Units, units_for
+from .energy import EnergyProfile, FreeEnergy, pmf
 from .errors import InputError
 from .fitting.model import Model, fit
 from .fitting.noise import NOISE_SCHEMES
@@ -46,7 +47,6 @@ from .kinetics import (
     read_ruptures,
 )
 from .population import (
-    FreeEnergy,
     NoiseBudget,
     Outlier,
     Population,
@@ -69,6 +69,7 @@ __all__ = [
     "Baseline",
     "CurveEdits",
     "CurveFeatures",
+    "EnergyProfile",
     "Estimate",
     "ExcessFriction",
     "Finding",
@@ -127,6 +128,7 @@ __all__ = [
     "max_stride",
     "max_windows",
     "measure_instrument",
+    "pmf",
     "pooled_residuals",
     "prepare_retract",
     "propose_rules",

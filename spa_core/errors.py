@@ -1,7 +1,7 @@
 """The one exception by which the engine refuses input."""
 
 from collections.abc import Iterable
-from numbers import Real
+from numbers import Integral, Real
 from typing import TypeVar
 
 import numpy as np
@@ -48,6 +48,14 @@ def require_number(value: object, what: str) -> float:
         raise InputError(f"{what} is {_named(value)}. Give a number.")
     if not np.isfinite(number := float(value)):
         raise InputError(f"{what} is {number}. Give a finite number.")
+    return number
+
+
+def require_whole(value: object, what: str, least: int, most: float = np.inf) -> int:
+    whole = isinstance(value, Integral) and not isinstance(value, bool | np.timedelta64)
+    if not (whole and least <= (number := int(value)) <= most):  # type: ignore[call-overload]
+        allowed = f"from {least:,} to {most:,}" if most < np.inf else f"of {least:,} or more"
+        raise InputError(f"{what} cannot be {value!r:.40}. Use a whole number {allowed}.")
     return number
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, cast, get_args
+from typing import Any, Literal, cast, get_args
 
 import numpy as np
 
@@ -155,6 +155,8 @@ class Trace:
     instrument: Instrument | None = field(default=None, repr=False)
     """What its fits borrow: at first, what those parts alone show."""
     source: Source = field(default=Source(), repr=False)
+    lead_in: float = field(default=0.0, repr=False)
+    """For a part of a simulated pull: how far the stage had already travelled, nm."""
 
     def __post_init__(self) -> None:
         for column in ("time", "stage", "extension"):
@@ -249,17 +251,23 @@ class Trace:
 
     def __getitem__(self, part: slice) -> "Trace":
         require(part, slice, "trace[...]")
-        cut = {
+        cut: dict[str, Any] = {
             "time": self.time[part],
             "stage": self.stage[part],
             "extension": self.extension[part],
+            "lead_in": self._lead_in(part),
         }
         if part.step is not None or cut["time"].size < 2:
-            return replace(self, **cut)  # type: ignore[arg-type]
+            return replace(self, **cut)
         # An unbroken part of sound samples is sound, and checking it again would take far longer.
         piece, own = object.__new__(type(self)), vars(self)
         vars(piece).update({name: own[name] for name in self.__dataclass_fields__}, **cut)
         return piece
+
+    def _lead_in(self, part: slice) -> float:
+        if self.origin != "simulation":
+            return self.lead_in
+        return self.lead_in + float(np.abs(self.stage[part][:1] - self.stage[:1]).sum())
 
     def between(self, start_time: float, end_time: float) -> "Trace":
         """The samples from `start_time` to `end_time`, both included."""
@@ -355,8 +363,13 @@ class SpringlessTrace(Trace):
 
     def __getitem__(self, part: slice) -> "SpringlessTrace":
         require(part, slice, "trace[...]")
-        force = self.recorded_force[part]
-        return replace(self, time=self.time[part], stage=self.stage[part], recorded_force=force)
+        return replace(
+            self,
+            time=self.time[part],
+            stage=self.stage[part],
+            recorded_force=self.recorded_force[part],
+            lead_in=self._lead_in(part),
+        )
 
     @cached_property
     def force(self) -> Floats:

@@ -12,7 +12,7 @@ FOLDERS = {"spa_core": ROOT / "spa_core", "spa_lab": ROOT / "app"}
 # Lowest first. Each imports only those before it.
 ENGINE_LAYERS = [
     *("units", "arrays", "errors", "blas", "thresholds", "times", "mixture"),
-    *("recording", "instrument", "trace", "display", "synthetic", "curves", "readers"),
+    *("recording", "instrument", "trace", "protocol", "display", "synthetic", "curves", "readers"),
     *("fitting", "work", "checks", "energy", "population", "kinetics", "warm_up", "__init__"),
 ]
 APP_LAYERS = [

@@ -33,6 +33,7 @@ def right_arguments():
         **{"trace": trace, "model": model, "models": [model, model], "path": file, "files": file},
         **{"teeth": spa.find_teeth(trace), "spring_constant": 50, "start": start, "end": end},
         **{"curve": curve, "curves": [curve], "instrument": curve.instrument, "index": 0},
+        "traces": [trace, trace],
         "polymer": spa.Polymer(),
         "rows": list(spa.rejection_map(trace, [3])),
     }

@@ -85,6 +85,12 @@ class Membership:
     choices: Choices
     """Those of the current set."""
 
+    @property
+    def every_speed(self) -> PullSet:
+        """The current set with all the pulls that may be mixed with it."""
+        mixed = (found for found in self.sets if found.mixed and found.kin == self.current.kin)
+        return next(mixed, self.current)
+
     @cached_property
     def groups(self) -> dict[Member, str]:
         by = self.choices.group_by

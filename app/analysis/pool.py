@@ -28,8 +28,11 @@ def fit_settings(settings: Settings) -> tuple[object, ...]:
 
 
 def fit_pull(pull: Member, settings: Settings) -> Fit:
+    return fit_trace(pull.tooth.trace, settings)
+
+
+def fit_trace(trace: spa.Trace, settings: Settings) -> Fit:
     """Never raises, so that one bad curve does not stop the rest."""
-    trace = pull.tooth.trace
     try:
         stride = min(settings.stride, spa.max_stride(trace))
         windows = settings.windows and min(settings.windows, spa.max_windows(trace, stride))

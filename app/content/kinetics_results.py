@@ -1,6 +1,5 @@
 """What an export of the rates is about."""
 
-import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -9,24 +8,16 @@ import spa_core as spa
 from spa_core.display import count
 
 from ..analysis.kinetics import RateData, rate_data
-from ..analysis.library import Curve, Library
-from ..analysis.measurement import FreeParts
+from ..analysis.library import Curve
 from ..analysis.members import make_membership
-from ..project.project import Project, ReadOptions, upload_key
-from ..project.saved import VERSION
-from .fit_results import measured_by
 from .kinetics import kinetics_methods
 from .polymer import polymer_methods
 from .screening import screening_methods
-
-# Their checksums then still fit in one cell of a workbook.
-_MOST_FILES_NAMED = 300
+from .sourced import Sourced
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class KineticsResults:
-    project: Project
-    library: Library
+class KineticsResults(Sourced):
     stem = "kinetics"
 
     @cached_property
@@ -37,24 +28,13 @@ class KineticsResults:
     def kinetics(self) -> spa.Kinetics:
         return self.data.kinetics
 
-    @cached_property
-    def measured_by(self) -> list[FreeParts]:
-        return measured_by([curve for curve, _ in self.data.curves])
-
-    @cached_property
-    def files(self) -> list[tuple[str, str]]:
-        """The name and the checksum of each."""
-        table = self.data.table
-        sources = [table.source] if table else [c.trace.source for c, _ in self.data.curves]
-        return list(dict.fromkeys(f for s in sources for f in zip(s.files, s.sha256, strict=True)))
+    @property
+    def curves(self) -> list[Curve]:
+        return [curve for curve, _ in self.data.curves]
 
     @property
-    def checksums(self) -> set[str]:
-        measuring = {checksum for part in self.measured_by for checksum in part.source.sha256}
-        return measuring | {checksum for _, checksum in self.files}
-
-    def options_of(self, curve: Curve) -> ReadOptions:
-        return self.library.entries[upload_key(curve.key)].upload.options
+    def sources(self) -> list[spa.Source]:
+        return [self.data.table.source] if self.data.table else super().sources
 
     @property
     def methods(self) -> str:
@@ -71,16 +51,7 @@ class KineticsResults:
 
     @cached_property
     def about(self) -> dict[str, Any]:
-        names, checksums = map(" | ".join, zip(*self.files, strict=True))
-        if len(self.files) > _MOST_FILES_NAMED:
-            names = checksums = "see the report"
-        return {
-            "findings": " ".join(self.kinetics.cautions),
-            "settings": json.dumps(asdict(self.data.choices)),
-            "source_file": names,
-            "source_sha256": checksums,
-            "spa_lab_version": VERSION,
-        }
+        return self.provenance(self.kinetics.cautions, asdict(self.data.choices))
 
 
 def exclusions(data: RateData) -> str:

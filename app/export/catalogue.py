@@ -7,13 +7,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..content.methods import fit_methods, population_methods
-from ..content.tables.offered import FIT_TABLES, KINETICS_TABLES, POPULATION_TABLES, TableKind
+from ..content.tables.offered import (
+    ENERGY_TABLES,
+    FIT_TABLES,
+    KINETICS_TABLES,
+    POPULATION_TABLES,
+    TableKind,
+)
 from ..project.project import Upload
 from ..render.print import FORMATS
 from ..render.spreadsheets import to_csv, to_xlsx
 from .pictures import offered_figures, printable_figures
-from .report import kinetics_report, population_report, report
-from .script import bundle_path, fit_script, kinetics_script, population_script
+from .report import energy_report, kinetics_report, population_report, report
+from .script import bundle_path, energy_script, fit_script, kinetics_script, population_script
 
 TABLE_FORMATS = ("csv", "xlsx")
 
@@ -85,5 +91,11 @@ KINETICS = Catalogue(
     tables=KINETICS_TABLES,
     report=kinetics_report,
     script=kinetics_script,
+    methods=lambda results: results.methods,
+)
+ENERGY = Catalogue(
+    tables=ENERGY_TABLES,
+    report=energy_report,
+    script=energy_script,
     methods=lambda results: results.methods,
 )

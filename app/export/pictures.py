@@ -8,8 +8,10 @@ from typing import Any
 import spa_core as spa
 
 from ..content.chart import Chart
+from ..content.energy.results import EnergyResults
+from ..content.energy.shown import EnergyShown
 from ..content.figure import Album, Figure, Plate
-from ..content.figures import FIT, INSTRUMENT, KINETICS, POPULATION
+from ..content.figures import ENERGY, FIT, INSTRUMENT, KINETICS, POPULATION
 from ..content.fit_results import FitResults
 from ..content.kinetics_results import KineticsResults
 from ..content.population.results import PopulationResults
@@ -17,7 +19,7 @@ from ..render.print import render
 
 # Their figures end where the range of the work is cut.
 _PAGES_OF_WORK = ("Noise budget", "Work")
-Results = FitResults | PopulationResults | KineticsResults
+Results = FitResults | PopulationResults | KineticsResults | EnergyResults
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,16 @@ def kinetics_figures(
     return _of(KINETICS, kinetics, about or {})
 
 
+def energy_figures(
+    shown: EnergyShown, about: Mapping[str, Any] | None = None
+) -> dict[str, PrintableFigure]:
+    figures = _of(ENERGY, shown, about or {}).items()
+    return {name: replace(figure, caveat=shown.cut) for name, figure in figures}
+
+
 def printable_figures(results: Results) -> dict[str, PrintableFigure]:
+    if isinstance(results, EnergyResults):
+        return energy_figures(results.shown, results.about)
     if isinstance(results, KineticsResults):
         return kinetics_figures(results.kinetics, results.about)
     if isinstance(results, FitResults):

@@ -1,6 +1,7 @@
 """The reports on one analysis and on a population."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 import spa_core as spa
 from spa_core.display import count, number, probability
@@ -9,6 +10,10 @@ from ..analysis.file_order import counting_order
 from ..analysis.library import THERMAL
 from ..content import instrument, kinetics, notes
 from ..content import teeth as sawtooth
+from ..content.energy import text as energy
+from ..content.energy.results import EnergyResults
+from ..content.energy.shown import TITLE as ENERGY_TITLE
+from ..content.energy.shown import EnergyShown
 from ..content.figure import ONE_COLUMN
 from ..content.fit_results import FitResults
 from ..content.kinetics_results import KineticsResults
@@ -18,10 +23,17 @@ from ..content.population.pages import PAGE_TEXTS
 from ..content.population.results import PopulationResults
 from ..content.population.shown import PageText
 from ..content.readouts import fit_readouts
+from ..content.sourced import files_of
 from ..content.tables import population as population_tables
 from ..content.tables.fit import diffusions, window_noises
 from ..render.html import Picture, ReportSection, to_html
-from .pictures import PrintableFigure, instrument_figures, kinetics_figures, printable_figures
+from .pictures import (
+    PrintableFigure,
+    energy_figures,
+    instrument_figures,
+    kinetics_figures,
+    printable_figures,
+)
 from .script import fit_script
 
 _OVERVIEW = (
@@ -56,8 +68,7 @@ def report(results: FitResults) -> bytes:
         sections.append(
             ReportSection("Curve", text=curve.summary, pictures=of_curve, header=header, rows=rows)
         )
-    source = curve.trace.source
-    files = list(zip(source.files, source.sha256, strict=True))
+    files = files_of([curve.trace.source])
     sections.append(ReportSection("Source", header=["File", "SHA-256"], rows=files))
     if analysis.result:
         sections.append(ReportSection("In Python", code=fit_script(results)))
@@ -65,7 +76,10 @@ def report(results: FitResults) -> bytes:
 
 
 def population_report(pooled: PopulationResults) -> bytes:
-    sections = population_sections(pooled, PAGE_TEXTS) + _instrument(pooled, pooled.instruments)
+    sections = population_sections(pooled, PAGE_TEXTS)
+    with suppress(spa.InputError):
+        sections.append(energy_section(pooled.energy.shown))
+    sections += _instrument(pooled, pooled.instruments)
     sections += [ReportSection("Methods", text=population_methods(pooled)), *_pulls(pooled)]
     subtitle = f"{count(len(pooled.pool.pulls), 'model')} · {pooled.pool.membership.current.title}"
     return to_html("Population", subtitle, sections)
@@ -111,6 +125,24 @@ def kinetics_section(fit: spa.Kinetics) -> ReportSection:
     )
 
 
+def energy_report(results: EnergyResults) -> bytes:
+    sections = [
+        energy_section(results.shown),
+        ReportSection("Methods", text=results.methods),
+        ReportSection("Sources", header=["File", "SHA-256"], rows=results.files),
+    ]
+    return to_html(ENERGY_TITLE, count(len(results.data.pulls), "pull"), sections)
+
+
+def energy_section(shown: EnergyShown) -> ReportSection:
+    return ReportSection(
+        ENERGY_TITLE,
+        notes=[energy.verdict(shown), *energy.findings(shown)],
+        readouts=energy.readouts(shown),
+        pictures=[_picture(n, f) for n, f in energy_figures(shown).items() if f.is_offered],
+    )
+
+
 def _instrument(
     results: FitResults | PopulationResults, family: Sequence[spa.Instrument]
 ) -> list[ReportSection]:
@@ -139,23 +171,22 @@ def instrument_section(main: spa.Instrument, family: Sequence[spa.Instrument]) -
 
 
 def _pulls(pooled: PopulationResults) -> list[ReportSection]:
-    table, energy = population_tables.pulls(pooled), pooled.units.energy
+    table, unit = population_tables.pulls(pooled), pooled.units.energy
     rows = [
         [
             row["pull"],
             row["group"],
-            number(energy(row["pooled_work"]), 4) if row["pooled"] else row["not_pooled_because"],
+            number(unit(row["pooled_work"]), 4) if row["pooled"] else row["not_pooled_because"],
             row["verdict"] or row["problem"],
             row["outlier_reasons"] or "",
         ]
         for row in (dict(zip(table.columns, cells, strict=True)) for cells in table.rows())
     ]
-    header = ["Pull", "Group", energy.axis("Work"), "Verdict", "As an outlier"]
-    sources = (pull.curve.trace.source for pull in pooled.rows)
-    files = dict.fromkeys(f for s in sources for f in zip(s.files, s.sha256, strict=True))
+    header = ["Pull", "Group", unit.axis("Work"), "Verdict", "As an outlier"]
+    files = files_of(pull.curve.trace.source for pull in pooled.rows)
     return [
         ReportSection("Pulls", header=header, rows=rows),
-        ReportSection("Sources", header=["File", "SHA-256"], rows=list(files)),
+        ReportSection("Sources", header=["File", "SHA-256"], rows=files),
     ]
 
 

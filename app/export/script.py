@@ -8,12 +8,15 @@ import spa_core as spa
 from spa_core.readers import base_name
 
 from ..analysis.kinetics import fit_options
+from ..analysis.library import Curve
 from ..analysis.measurement import FreeParts
 from ..analysis.screening import Day
+from ..content.energy.results import EnergyResults
 from ..content.fit_results import FitResults, curve_index, given
 from ..content.kinetics_results import KineticsResults
 from ..content.model_curves import CURVE_POINTS
 from ..content.population.results import PopulationResults
+from ..content.sourced import Sourced
 from ..project.project import ReadOptions
 from ..project.safe_text import safe_stem
 from ..project.saved import VERSION
@@ -126,7 +129,7 @@ def population_script(pooled: PopulationResults, *, bundled: bool = False) -> st
     ]
     for pull, model, group in zip(pool.pulls, population.models, population.groups, strict=True):
         arguments = [
-            f"{_read(pull.curve.trace.source, pooled.options_of(pull))}[{curve_index(pull.curve)}]",
+            _curve(pooled, pull.curve),
             f"tooth={pull.index}",
             f"windows={settings.windows and model.window_count}, stride={model.stride}",
             *([f"edits={_edits(edits)}"] if (edits := given(pull.curve.edits)) else []),
@@ -160,14 +163,7 @@ def kinetics_script(results: KineticsResults, *, bundled: bool = False) -> str:
     else:
         lines += [*defining(data.curves[0][0].polymer), "", ""]
         lines += [_TEETH, *_measuring(results.measured_by), *_screening(data.day), "ruptures = ["]
-        for curve, first in data.curves:
-            arguments = [
-                f"{_read(curve.trace.source, results.options_of(curve))}[{curve_index(curve)}]",
-                *[f"{first=}"] * bool(first),
-                *([f"edits={_edits(edits)}"] if (edits := given(curve.edits)) else []),
-                *["instrument=instrument"] * curve.borrows,
-            ]
-            lines.append(f"    teeth({', '.join(arguments)}),")
+        lines += (f"    {_teeth(results, curve, first)}," for curve, first in data.curves)
         lines.append("]")
     lines += [
         "kinetics = spa.fit_kinetics(",
@@ -179,6 +175,43 @@ def kinetics_script(results: KineticsResults, *, bundled: bool = False) -> str:
         'print(*kinetics.cautions, sep="\\n")',
     ]
     return "\n".join(lines) + "\n"
+
+
+def energy_script(results: EnergyResults, *, bundled: bool = False) -> str:
+    data, display = results.data, results.project.display
+    lines = [
+        *opening(bundled=bundled),
+        *defining(results.curves[0].polymer),
+        *("", "", _TEETH),
+        *_measuring(results.measured_by),
+        "pulls = [",
+        *(f"    {_teeth(results, pull.curve)}[{pull.index}].trace," for pull in data.pulls),
+        "]",
+        f"profile = spa.pmf(pulls, method={data.choices.estimator!r}, end={data.end!r})",
+        "",
+        f"units = spa.units_for(pulls[0], md_length={display.md_length!r}, "
+        f"energy={display.energy!r})",
+        "print(profile.summary(units))",
+        "if profile.converged:",
+        '    print("Position in nm, then the free energy and its 95% limits in pN·nm:")',
+        "    for row in zip(profile.position, profile.energy, profile.low, profile.high):",
+        "        print(*np.round(row, 4))",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _curve(results: Sourced, curve: Curve) -> str:
+    return f"{_read(curve.trace.source, results.options_of(curve))}[{curve_index(curve)}]"
+
+
+def _teeth(results: Sourced, curve: Curve, first: int = 0) -> str:
+    arguments = [
+        _curve(results, curve),
+        *[f"{first=}"] * bool(first),
+        *([f"edits={_edits(edits)}"] if (edits := given(curve.edits)) else []),
+        *["instrument=instrument"] * curve.borrows,
+    ]
+    return f"teeth({', '.join(arguments)})"
 
 
 def _screening(day: Day | None) -> list[str]:

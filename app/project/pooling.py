@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from spa_core.energy import METHODS
 from spa_core.kinetics import CALIBRATION_ERROR, check_options
 from spa_core.readers import check_temperature
 
@@ -30,6 +31,8 @@ class Choices:
     """The two groups whose curves are compared; by default the first two."""
     work_share: float = 1.0
     """How much of the common range the work is counted over."""
+    estimator: str = "auto"
+    """The `method` of `spa_core.pmf`."""
     passage_start: float | None = None
     passage_end: float | None = None
     passage_force: float | None = None
@@ -40,6 +43,8 @@ class Choices:
     def __post_init__(self) -> None:
         if not 0 < self.work_share <= 1:
             raise ValueError("the share of the work is impossible")
+        if self.estimator not in METHODS:
+            raise ValueError("the estimator is unknown")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ from spa_core import InputError
 from spa_core.checks import Setup
 
 from ..content import kinetics
+from ..content.energy import shown as energy
 from ..content.population.pages import PAGE_TEXTS
 from ..demos.experiment_sliders import SLIDERS
 from ..demos.lessons import DEMOS
@@ -17,7 +18,7 @@ from .demo_changes import Changes
 
 SECTIONS = ("Windows", "Noise schemes", "Stride")
 """Of the Check tab."""
-PAGES = (*PAGE_TEXTS, kinetics.TITLE)
+PAGES = (*PAGE_TEXTS, energy.TITLE, kinetics.TITLE)
 """Of the Population tab."""
 _NUMBER = Setting(kind=float, limits=(-inf, inf))
 _SETUP = {

@@ -35,9 +35,8 @@ def page_menu(titles: list[str], **params: Any) -> pmui.RadioButtonGroup:
     """The row of buttons that switches between the pages of a tab."""
     look = {"whiteSpace": "nowrap", "flex": "auto", "width": "auto", "py": "3px"}
     look["fontSize"] = "calc(13px * var(--spa-scale, 1))"
-    return pmui.RadioButtonGroup(
-        options=titles, size="small", margin=(7, 8, 0, 0), sx={"& button": look}, **params
-    )
+    sx = {"flexWrap": "wrap", "& button": look}
+    return pmui.RadioButtonGroup(options=titles, size="small", margin=(7, 8, 0, 0), sx=sx, **params)
 
 
 def as_option(text: str) -> str:

@@ -12,12 +12,15 @@ from spa_core.display import count
 
 from ..analysis.settings_file import Recipe, pack_settings
 from ..content import kinetics
+from ..content.energy import text as energy
+from ..content.energy.results import EnergyResults
+from ..content.energy.shown import TITLE as ENERGY_TITLE
 from ..content.fit_results import FitResults
 from ..content.kinetics_results import KineticsResults
 from ..content.methods import instrument_methods
 from ..content.notes import Note, verdict
 from ..content.population.results import PopulationResults
-from ..export.catalogue import FIT, KINETICS, POPULATION, TABLE_FORMATS, Catalogue, offered
+from ..export.catalogue import ENERGY, FIT, KINETICS, POPULATION, TABLE_FORMATS, Catalogue, offered
 from ..export.pictures import offered_figures
 from ..project.corrections import corrections_of
 from ..project.project import Project, ReadOptions
@@ -31,10 +34,20 @@ from ..ui.widgets import row
 from .base import Content, View
 from .of_fit import waiting_note
 
-_SCOPES = {"This fit": FIT, "Population": POPULATION, kinetics.TITLE: KINETICS}
-_CATALOGUES = {FitResults: FIT, PopulationResults: POPULATION, KineticsResults: KINETICS}
+_SCOPES = {
+    "This fit": FIT,
+    "Population": POPULATION,
+    ENERGY_TITLE: ENERGY,
+    kinetics.TITLE: KINETICS,
+}
+_CATALOGUES = {
+    FitResults: FIT,
+    PopulationResults: POPULATION,
+    EnergyResults: ENERGY,
+    KineticsResults: KINETICS,
+}
 _Rows = list[list[Any]]
-_Exported = FitResults | PopulationResults | KineticsResults
+_Exported = FitResults | PopulationResults | EnergyResults | KineticsResults
 
 
 class ExportView(View[_Exported]):
@@ -96,12 +109,8 @@ class ExportView(View[_Exported]):
         if (catalogue := _SCOPES[self._scope.value]) is not FIT:
             if not state.library.is_settled(state.project):
                 return partial(Content, verdict=Note(text="Reading…"))
-            if catalogue is KINETICS:
-                rates = KineticsResults(project=state.project, library=state.library)
-                return partial(_kinetics, rates)
-            return partial(
-                _population, PopulationResults(project=state.project, library=state.library)
-            )
+            kind = next(kind for kind, own in _CATALOGUES.items() if own is catalogue)
+            return partial(_pooled, catalogue, kind(project=state.project, library=state.library))
         if not (state.analysis and state.entry):
             problem = state.entry and state.entry.error
             verdict = Note(text=str(problem), tone="warning") if problem else waiting_note(state)
@@ -174,21 +183,22 @@ def _fit(results: FitResults) -> Content[_Exported]:
     return _content(FIT, results, verdict(analysis))
 
 
-def _population(pooled: PopulationResults) -> Content[_Exported]:
+def _pooled(catalogue: Catalogue, results: _Exported) -> Content[_Exported]:
     try:
-        pool = pooled.pool
-        models = count(len(pool.pulls), "model")
-        text = f"{models}, as in the Population tab. {pool.membership.current.title}."
-        return _content(POPULATION, pooled, Note(text=f"{text} {pooled.shown.cut}".strip()))
+        return _content(catalogue, results, _verdict(results))
     except spa.InputError as error:
         return Content(verdict=Note(text=str(error), tone="warning"))
 
 
-def _kinetics(results: KineticsResults) -> Content[_Exported]:
-    try:
-        return _content(KINETICS, results, kinetics.verdict(results.kinetics))
-    except spa.InputError as error:
-        return Content(verdict=Note(text=str(error), tone="warning"))
+def _verdict(results: _Exported) -> Note:
+    if isinstance(results, KineticsResults):
+        return kinetics.verdict(results.kinetics)
+    if isinstance(results, EnergyResults):
+        return energy.verdict(results.shown)
+    assert isinstance(results, PopulationResults)
+    pool = results.pool
+    text = f"{count(len(pool.pulls), 'model')}, as in the Population tab."
+    return Note(text=f"{text} {pool.membership.current.title}. {results.shown.cut}".strip())
 
 
 def _content(

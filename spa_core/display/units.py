@@ -72,6 +72,7 @@ class Units:
             "nm": self.length,
             "s": self.time,
             "Hz": Unit("Hz") if self.time.size == 1 else Unit("THz", 1e12),
+            "nm/s": self.speed,
             "nm²/s": self.diffusion,
             "pN·nm": self.energy,
         }[label]

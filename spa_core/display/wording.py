@@ -87,16 +87,39 @@ _SENTENCES = {
     "second tether": "Probably several tethers, which break one after another.",
     "several strands": "Probably several strands side by side: its persistence length seems to be "
     "{length}, which is below {limit}.",
-    "Bennett": "ΔF is {change} by Bennett's ratio, from both directions.",
-    "Jarzynski": "ΔF is {change} by Jarzynski's equality.",
-    "too few pulls": "Too few pulls to fix ΔF: an error takes at least {fewest}. They show only "
-    "that it is {change}.",
-    "too noisy": "Instrument noise is too large for these pulls to fix ΔF. They show only that it "
-    "is {change}.",
-    "too fast": "These pulls do not fix ΔF, because they are too far from equilibrium. They show "
-    "only that it is {change}. Pull more slowly.",
-    "unsettled": "{verdict} Some pulls began outside this range, so they were not in equilibrium "
-    "where their work starts to count.",
+    "converged": "The profile has converged, since {reason}: ΔF is {change}.",
+    "overlap": "the work of {pulls} overlaps",
+    "small dissipation": "the {pulls} dissipate only about {dissipation}",
+    "speeds agree": "the work is Gaussian and the speeds agree",
+    "not converged": "The profile has not converged, since {reason}.",
+    "not converged with bounds": "The profile has not converged, since {reason}. With {pulls} it "
+    "stays uncertain, and ΔF is only known to be {change}.",
+    "not converged but for its ends": "The profile has not converged, since {reason}. Only the "
+    "whole change is fixed: ΔF is {change}.",
+    "unsampled": "the molecule passes some extensions too quickly to measure them",
+    "stiffer spring": "Use a stiffer spring, or more pulls.",
+    "too few pulls": "that takes at least {fewest} like pulls",
+    "unsettled": "the pulls began at different places, and so were not in equilibrium where their "
+    "work starts to count",
+    "too fast": "the pulls are too far from equilibrium (their spread shows a dissipation of "
+    "{dissipation}, and there may be more)",
+    "no overlap": "forward and reverse work do not overlap (each way dissipates {dissipation})",
+    "against Crooks": "forward and reverse work break Crooks's theorem, as they do if the pulls "
+    "did not begin in equilibrium or the temperature is wrong",
+    "one-way jumps": "the molecule jumps over a barrier and never back, which can waste far more "
+    "work than its spread shows",
+    "not Gaussian": "this estimator needs Gaussian work, and the work is not",
+    "too noisy": "noise in the recorded force can shift it by {noise}",
+    "imprecise": "its standard error reaches {error}, which is above {limit}",
+    "speeds disagree": "pulls at another speed or in the other direction contradict it",
+    "estimators disagree": "an estimator that suits these pulls better contradicts it",
+    "one mode": "pulls that were chosen by their work are no fair sample",
+    "more or slower": "It would take {pulls}, or a speed of {speed} or less.",
+    "add reverse pulls": "Pull more slowly, and in both directions.",
+    "less noise": "Record the force more often, or as an average over each step.",
+    "reverse left out": "It leaves out {pulls}, which began beyond this range and so were not in "
+    "equilibrium there.",
+    "two sentences": "{first} {second}",
     "aligned by stage": "Work is counted from λ = {start} to {end}, which all these pulls cover. "
     "Nothing is rescaled.",
     "aligned by contour": "Each tooth is rescaled to the median contour length, {length}, and its "
@@ -108,7 +131,7 @@ _SENTENCES = {
 class Quantity(NamedTuple):
     value: float | Estimate
     unit: str = ""
-    """One of the engine's: "pN", "nm", "s", "Hz", "nm²/s" or "pN·nm"."""
+    """One of the engine's: "pN", "nm", "s", "Hz", "nm/s", "nm²/s" or "pN·nm"."""
     digits: int = 3
 
     def text(self, units: Units) -> str:

@@ -1,5 +1,26 @@
 """Free energy and friction from the work of many pulls. None of it needs a fit."""
 
+from .convergence import GAUSSIAN_LEVEL
 from .crooks import Crooks, compare_directions
+from .difference import FreeEnergy
+from .estimators import FEWEST_FOR_ERROR, bennett, jarzynski, second_cumulant
+from .friction import Friction
+from .profile import METHODS, EnergyProfile, pmf
+from .trends import AtSpeed, ByPulls
 
-__all__ = ["Crooks", "compare_directions"]
+__all__ = [
+    "FEWEST_FOR_ERROR",
+    "GAUSSIAN_LEVEL",
+    "METHODS",
+    "AtSpeed",
+    "ByPulls",
+    "Crooks",
+    "EnergyProfile",
+    "FreeEnergy",
+    "Friction",
+    "bennett",
+    "compare_directions",
+    "jarzynski",
+    "pmf",
+    "second_cumulant",
+]

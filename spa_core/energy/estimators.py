@@ -24,8 +24,12 @@ def second_cumulant(work: ArrayLike, thermal_energy: float) -> Estimate:
     """⟨W⟩ − ⟨(W − ⟨W⟩)²⟩/2kT, with the error that Gaussian work gives it."""
     values = reduced(work, thermal_energy)
     count, variance = values.size, values.var()
-    error = np.sqrt(variance / count + variance**2 / (2 * (count - 1)))
+    error = cumulant_error(variance, count)
     return _estimate(values.mean() - variance / 2, error, count, thermal_energy)
+
+
+def cumulant_error(variance: float, count: int) -> float:
+    return float(np.sqrt(variance / count + variance**2 / (2 * max(count - 1, 1))))
 
 
 def bennett(work: ArrayLike, reverse_work: ArrayLike, thermal_energy: float) -> Estimate:

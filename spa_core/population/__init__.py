@@ -1,16 +1,15 @@
 """Many pulls together: their work, its noise budget, rare events and free energies."""
 
 from ..display import Estimate
-from ..energy.estimators import bennett, jarzynski, second_cumulant
+from ..protocol import find_protocols
+from .alignment import require_repeats
 from .budget import NoiseBudget
 from .companion import Companion, read_companion
 from .density import DENSITY_METHODS
-from .free_energy import FreeEnergy
 from .landscape import FirstPassage, Profile, first_passage, free_energy_profile
 from .outliers import Outlier
 from .overlay import QUANTITIES, Difference, PopulationQ, Quantity
 from .population import Population
-from .protocol import find_protocols
 from .shares import FEWEST_PULLS, SOURCES
 from .teeth import choose_teeth
 
@@ -23,19 +22,16 @@ __all__ = [
     "Difference",
     "Estimate",
     "FirstPassage",
-    "FreeEnergy",
     "NoiseBudget",
     "Outlier",
     "Population",
     "PopulationQ",
     "Profile",
     "Quantity",
-    "bennett",
     "choose_teeth",
     "find_protocols",
     "first_passage",
     "free_energy_profile",
-    "jarzynski",
     "read_companion",
-    "second_cumulant",
+    "require_repeats",
 ]

@@ -78,6 +78,15 @@ def shares_stage(traces: Sequence[Trace]) -> bool:
     return bool(_covering(*ends.T).mean() >= 0.75)
 
 
+def require_repeats(traces: Sequence[Trace], align: str = "auto") -> None:
+    """Only pulls that are compared by their stage have a free energy in common."""
+    if align == "contour" or (align == "auto" and not shares_stage(traces)):
+        raise InputError(
+            "Teeth of different contour lengths are different systems, and their rescaled "
+            "work gives no free energy. Align repeated pulls of one molecule by the stage."
+        )
+
+
 def by_stage(traces: Mapping[int, Trace]) -> Alignment:
     ends = {index: trace.stage[[0, -1]] for index, trace in traces.items()}
     members, start, end = _common_range(ends)

@@ -14,9 +14,9 @@ from ..checks.transitions import find_transitions
 from ..energy.estimators import FEWEST_FOR_ERROR
 from ..errors import InputError, require, require_number
 from ..fitting.model import Model, engine_parts
+from ..protocol import Protocol
 from ..units import Z_95
 from .diffusion import log_diffusion_error
-from .protocol import Protocol
 
 # In kT: a pull that dissipates no more than this stayed near equilibrium.
 _SMALL_DISSIPATION = 3.0

@@ -14,14 +14,15 @@ from ..arrays import Floats
 from ..checks.q_test import require_level
 from ..curves.chain import Chain, fit_chain
 from ..curves.polymer import PROTEIN, Polymer
-from ..errors import InputError, require, require_number
+from ..energy import FreeEnergy, pmf
+from ..errors import InputError, require, require_number, require_whole
 from ..fitting.model import Model
 from ..mixture import Mixture
-from .alignment import AlignBy, Alignment, by_contour, by_stage, shares_stage
+from ..protocol import Protocol, find_protocols
+from .alignment import AlignBy, Alignment, by_contour, by_stage, require_repeats, shares_stage
 from .budget import NoiseBudget, noise_budget
 from .density import DensityMethod, estimate_density
 from .diffusion import stride_factors
-from .free_energy import FreeEnergy
 from .landscape import vouchers
 from .outliers import Outlier, features_of, find_outliers
 from .overlay import (
@@ -34,8 +35,6 @@ from .overlay import (
     overlay,
     population_q,
 )
-from .pooled_energy import pooled_free_energy
-from .protocol import Protocol, find_protocols
 from .work_table import WorkTable, tabulate_work
 
 MOST_MODELS = 5000
@@ -79,14 +78,12 @@ class Population:
             raise InputError(f'There is no alignment {align!r}. Use "auto", "stage" or "contour".')
         if not (isinstance(paths, Integral) and paths >= _FEWEST_PATHS):
             raise InputError(f"{paths} paths give no variance. Use at least {_FEWEST_PATHS}.")
-        if not isinstance(seed, Integral) or seed < 0:
-            raise InputError(f"The seed cannot be {seed!r:.40}. Use a whole number, 0 or more.")
         self._align: str = align
         self._end: float | None = None if end is None else require_number(end, "The end")
         self._mix_protocols: bool = mix_protocols
         self.polymer: Polymer = require(polymer, Polymer, "Population(polymer=...)")
         self._paths: int = int(paths)
-        self._seed: int = seed
+        self._seed: int = require_whole(seed, "The seed", 0)
         self._densities: dict[str, Mixture] = {}
 
     def __len__(self) -> int:
@@ -209,15 +206,11 @@ class Population:
 
     def free_energy(self) -> FreeEnergy:
         """From the measured work over the common range, with any reverse pulls that cover it."""
-        if self.alignment.by == "contour":
-            raise InputError(
-                "Teeth of different contour lengths are different systems, and their rescaled "
-                "work gives no free energy. Align repeated pulls of one molecule by the stage."
-            )
+        require_repeats([model.recording for model in self._compared], self.alignment.by)
         if len(self.protocols) > 1:
             raise InputError("A free energy takes pulls of one protocol. Choose one.")
-        reverse = [self.models[index] for index in self._reverse]
-        return pooled_free_energy(self._compared, self.work, self.alignment, reverse)
+        traces = [self.models[i].recording for i in (*self.alignment.members, *self._reverse)]
+        return pmf(traces, end=self._end, seed=self._seed).difference
 
     @cached_property
     def vouched_by(self) -> list[str]:

@@ -9,6 +9,7 @@ import scipy
 
 from ..arrays import Bools, Floats
 from ..blas import one_blas_thread
+from ..energy.ensemble import counted_from_first, work_between
 from ..fitting.model import Model, engine_parts
 from ..trace import Baseline, Trace
 from ..units import Z_95
@@ -65,11 +66,6 @@ def tabulate_work(
     )
 
 
-def work_between(trace: Trace, stage: Floats) -> Floats:
-    """Measured work from the first of some stage positions to each of them."""
-    return _counted_from_first(stage, trace.stage, trace.work)
-
-
 def aligned_work(trace: Trace, chain: ChainMap | None, marks: Floats) -> Floats:
     """The same in the aligned coordinate; on a common chain, without the drag."""
     if chain is None:
@@ -78,13 +74,7 @@ def aligned_work(trace: Trace, chain: ChainMap | None, marks: Floats) -> Floats:
     drag = trace.baseline.drag if trace.baseline else 0.0
     force = trace.force + drag * np.interp(trace.stage, chain.stage, chain.held)
     work = scipy.integrate.cumulative_trapezoid(force, aligned, initial=0)
-    return _counted_from_first(marks, aligned, work)
-
-
-def _counted_from_first(marks: Floats, stage: Floats, work: Floats) -> Floats:
-    sign = np.sign(stage[-1] - stage[0])
-    at_marks = np.interp(sign * marks, np.maximum.accumulate(sign * stage), work)
-    return at_marks - at_marks[0]
+    return counted_from_first(marks, aligned, work)
 
 
 @one_blas_thread()

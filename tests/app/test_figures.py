@@ -43,7 +43,7 @@ from tests.app.support import fitted, new_state, sawtooth_file
 from tests.export.support import subject_of
 
 ALBUMS = figures.FIT, figures.INSTRUMENT, figures.POPULATION, figures.SIMULATION
-ALBUMS += (figures.KINETICS,)
+ALBUMS += (figures.ENERGY, figures.KINETICS)
 PLACES = [
     (tab.title, page)
     for tab in TABS

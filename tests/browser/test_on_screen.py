@@ -90,5 +90,5 @@ def test_slow_clicks_count_and_the_keyboard_keeps_its_place(dashboard):
         dashboard.show_tab(tab)
         dashboard.until(lambda: dashboard.heading() == tooth)
     dashboard.show_tab("Population")
-    dashboard.press("Free energy")
+    dashboard.press("Passage time")
     dashboard.until(lambda: dashboard.readout("Titin (simulated) · tooth 4"), 60)

@@ -86,8 +86,9 @@ def test_a_cut_range_is_named_wherever_the_work_is_used():
     choose(state, work_share=0.25)
     pooled = PopulationResults(project=state.project, library=state.library)
     cut = "Only the first 25% of the range is counted (λ = 1.30 to 1.80 nm)."
-    for page in ("Noise budget", "Work", "Free energy"):
+    for page in ("Noise budget", "Work"):
         assert PAGE_TEXTS[page](pooled.shown).verdict.text.startswith(cut)
+    assert pooled.energy.about["verdict"].startswith(cut)
     assert printable_figures(pooled)["shares"].charts[0].caveat == cut
     assert cut in POPULATION.methods(pooled)
     for name in ("report.html", "pulls.csv", "budget.csv", "free_energy.csv", "histograms.svg"):

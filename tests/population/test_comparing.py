@@ -105,7 +105,6 @@ def test_bad_input_is_refused_in_plain_words(identical):
         "no method": lambda: spa.Population(few).work_density(0, method="best"),
         "no group": lambda: spa.Population(few).compare("a", "b"),
         "cannot be counted": lambda: spa.Population(few, end=500.0).work,
-        "at least 2": lambda: spa.Population(few[:1]).free_energy(),
     }.items():
         with pytest.raises(spa.InputError, match=message):
             call()

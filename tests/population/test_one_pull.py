@@ -7,7 +7,8 @@ import pytest
 
 import spa_core as spa
 from benchmarks.validation.pooling import simulated_day
-from spa_core.population import SOURCES, jarzynski, second_cumulant
+from spa_core.energy import jarzynski, second_cumulant
+from spa_core.population import SOURCES
 from spa_core.population.budget import noise_budget
 from spa_core.population.diffusion import pooled_log_error
 from spa_core.synthetic import CASES, PICOFORCE
@@ -153,6 +154,7 @@ def test_pulls_that_lie_close_by_luck_give_no_small_error(identical):
         spa.Population(m, paths=300).free_energy() for m in (ordered[28:33], ordered[6::12])
     )
     assert close.cumulant.error > 0.5 * usual.cumulant.error
+    assert close.change.high - close.change.low > 2 * close.jarzynski.error
 
 
 def test_short_teeth_are_not_counted_as_passed(day, identical):

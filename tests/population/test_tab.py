@@ -86,8 +86,8 @@ def test_the_demo_shows_two_basins(demo):
     assert "is mostly conformational" in found["Noise budget"].verdict.text
     assert "2 modes" in found["Work"].verdict.text
     assert "lower force" in found["Curves"].verdict.text
-    assert "do not fix ΔF" in found["Free energy"].verdict.text
-    assert found["Free energy"].readouts["passage"][1].value == "unresolved"
+    assert "is only work" in found["Passage time"].verdict.text
+    assert found["Passage time"].readouts["passage"][1].value == "unresolved"
     assert found["profiles"].y.label == "Work on the molecule (kT)"
     density = found["density"]["mixture"].data
     assert np.trapezoid(density["y"], density["x"]) == pytest.approx(1, abs=0.03)
@@ -104,8 +104,6 @@ def test_the_work_is_described_by_its_measured_sd(demo):
     set_pooling(demo[0], with_included(demo[0].project.pooling, pool.pulls[2:], False))
     found = sheets(demo[0])[1]
     assert "too few to tell its spread" in found["Work"].verdict.text
-    energy = found["Free energy"]
-    assert "±" not in energy.verdict.text + "".join(r.value for r in energy.readouts["estimates"])
 
 
 def test_a_day_shows_and_exports_its_friction_and_residuals():

@@ -13,10 +13,12 @@ from . import (
     work,
 )
 from .albums import FIT, INSTRUMENT, POPULATION
+from .energy import ENERGY
 from .kinetics import KINETICS
 from .simulation import SIMULATION
 
 __all__ = [
+    "ENERGY",
     "FIT",
     "INSTRUMENT",
     "KINETICS",

@@ -103,7 +103,7 @@ def _visible(windows: Floats, values: Floats) -> tuple[Floats, Floats]:
 
 
 @POPULATION.add(
-    "Free energy",
+    "Passage time",
     "Profiles of work or free energy",
     "The integral of each model's force, plus kT ln σ². Friction that the model misses stays in "
     "it, so it is a free energy only where the axis says so.",

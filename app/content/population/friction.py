@@ -19,7 +19,9 @@ def friction_text(shown: PoolShown) -> PageText:
         tone = "warning" if residuals.p_value < alpha else "info"
         finding = Note(text=residuals.summary(alpha), tone=tone)  # type: ignore[arg-type]
     if isinstance(friction, str):
-        verdict, readouts = Note(text=friction), []
+        simulated = pool.pulls[0].curve.trace.origin == "simulation"
+        elsewhere = " The Free energy page has the friction profile of these pulls." * simulated
+        verdict, readouts = Note(text=friction + elsewhere), []
     else:
         verdict, readouts = Note(text=friction.summary), _readouts(friction, len(pool.pulls))
     return PageText(

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from .budget import budget_text
 from .curves import curves_text
-from .energy import energy_text
 from .friction import friction_text
+from .passage import passage_text
 from .ruptures import ruptures_text
 from .shown import PageText, PoolShown
 from .superposition import superposition_text
@@ -31,7 +31,7 @@ PAGE_TEXTS = {
     "Curves": curves_text,
     "Friction": friction_text,
     "Work": _naming_the_cut(work_text),
-    "Free energy": _naming_the_cut(energy_text),
+    "Passage time": passage_text,
     "Ruptures": ruptures_text,
     "Superposition": superposition_text,
 }

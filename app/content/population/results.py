@@ -1,6 +1,5 @@
 """What an export of the population is about."""
 
-import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -10,24 +9,19 @@ import spa_core as spa
 from spa_core.display import Units
 
 from ...analysis.analysis import Analysis, analyse, tooth_index
-from ...analysis.library import Library
-from ...analysis.measurement import FreeParts
+from ...analysis.library import Curve
 from ...analysis.members import Member
 from ...analysis.pool import Pool, pool_project
-from ...project.project import Project, ReadOptions, Selection, upload_key
-from ...project.saved import VERSION
-from ..fit_results import FitResults, measured_by
+from ...project.project import Selection
+from ..energy.results import EnergyResults
+from ..fit_results import FitResults
+from ..sourced import Sourced
 from ..tables.summary import summary_row
 from .shown import PoolShown
 
-# Their checksums then still fit in one cell of a workbook.
-_MOST_FILES_NAMED = 300
-
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class PopulationResults:
-    project: Project
-    library: Library
+class PopulationResults(Sourced):
     stem = "population"
 
     @cached_property
@@ -62,18 +56,13 @@ class PopulationResults:
         found = {i.keys: i for model in self.pool.population.models if (i := model.instrument)}
         return sorted(found.values(), key=lambda instrument: -len(instrument.motions))
 
-    @cached_property
-    def measured_by(self) -> list[FreeParts]:
-        return measured_by([pull.curve for pull in self.pool.pulls])
-
     @property
-    def checksums(self) -> set[str]:
-        sources = [pull.curve.trace.source for pull in self.pool.pulls]
-        sources += (part.source for part in self.measured_by)
-        return {checksum for source in sources for checksum in source.sha256}
+    def curves(self) -> list[Curve]:
+        return [pull.curve for pull in self.pool.pulls]
 
-    def options_of(self, pull: Member) -> ReadOptions:
-        return self.library.entries[upload_key(pull.curve.key)].upload.options
+    @cached_property
+    def energy(self) -> EnergyResults:
+        return EnergyResults(project=self.project, library=self.library)
 
     @cached_property
     def rows(self) -> dict[Member, dict[str, Any]]:
@@ -83,7 +72,9 @@ class PopulationResults:
             analysis = Analysis(curve=pull.curve, settings=settings, tooth_index=pull.index)
             if pull in included:
                 analysis = analyse(pull.curve, Selection(tooth_at=pull.middle), settings)
-            rows[pull] = summary_row(FitResults(analysis=analysis, options=self.options_of(pull)))
+            rows[pull] = summary_row(
+                FitResults(analysis=analysis, options=self.options_of(pull.curve))
+            )
         return rows
 
     @cached_property
@@ -111,17 +102,8 @@ class PopulationResults:
 
     @cached_property
     def about(self) -> dict[str, Any]:
-        population, sources = self.pool.population, [p.curve.trace.source for p in self.pool.pulls]
-        files = dict.fromkeys(f for s in sources for f in zip(s.files, s.sha256, strict=True))
-        names, checksums = map(" | ".join, zip(*files, strict=True))
-        if len(files) > _MOST_FILES_NAMED:
-            names = checksums = "see the table of pulls"
         return {
-            "pulls": len(population.alignment.members),
+            "pulls": len(self.pool.population.alignment.members),
             "alignment": PoolShown(pool=self.pool, units=spa.Units()).counting,
-            "findings": " ".join(self.caveats),
-            "settings": json.dumps(asdict(self.pool.settings) | {"paths": self.paths}),
-            "source_file": names,
-            "source_sha256": checksums,
-            "spa_lab_version": VERSION,
+            **self.provenance(self.caveats, asdict(self.pool.settings) | {"paths": self.paths}),
         }

@@ -14,6 +14,7 @@ from spa_core.population import DENSITY_METHODS, FEWEST_PULLS, Difference, Popul
 
 from ...analysis.members import Member
 from ...analysis.pool import Pool
+from ..energy.shown import cut_sentence
 from ..notes import Note
 from ..readouts import Readout
 
@@ -38,12 +39,10 @@ class PoolShown:
 
     @property
     def cut(self) -> str:
-        """A sentence if the work is counted over only part of the range, or else nothing."""
         if (share := self.pool.membership.choices.work_share) == 1:
             return ""
         alignment = self.pool.population.alignment
-        ends = self.units.length.interval(alignment.start, alignment.end)
-        return f"Only the first {100 * share:g}% of the range is counted (λ = {ends})."
+        return cut_sentence(share, alignment.start, alignment.end, self.units)
 
     @property
     def length(self) -> Unit:

@@ -133,7 +133,7 @@ _COLUMNS = {
     "lag": ("", "lag of the Q-test, in samples"),
     "paths": ("", "number of simulated pulls"),
     "seed": ("", "seed of the simulation"),
-    "verdict": ("", "the fit in one sentence"),
+    "verdict": ("", "the result in a sentence or two"),
     "tone": ("", "the verdict's colour: “good”, “info” (untested) or “warning”"),
     "findings": ("", "what to know before quoting these numbers"),
     "problem": ("", "why there is no fit"),
@@ -182,6 +182,17 @@ _COLUMNS = {
         _WORK,
         "change in free energy of molecule and spring; empty if it does not hold",
     ),
+    "quoted_free_energy": (_WORK, "the change that the page quotes; empty unless it is fixed"),
+    "converged": ("", "whether the free-energy profile has converged"),
+    "mode": ("", "“all” for all the pulls, or the number of one mode of their work"),
+    "profile": (_WORK, "free energy, with the spring if against the stage; empty unless converged"),
+    "unconverged_estimate": (_WORK, "an estimate of the profile that must not be quoted"),
+    "resampling_error": (_WORK, "sd of the estimate over resampled pulls, without any bias"),
+    "mean_work": (_WORK, "mean of ∫ force dλ; at a speed of 0, its extrapolation"),
+    "dissipated_work": (_WORK, "half the hysteresis, or one direction's variance over 2kT"),
+    "total_friction": (_FRICTION, "slope of the dissipated work over the speed, smoothed"),
+    "fitted_friction": (_FRICTION, "median kT/σ² of the single-pull fits, as the stage feels it"),
+    "subset_estimate": (_WORK, "mean estimate of the change from random subsets of the pulls"),
     "expected_bias": (_WORK, "how far above the truth the estimate is expected; empty past 1 kT"),
     "remark": ("", "what limits this estimate"),
     "pulls": ("", "number of pulls whose work is pooled"),
@@ -239,6 +250,7 @@ def all_columns() -> list[str]:
     )
     limited += ("quality", "implied_spring_constant", "gap_friction", "excess_friction")
     limited += ("long_time_friction", "free_energy", "share")
+    limited += ("profile", "mean_work", "total_friction")
     limited += ("transition_distance", "rate_at_rest", "barrier", "measured_rate")
     with_error: tuple[str, ...]
     with_error = ("force", "gradient", "diffusion", "residual_force", "scatter", "contour_length")

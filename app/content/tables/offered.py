@@ -11,7 +11,7 @@ from ..check_memory import memory_columns
 from ..fit_results import FitResults
 from ..population.results import PopulationResults
 from ..population.ruptures import ruptured
-from . import checks, fit, instrument, kinetics, population, screening, superposition
+from . import checks, energy, fit, instrument, kinetics, population, screening, superposition
 from .sheet import Sheet
 
 _Offered = Callable[[Any], bool]
@@ -37,10 +37,10 @@ def _has_memory(results: FitResults) -> bool:
     return _fitted(results) and bool(memory_columns(results.result.model))
 
 
-def _computable(compute: Callable[[PopulationResults], object]) -> _Offered:
-    def offered(pooled: PopulationResults) -> bool:
+def _computable(compute: Callable[[Any], object]) -> _Offered:
+    def offered(results: Any) -> bool:
         try:
-            return bool(compute(pooled))
+            return bool(compute(results))
         except spa.InputError:
             return False
 
@@ -50,7 +50,7 @@ def _computable(compute: Callable[[PopulationResults], object]) -> _Offered:
 _was_screened = _computable(lambda pooled: pooled.pool.membership.current.day)
 _has_ruptures = _computable(lambda pooled: ruptured(pooled.pool.membership.included))
 _has_budget = _computable(lambda pooled: pooled.pool.population.noise_budget())
-_has_free_energy = _computable(lambda pooled: pooled.pool.population.free_energy())
+_has_free_energy = _computable(lambda pooled: pooled.energy.shown)
 _is_superposed = _computable(lambda pooled: pooled.pool.superposition)
 _has_peaks = _computable(lambda pooled: pooled.pool.superposition.peaks)
 _has_friction = _computable(lambda pooled: not isinstance(pooled.pool.friction, str))
@@ -111,4 +111,20 @@ KINETICS_TABLES = {
     "ruptures": _of_kinetics("Each rupture", kinetics.ruptures),
     "histograms": _of_kinetics("Forces at each speed", kinetics.histograms),
     "rates": _of_kinetics("Rate against force", kinetics.rates),
+}
+
+
+def _of_energy(title: str, make: Callable[..., Sheet], offered: _Offered = _always) -> TableKind:
+    return TableKind(title, lambda results: make(results.shown, results.about), offered)
+
+
+ENERGY_TABLES = {
+    "profile": _of_energy("Free-energy profile", energy.profile),
+    "free_energy": _of_energy("ΔF by each estimator", energy.free_energy),
+    "dissipation": _of_energy(
+        "Dissipation and friction", energy.dissipation, _computable(lambda r: r.shown.friction)
+    ),
+    "final_work": _of_energy("Work of each pull", energy.final_work),
+    "by_pulls": _of_energy("ΔF against the number of pulls", energy.by_pulls),
+    "by_speed": _of_energy("Work against speed", energy.by_speed),
 }

@@ -10,6 +10,7 @@ from spa_core.population import SOURCES
 
 from ..population.results import PopulationResults
 from ..population.ruptures import ruptured
+from . import energy
 from .fit import diffusion_kinds
 from .glossary import define
 from .sheet import Sheet, columns_of
@@ -190,29 +191,7 @@ def residuals(pooled: PopulationResults) -> Sheet:
 
 
 def free_energy(pooled: PopulationResults) -> Sheet:
-    """An estimate that the page withholds is withheld here."""
-    found = pooled.pool.population.free_energy()
-    rows = [
-        {
-            "estimator": name,
-            "free_energy": estimate.value,
-            "free_energy_error": estimate.error,
-            "expected_bias": found.jarzynski_bias if name == "Jarzynski" else None,
-            "remark": found.doubts[name],
-        }
-        for name, estimate in found.estimators.items()
-    ]
-    bounds = found.change.low, found.change.high
-    return _sheet(
-        "free_energy",
-        columns_of(rows, rows[0]),
-        pooled,
-        **_pair(("free_energy_low", "free_energy_high"), bounds)
-        if found.change.kind != "value"
-        else {},
-        verdict=found.summary(pooled.units),
-        findings=" ".join([*found.notes, *pooled.caveats]),
-    )
+    return energy.free_energy(pooled.energy.shown, {**pooled.about, **pooled.energy.about})
 
 
 def _labels(pooled: PopulationResults, indices: Sequence[int], repeats: int) -> dict[str, Any]:

@@ -1,83 +1,90 @@
-"""The page of free energies and the first-passage time."""
+"""The page of the free-energy profile. It takes the work of every speed, and waits for no fit."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import panel as pn
+import panel_material_ui as pmui
 
-from spa_core import InputError
-from spa_core.display import Unit
+import spa_core as spa
+from spa_core.display import count
 
-from ...content.population.shown import PoolShown
+from ...analysis.energy import EnergyData, energy_data
+from ...content.energy import text
+from ...content.energy.results import energy_shown
+from ...content.energy.shown import METHOD_NAMES, TITLE, EnergyShown
+from ...content.figures import ENERGY
+from ...content.notes import Note
+from ...project.project import Project
 from ...ui.board import Card
-from ...ui.text import Readouts
-from ...ui.widgets import NumberField, field, row
-from ..base import Content
-from .page import Page, choose
+from ...ui.text import Notes, Readouts
+from ...ui.widgets import field, row
+from ..base import Content, View
+from .page import Tab, choose
 
-_FIELDS = {
-    "passage_start": ("From", "The extension at which the passage starts. Blank: the middle."),
-    "passage_end": ("To", "The extension to be reached. Blank: a little further on."),
-    "passage_force": ("Load", "A constant force. Blank: what holds the molecule at the start."),
-}
+_HELP = (
+    "Automatic takes the best that the pulls allow, and removes the spring. The second cumulant "
+    "and Jarzynski give molecule and spring together."
+)
 
 
-class EnergyPage(Page):
-    title = "Free energy"
+class EnergyPage(View[EnergyShown]):
+    title = TITLE
+    album = ENERGY
+    watches = ("project", "library")
     grid = """
-        "profiles estimates" minmax(21em, 1.5fr)
-        "passage findings" minmax(14.5em, 1fr) / minmax(0, 1.25fr) minmax(0, 1fr)
+        "profile findings" minmax(21em, 1.3fr)
+        "friction crooks" minmax(16em, 1fr)
+        "by_pulls by_speed" minmax(16em, 1fr) / minmax(0, 1.15fr) minmax(0, 1fr)
     """
     narrow_grid = """
-        "estimates" min-content "profiles" 21em "passage" min-content "findings" min-content
-        / minmax(0, 1fr)
+        "profile" 21em "findings" min-content "friction" 19em "crooks" 19em "by_pulls" 19em
+        "by_speed" 19em / minmax(0, 1fr)
     """
 
-    def cards(self) -> dict[str, Card]:
-        self._units: dict[str, Unit] = {}
-        self._following = False
-        self._fields = {name: field(NumberField, *texts) for name, texts in _FIELDS.items()}
-        for name, widget in self._fields.items():
-            widget.param.watch(partial(self._typed, name), "value")
-        self.panels["passage"] = Readouts()
-        passage = row(*self._fields.values()), self.panels["passage"]
-        return {
-            "estimates": self.panel(
-                "estimates",
-                Readouts(),
-                "ΔF from measured work",
-                "The change in free energy of molecule and spring over the common range of λ.",
-            ),
-            "passage": Card(
-                pn.Column(*passage, sizing_mode="stretch_width"),
-                "First-passage time",
-                "The mean time that the open pull's model takes to first get from one extension to "
-                "another, with a constant load in place of the spring. If no pull is open, the "
-                "first is used.",
-                scrolls=True,
-            ),
-        }
+    def __init__(self, tab: Tab) -> None:
+        super().__init__(tab.state, tab.banner)
+        self._tab, self._following = tab, False
+        self._data: EnergyData | None = None
+        options = {label: name for name, label in METHOD_NAMES.items()}
+        self._estimator = field(pmui.Select, "Estimator", _HELP, options=options)
+        self._estimator.param.watch(self._chosen, "value")
+        self.panels = {"values": Readouts(), "findings": Notes()}
+        parts = row(self._estimator), *self.panels.values()
+        findings = pn.Column(*parts, sizing_mode="stretch_width")
+        self.build(findings=Card(findings, "ΔF and findings", scrolls=True))
 
-    def draw(self, content: Content[PoolShown]) -> None:
-        super().draw(content)
-        if not (shown := self.shown.results):
-            return
-        length, force = shown.units.length, shown.units.force
-        self._units = dict(zip(_FIELDS, (length, length, force), strict=True))
+    def job(self) -> Callable[[], Content[EnergyShown]]:
+        state, data = self.state, energy_data(self._tab.list_unfitted())
+        # The same data keep the profile that they have, and the figures their zoom.
+        self._data = data = self._data if self._data and data == self._data else data
         self._following = True
-        for name, unit in self._units.items():
-            value = getattr(self._tab.membership().choices, name)
-            text = "" if value is None else f"{unit(value):.6g}"
-            self._fields[name].param.update(label=unit.axis(_FIELDS[name][0]), value=text)
+        self._estimator.value = data.choices.estimator
         self._following = False
+        if not state.library.is_settled(state.project):
+            return partial(Content, verdict=Note(text="Reading…"))
+        return partial(_estimated, data, state.project)
 
-    def _typed(self, name: str, event: Any) -> None:
-        if self._following or not self._units:
-            return
-        try:
-            number = self._fields[name].number()
-        except InputError as error:
-            self.state.tell(str(error))
-            return
-        value = None if number is None else self._units[name].to_engine(number)
-        choose(self.state, **{name: value})
+    @property
+    def is_stale(self) -> bool:
+        return self._outdated
+
+    def _chosen(self, event: Any) -> None:
+        if not self._following:
+            choose(self.state, estimator=event.new)
+
+
+def _estimated(data: EnergyData, project: Project) -> Content[EnergyShown]:
+    try:
+        shown = energy_shown(data, project)
+    except spa.InputError as error:
+        return Content(verdict=Note(text=str(error), tone="warning"))
+    speeds = len({abs(each.speed) for each in shown.profile.speeds})
+    return Content(
+        verdict=text.verdict(shown),
+        heading=f"{count(len(data.pulls), 'pull')} at {count(speeds, 'speed')}",
+        results=shown,
+        charts={name: figure.chart(shown) for name, figure in ENERGY.figures.items()},
+        panels={"values": text.readouts(shown), "findings": text.findings(shown)},
+    )

@@ -121,7 +121,9 @@ class MembersPanel:
     def _from_list(self, action: str, chosen: list[str], value: Any) -> None:
         state, keys = self._state, set(chosen)
         pulls = (
-            [p for p in self._membership.current.pulls if p.key in keys] if self._membership else []
+            [p for p in self._membership.every_speed.pulls if p.key in keys]
+            if self._membership
+            else []
         )
         if not pulls:
             return

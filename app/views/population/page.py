@@ -47,7 +47,7 @@ class Tab:
     membership: Callable[[], Membership]
     """As it is now. What a page has drawn can be older."""
     list_unfitted: Callable[[], Membership]
-    """For a page that needs no models: stops the fitting, and lists the pulls as they are."""
+    """For a page that needs no models: stops the fitting, and lists the pulls of all speeds."""
 
 
 class Page(View[PoolShown]):

@@ -25,13 +25,15 @@ from .energy import EnergyPage
 from .kinetics import KineticsPage
 from .members import MembersPanel
 from .page import BudgetPage, FrictionPage, Page, RupturesPage, Tab
+from .passage import PassagePage
 from .superposition import SuperpositionPage
 from .work import WorkPage
 
-_POOLED_PAGES = (BudgetPage, CurvesPage, FrictionPage, WorkPage, EnergyPage, RupturesPage)
-PAGES: dict[str, Callable[[Tab], View[Any]]] = {
-    page.title: page for page in (*_POOLED_PAGES, SuperpositionPage)
-} | {KineticsPage.title: KineticsPage}
+_PAGES: tuple[Any, ...] = (
+    *(BudgetPage, CurvesPage, FrictionPage, WorkPage, EnergyPage, PassagePage, RupturesPage),
+    *(SuperpositionPage, KineticsPage),
+)
+PAGES: dict[str, Callable[[Tab], View[Any]]] = {page.title: page for page in _PAGES}
 _QUICKLY_POOLED = 40
 _NO_PULLS = "There is no pull to pool. Drop curves or MD pulls, and see what Screen accepts."
 
@@ -42,7 +44,7 @@ class PopulationView(View[None]):
     grid = """
         "menu data_set data_set" max-content
         "verdict verdict verdict" max-content
-        "page page pulls" minmax(21em, 1fr) / minmax(0, 44em) minmax(0, 1fr) 19.5em
+        "page page pulls" minmax(21em, 1fr) / minmax(0, 55em) minmax(0, 1fr) 19.5em
     """
     narrow_grid = """
         "data_set data_set" max-content
@@ -139,7 +141,8 @@ class PopulationView(View[None]):
         membership, entry = self._current_membership(), self.state.entry
         if entry and entry.ruptures:
             membership = replace(membership, sets=(), current=PullSet(entry.ruptures.name, ()))
-        pool = Pool(membership=membership, settings=self.state.settings, fits={})
+        listed = replace(membership, current=membership.every_speed)
+        pool = Pool(membership=listed, settings=self.state.settings, fits={})
         self._pulls.follow(membership)
         self._pulls.list.param.update(groups=listing(pool, pooled=False), progress=[])
         return membership

@@ -1,50 +1,20 @@
-"""Free energy from the measured work, and a first-passage time."""
+"""Whether single pulls give free energies, and a first-passage time."""
 
 import numpy as np
 
 import spa_core as spa
-from spa_core.display import Unit, count, number
+from spa_core.display import Tone, count, number
 
 from ..notes import Note
 from ..readouts import Readout
 from .shown import PageText, PoolShown, plain
 
 
-def energy_text(shown: PoolShown) -> PageText:
-    population, units = shown.pool.population, shown.units
-    passage, passage_notes = _passage(shown)
-    try:
-        energy = population.free_energy()
-    except spa.InputError as error:
-        verdict, estimates, notes = Note(text=str(error)), [], []
-    else:
-        verdict = Note(text=energy.summary(units), tone=energy.tone)
-        estimates = _estimates(energy, units.energy)
-        notes = [shown.counting, *energy.notes]
-    return PageText(
-        verdict=verdict,
-        notes=plain(*notes, _about_profiles(shown), *passage_notes),
-        readouts={"estimates": estimates, "passage": passage},
-    )
-
-
-def _estimates(energy: spa.FreeEnergy, unit: Unit) -> list[Readout]:
-    needed = "more than 10¹² pulls"
-    if np.isfinite(energy.pulls_needed):
-        needed = f"at least {count(int(float(f'{energy.pulls_needed:.2g}')), 'pull')}"
-    details = {
-        "Jarzynski": f"expected bias +{unit.text(energy.jarzynski_bias, 2)}",
-        "second cumulant": "holds for Gaussian work",
-        "Bennett": f"with {count(energy.reverse_work.size, 'reverse pull')}",
-    }
-    return [
-        Readout.of("ΔF", energy.change, unit),
-        *(
-            Readout.of(name.capitalize(), estimate, unit, why=energy.doubts[name] or details[name])
-            for name, estimate in energy.estimators.items()
-        ),
-        Readout("For a bias under 1 kT", needed, f"there are {energy.work.size}"),
-    ]
+def passage_text(shown: PoolShown) -> PageText:
+    passage, notes = _passage(shown)
+    tone: Tone = "info" if all(shown.pool.population.vouched_by) else "warning"
+    verdict = Note(text=_about_profiles(shown), tone=tone)
+    return PageText(verdict=verdict, notes=plain(*notes), readouts={"passage": passage})
 
 
 def _about_profiles(shown: PoolShown) -> str:

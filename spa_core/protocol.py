@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..trace import Origin, Trace
+from .trace import Origin, Trace
 
 # The largest ratios of speed, spring constant and temperature that still count as one protocol.
 _STRICT = (1.05, 1.02, 1.01)
@@ -26,16 +26,18 @@ class Protocol:
     def __str__(self) -> str:
         simulated = self.origin == "simulation"
         speed = f"{self.speed * 1e-9:.3g} nm/ns" if simulated else f"{self.speed:.4g} nm/s"
+        spring = f"{self.spring_constant:.4g} pN/nm".replace("inf pN/nm", "no spring")
         count = f"{len(self.members)} pull{'s' * (len(self.members) != 1)}"
-        return f"{count} at {speed}, {self.spring_constant:.4g} pN/nm, {self.temperature:.0f} K"
+        return f"{count} at {speed}, {spring}, {self.temperature:.0f} K"
 
 
-def find_protocols(traces: Sequence[Trace]) -> list[Protocol]:
+def find_protocols(traces: Sequence[Trace], *, any_speed: bool = False) -> list[Protocol]:
     """The commonest first. The result does not depend on the order of the traces."""
     settings = np.array([(abs(t.speed), t.spring_constant, t.temperature) for t in traces])
     kinds = [(trace.origin == "simulation", trace.baseline is not None) for trace in traces]
     # Each distinct setting is compared once, however many pulls have it.
-    rows = np.column_stack([kinds, np.round(np.log(np.maximum(settings, 1e-300)), 3)])
+    logs = np.log(settings.clip(1e-300, 1e300)) * [not any_speed, 1, 1]
+    rows = np.column_stack([kinds, np.round(logs, 3)])
     rows, row_of, counts = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
     limits = np.log(np.where(rows[:, [1]], _LABORATORY, _STRICT))
     alike = rows[:, [0]] == rows[:, 0]
