@@ -41,7 +41,7 @@ MOST_MODELS = 5000
 _FEWEST_PATHS = 100
 # A group is searched for outliers by itself only if it has this many pulls.
 _SMALLEST_BATCH = 5
-_REVERSE = "it is a reverse pull, which enters only Bennett's ratio"
+_REVERSE = "it is a reverse pull, which enters only the free energy"
 
 
 class Population:
