@@ -13,7 +13,7 @@ from spa_core.synthetic import CASES, Experiment, NoiseStep
 from ..analysis.library import Entry, read_upload
 from ..project.project import Provenance, ReadOptions, Settings, Upload
 from .curves import DAY_CURVES, opening_demos
-from .population import two_basins
+from .population import both_ways, two_basins
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +24,7 @@ class Demo:
     entries: Callable[[], Sequence[Entry]] = tuple
     tab: str = "Fit"
     section: str = ""
+    page: str = ""
     settings: Settings = field(default_factory=Settings)
 
 
@@ -90,6 +91,14 @@ DEMOS = {
         "from a kinked one. Their work differs by more than thermal motion can explain.",
         entries=two_basins,
         tab="Population",
+    ),
+    "both_ways": Demo(
+        title="A free energy from pulls both ways",
+        text="These GROMACS pulls part a pair of ions in water, and bring it together again. "
+        "Umbrella sampling of the same pair finds a barrier of 5.5 kT at 0.37 nm.",
+        entries=both_ways,
+        tab="Population",
+        page="Free energy",
     ),
     "stripe": Demo(
         title="A real fault, or chance?",

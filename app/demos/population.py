@@ -1,4 +1,4 @@
-"""The built-in population: one peptide, pulled from two different starts."""
+"""The built-in populations of real MD pulls."""
 
 from dataclasses import replace
 from functools import cache
@@ -20,10 +20,24 @@ DESCRIPTION = (
 
 @cache
 def two_basins() -> tuple[Entry, ...]:
-    archive = (files("spa_lab_assets") / "demos" / "two_basins.zip").read_bytes()
+    return _pulls("two_basins.zip", DESCRIPTION)
+
+
+@cache
+def both_ways() -> tuple[Entry, ...]:
+    """`benchmarks/both_ways` makes these pulls, and the umbrella profile that lies beside them."""
+    return _pulls(
+        "both_ways.zip",
+        "Real MD of Na⁺ and Cl⁻ in water (GROMACS): 30 pulls part the ions, and 30 bring them "
+        "together.",
+    )
+
+
+def _pulls(name: str, description: str) -> tuple[Entry, ...]:
+    archive = (files("spa_lab_assets") / "demos" / name).read_bytes()
     with ZipFile(BytesIO(archive)) as members:
         uploads = take_in([InputFile(n, members.read(n)) for n in members.namelist()]).uploads
     return tuple(
-        read_upload(replace(upload, provenance=Provenance("demo", DESCRIPTION)), {})
+        read_upload(replace(upload, provenance=Provenance("demo", description)), {})
         for upload in uploads
     )

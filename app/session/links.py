@@ -61,7 +61,11 @@ class Link:
             raise InputError(f"“demo” must be one of {', '.join(DEMOS)}")
         demo = DEMOS[name]
         return cls(
-            demo=name, tab=demo.tab, section=demo.section or SECTIONS[0], settings=demo.settings
+            demo=name,
+            tab=demo.tab,
+            section=demo.section or SECTIONS[0],
+            page=demo.page or PAGES[0],
+            settings=demo.settings,
         )
 
     @classmethod

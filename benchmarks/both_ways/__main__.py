@@ -19,7 +19,7 @@ DEMOS = INPUTS.parents[1] / "assets" / "demos"
 TIME_STEP = 0.004  # ps; lengths are in nm and spring constants in kJ/mol/nm²
 NEAR, FAR, PULL_SPRING, PULL_TIME, PULLS, REST_TIME = 0.25, 0.65, 4000, 50, 30, 20
 WINDOWS, WINDOW_SPRING, WINDOW_TIME = np.linspace(0.225, 0.675, 19), 8000, 400
-# The distance forgets itself within a few ps in every window, so these blocks are independent.
+# The distance forgets itself within 1 ps in every window, so blocks of 20 ps are independent.
 BLOCKS, RESAMPLINGS = 20, 400
 
 
