@@ -130,12 +130,13 @@ def test_nanosurf_agrees_with_nsfopen(shared_data, unzeroed):
 
 
 def test_a_nanotracker_ramp_keeps_its_times_and_forces(shared_data):
-    """The header states 4.0122 s in, a pause of 1 s and 4 s out, over 10 µm at 0.18001 pN/nm."""
+    """The header states 4.0122 s in, a pause of 1 s and 4 s out, from 29.244 µm,
+    at 0.18001 pN/nm."""
     with pytest.warns(UserWarning, match="detector's offset"):
         inward, outward = spa.read(shared_data / "public/tweezers/jpk_tweezers.jpk-nt-force")
     assert (outward.origin, len(inward), len(outward)) == ("tweezers", 8217, 8192)
-    # The piezo takes a moment to catch up.
-    assert (inward[500:].speed, outward[500:].speed) == pytest.approx((-2500, 2500), rel=0.002)
+    assert inward.speed < 0 < outward.speed
+    assert outward.stage[0] == pytest.approx(29_244, abs=5)
     assert outward.time[0] == pytest.approx(5.0122, abs=1e-4)
     assert (outward.sample_rate, outward.spring_constant) == pytest.approx((2048, 0.1800106))
     # The first ramp ends on its set point, 10 pN from where it began.

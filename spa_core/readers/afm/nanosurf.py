@@ -33,6 +33,7 @@ _NOMINAL = "There is no Z sensor channel, so the stage is the nominal ramp."
 
 @dataclass(frozen=True, eq=False)
 class _Channel:
+    file: str
     keys: Section
     raw: np.ndarray
     """One row for each curve."""
@@ -40,6 +41,7 @@ class _Channel:
     def line(self, curve: int) -> Floats:
         """In the channel's unit. The integers' whole range spans the channel's."""
         raw = self.raw[curve, : int(self.keys.get(f"LineDim{curve}Points", self.keys["Points"]))]
+        refuse_blank_stretch(self.file, raw)
         share = raw / 2.0 ** (8 * raw.itemsize) + 0.5
         return float(self.keys["Dim2Min"]) + float(self.keys["Dim2Range"]) * share
 
@@ -67,7 +69,7 @@ def _channels(file: InputFile, start: int, header: dict[str, Section]) -> dict[t
         if start + shape[0] * shape[1] * width > len(file.data):
             raise InputError(f"{file.name}: the file is cut short. Copy it again.")
         raw = np.frombuffer(file.data, f"<i{width}", shape[0] * shape[1], start).reshape(shape)
-        channels[keys["Frame"], keys["Dim2Name"]] = _Channel(keys, raw)
+        channels[keys["Frame"], keys["Dim2Name"]] = _Channel(file.name, keys, raw)
         start += raw.nbytes
     return channels
 
@@ -102,7 +104,7 @@ def _read(files: Sequence[InputFile], settings: Settings, options: Options) -> l
     def sweep(way: str, curve: int) -> RawPull | None:
         if not (deflection := channels.get((way, "Deflection"))):
             return None
-        refuse_blank_stretch(file.name, (values := deflection.line(curve)))
+        values = deflection.line(curve)
         sensor, (size, unit) = (
             channels.get((way, "Z-Axis Sensor")),
             _UNITS[deflection.keys["Dim2Unit"]],
