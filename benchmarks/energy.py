@@ -13,10 +13,12 @@ import numpy as np
 import pandas as pd
 
 import spa_core as spa
+from spa_core.units import KJ_PER_MOL
 from tests.energy import systems
 from tests.energy.systems import KT, System
 
 from .pages import write
+from .timing import Comparison, side_by_side
 
 Rows = Iterator[tuple[str, str, str]]
 _FAMILIES = {
@@ -71,6 +73,40 @@ def verdicts(rng: np.random.Generator, scale: float) -> Rows:
         yield f"… with {name}", shares(part), ""
     off = table.off[~table.converged]
     yield "… not converged, and over 1 kT outside the bounds", f"{off.mean():.1%} of {off.size}", ""
+
+
+def comparisons(seed: int) -> Iterator[Comparison]:
+    """Both start from work that is in memory, and give the profile and friction with errors."""
+    from dcTMD.dcTMD import WorkEstimator
+    from dcTMD.storing import WorkSet
+
+    rng, system = np.random.default_rng(seed), System(barrier=2, spring=200)
+    for count, samples in ((18, 20_000), (200, 2_000)):
+        pulls = [
+            spa.SpringlessTrace(
+                time=pull.time, stage=pull.stage, recorded_force=pull.force, temperature=300
+            )
+            for pull in system.pulls(rng, count, 2.0, samples=samples)
+        ]
+        stored = WorkSet(velocity=pulls[0].speed * 1e-12)
+        stored.position_ = pulls[0].stage - pulls[0].stage[0]
+        stored.work_ = np.array([pull.work for pull in pulls]) / KJ_PER_MOL
+        stored.names_ = np.array([pull.name for pull in pulls])
+        found = {}
+
+        def ours(pulls: list[spa.SpringlessTrace] = pulls, found: dict = found) -> None:
+            profile = spa.pmf(pulls, "cumulant", resamples=1000)
+            found["ours"] = profile.energy / KJ_PER_MOL, profile.friction()
+
+        def theirs(stored: WorkSet = stored, found: dict = found) -> None:
+            estimator = WorkEstimator(temperature=300).fit(stored)
+            estimator.estimate_free_energy_errors(1000, "std")
+            found["theirs"] = estimator.dG_, estimator.smooth_friction(0.15)
+
+        own, peer = side_by_side([ours, theirs], rounds=3)
+        np.testing.assert_allclose(found["ours"][0], found["theirs"][0], atol=1e-3)
+        work = f"`pmf` with 1,000 resamples, {count} pulls of {samples:,} samples"
+        yield Comparison(work=work, peer="dcTMD", ours=own, theirs=peer, at_most=1 / 10)
 
 
 def main() -> None:

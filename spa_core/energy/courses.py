@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import scipy
@@ -25,11 +26,11 @@ class Course:
     plausible: Floats = field(repr=False)
     """Draws × edges: what the truth may be, less `value`."""
 
-    @property
+    @cached_property
     def error(self) -> Floats:
         return np.sqrt(np.mean((self.scatter - self.scatter.mean(axis=0)) ** 2, axis=0))
 
-    @property
+    @cached_property
     def reach(self) -> Floats:
         """The two 95% limits less `value`, at the edges."""
         return np.quantile(self.plausible, [0.025, 0.975], axis=0)

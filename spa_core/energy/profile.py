@@ -242,6 +242,8 @@ def _profile(
     zero_speed = zero_speed_course(ample, resampler)
     batches = ample or [max(ensemble.batches, key=len)]
     everyone = [Evidence(ensemble, batch, resampler, zero_speed) for batch in batches]
+    # Where a speed has both directions, the forward pulls speak for it.
+    everyone = [each for each in everyone if each.batch.forward or not each.two_way]
     evidence, estimator = _choose(everyone, method)
     course = evidence.course(estimator)
     assert course
@@ -276,8 +278,5 @@ def _choose(everyone: list[Evidence], method: str) -> tuple[Evidence, Estimator]
         if method == "zero-speed":
             needs = f"at least {FEWEST_FOR_ERROR} pulls at each of two speeds"
         raise InputError(f"The {method} method takes {needs}. Add those, or choose another.")
-    if method != "bidirectional" and any(evidence.batch.forward for evidence, _ in courses):
-        # Where a speed has both directions, the forward pulls speak for it.
-        courses = {o: c for o, c in courses.items() if o[0].batch.forward or not o[0].two_way}
     converged = [offer for offer in courses if not offer[0].fault(offer[1])]
     return min(converged, key=lambda o: courses[o].error.max(), default=next(iter(courses)))
