@@ -137,7 +137,7 @@ class Evidence:
             return "too noisy"
         if course.error.max() > LARGEST_ERROR:
             return "imprecise"
-        return "estimators disagree" if self.disagree(course, best) else ""
+        return "estimators disagree" if course is not best and self.disagree(course, best) else ""
 
     def _one_way_fault(self, estimator: Estimator) -> str:
         if estimator == "jarzynski" or not (self.two_way or self.zero_speed):
@@ -185,6 +185,8 @@ def bounds(ensemble: Ensemble) -> tuple[float, Floats]:
 
 def contradicted(evidence: Evidence, course: Course, everyone: list[Evidence]) -> bool:
     """Whether pulls at another speed, or in the other direction, rule this estimate out."""
+    if len(evidence.ensemble.batches) == 1:
+        return False
     (low, high), (least, most) = evidence.limits(course), bounds(evidence.ensemble)
     if max((low - most[evidence.ensemble.edges]).max(), least - high[-1]) > _TOLERATED_GAP:
         return True

@@ -33,7 +33,7 @@ class Course:
     @cached_property
     def reach(self) -> Floats:
         """The two 95% limits less `value`, at the edges."""
-        return np.quantile(self.plausible, [0.025, 0.975], axis=0)
+        return central_range(self.plausible)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -55,6 +55,7 @@ class Resampler:
     def __init__(self, ensemble: Ensemble, resamples: int, seed: int) -> None:
         self.edges = ensemble.edges
         self._counts: dict[Batch, Floats] = {}
+        self._moments: dict[Batch, tuple[Floats, Floats]] = {}
         for batch in ensemble.batches:
             rng, size = np.random.default_rng([seed, len(self._counts)]), len(batch)
             drawn = rng.integers(size, size=(resamples, size))
@@ -69,10 +70,12 @@ class Resampler:
 
     def moments(self, batch: Batch) -> tuple[Floats, Floats]:
         """At the edges: how far each resample's mean work lies from the mean, and its variance."""
-        work = batch.work[:, self.edges]
-        work = work - work.mean(axis=0)
-        shift, square = self.counts(batch) @ np.array([work, work**2]) / len(batch)
-        return shift, np.maximum(square - shift**2, 0.0)
+        if batch not in self._moments:
+            work = batch.work[:, self.edges]
+            work = work - work.mean(axis=0)
+            shift, square = self.counts(batch) @ np.array([work, work**2]) / len(batch)
+            self._moments[batch] = shift, np.maximum(square - shift**2, 0.0)
+        return self._moments[batch]
 
     def plausible_moments(self, batch: Batch) -> tuple[Floats, Floats]:
         """The same of the truth: it stands to the pulls as they stand to a resample."""
@@ -84,6 +87,12 @@ class Resampler:
         ratio = np.exp(logs * np.maximum(gaussian / np.maximum(logs.std(axis=0), 0.01), 1.0))
         plausible = np.maximum(variance * ratio, batch.summed_variance(THERMAL_CELLS))
         return -shift * np.sqrt(plausible / (variance + 1e-300)), plausible
+
+
+def central_range(draws: Floats) -> Floats:
+    """The two limits that hold 95% of each column. A sort is quicker than two selections."""
+    outside = len(draws) // 40
+    return np.sort(draws.T)[:, [outside, -1 - outside]].T
 
 
 def anchored(values: Floats) -> Floats:

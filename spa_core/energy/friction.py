@@ -11,7 +11,7 @@ from ..errors import require_each
 from ..fitting.model import Model
 from ..units import Z_95
 from .convergence import Evidence
-from .courses import anchored, either_way
+from .courses import anchored, central_range, either_way
 from .estimators import FEWEST_FOR_ERROR, widening
 
 SMOOTHING = 0.05
@@ -74,7 +74,7 @@ def friction_along(evidence: Evidence, smoothing: float | None) -> Friction:
     unit = ensemble.thermal_energy / batch.speed / np.ptp(stage)
     work, plausible = dissipated_work(evidence)
     value = _slope(work, width) * unit
-    reach = np.quantile(_slope(plausible, width), [0.025, 0.975], axis=0) * unit
+    reach = central_range(_slope(plausible, width)) * unit
     order = np.s_[:: 1 if stage[-1] > stage[0] else -1]
     low, high = (value + np.interp(stage, edges[order], side[order]) for side in reach)
     if stage.size > edges.size and width < 2 / edges.size:

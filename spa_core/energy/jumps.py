@@ -49,13 +49,16 @@ def _sudden_changes(path: Floats) -> list[tuple[Ints, Floats]]:
     scores, sizes = np.zeros((2, 2, *path.shape))
     for width in widths:
         bend = path[:, 2 * width :] - 2 * path[:, width:-width] + path[:, : -2 * width]
-        bend -= np.median(bend, axis=0)
-        smaller = np.sort(np.abs(bend), axis=0)[: max(round(0.8 * len(path)), 1)]
-        usual = scipy.ndimage.uniform_filter1d(np.mean(smaller**2, axis=0), 8 * width + 7)
+        ranked = np.sort(bend.T)
+        middle = (ranked[:, len(path) // 2] + ranked[:, (len(path) - 1) // 2]) / 2
+        bend -= middle
+        smaller = np.sort((ranked - middle[:, None]) ** 2)[:, : max(round(0.8 * len(path)), 1)]
+        usual = scipy.ndimage.uniform_filter1d(smaller.mean(axis=1), 8 * width + 7)
         score = bend * _TRIMMED_RMS / np.sqrt(np.maximum(usual, 1e-18))
         for side, sign in enumerate((-1, 1)):
             best, size = scores[side, :, width:-width], sizes[side, :, width:-width]
-            clearer = sign * score > np.maximum(best, _SUDDEN)
-            best[clearer], size[clearer] = sign * score[clearer], sign * bend[clearer] / width
+            at = np.nonzero(sign * score > _SUDDEN)
+            size[at] = np.where(sign * score[at] > best[at], sign * bend[at] / width, size[at])
+            best[at] = np.maximum(sign * score[at], best[at])
     peaks = (scores > 0) & (scores == scipy.ndimage.maximum_filter1d(scores, widths[-1] + 1))
     return [(np.nonzero(peak)[1], size[peak]) for peak, size in zip(peaks, sizes, strict=True)]

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -222,3 +223,17 @@ def test_each_mode_of_real_work_gets_a_profile(shared_data):
     ]
     assert not any(mode.converged for mode in modes)
     assert not spa.pmf(spa.read(shared_data / "md/gromacs/forward")).modes
+
+
+def test_the_demo_agrees_with_its_umbrella_sampling():
+    folder = Path(__file__).parents[2] / "assets/demos"
+    profile = spa.pmf(spa.read(folder / "both_ways.zip"))
+    table = np.loadtxt(folder / "both_ways_umbrella.csv", delimiter=",", skiprows=1).T
+    energy, low, high = (np.interp(profile.position, table[0], column) for column in table[1:])
+    own = np.array([profile.energy, profile.low, profile.high]) / profile.thermal_energy
+    # The umbrella's band is that of its profile less its mean, so the two are joined there.
+    own -= np.mean(own[0] - energy)
+    assert profile.converged
+    assert np.ptp(own[0]) > 5
+    # Both bands are 95% at each point.
+    assert np.mean((own[1] <= high) & (low <= own[2])) >= 0.95
