@@ -5,9 +5,11 @@ from .bonds import Bond
 from .disturbances import SecondMode, Vibration
 from .experiment import CASES, Experiment, Hump, Jump
 from .filters import LowPass
+from .hairpin import Hairpin
 from .mixed_day import SINGLE_RUPTURES, MixedDay
 from .recorder import NoiseStep
 from .sawtooth import PICOFORCE, Sawtooth, SawtoothRecording
+from .tweezers import Tweezers, TweezersRecording
 
 __all__ = [
     "CASES",
@@ -16,6 +18,7 @@ __all__ = [
     "Apparatus",
     "Bond",
     "Experiment",
+    "Hairpin",
     "Hump",
     "Jump",
     "LowPass",
@@ -24,5 +27,7 @@ __all__ = [
     "Sawtooth",
     "SawtoothRecording",
     "SecondMode",
+    "Tweezers",
+    "TweezersRecording",
     "Vibration",
 ]
