@@ -10,11 +10,11 @@ from ..errors import InputError
 from .limits import require_not_negative, require_positive
 
 _FORCES = np.concatenate([[0.0], np.geomspace(1e-3, 400, 4000)])
-_POINTS = 6000
+_POINTS = 50_000
 
 
 class TetherTables(NamedTuple):
-    """Against the tether's extension, in even steps from zero. Each has a row for each state."""
+    """Against the traps' separation, in even steps from zero. Each has a row for each state."""
 
     spacing: float
     force: Floats
@@ -68,10 +68,10 @@ class Hairpin:
         table[:-1, 1:] += self.width * (1 / np.tanh(turning) - 1 / turning)[1:]
         return floats(table)
 
-    def tables(self, kT: float) -> TetherTables:
+    def tables(self, kT: float, spring_constant: float) -> TetherTables:
         """Each barrier is a state of its own, so that the rates obey detailed balance."""
-        states = self._extensions(kT)
-        grid = np.linspace(0, np.interp(150.0, _FORCES, states[-1]), _POINTS)
+        states = self._extensions(kT) + _FORCES / spring_constant
+        grid = np.linspace(0, np.interp(120.0, _FORCES, states[-1]), _POINTS)
         costs = kT * np.cumsum([0.0, *self.energies])
 
         def energy(extension: Floats, cost: float) -> Floats:

@@ -217,7 +217,7 @@ class Tweezers:
         )
         path = np.interp(np.arange(values * stage.size) / values, np.arange(stage.size), stage)
         start = float(self.hairpin.extension(0, self.forces[0], self.thermal_energy))
-        tables = self.hairpin.tables(self.thermal_energy)
+        tables = self.hairpin.tables(self.thermal_energy, self.spring_constant)
         force, jumps = _move(bead, tables, path, start if breaks_at > 0 else 0.0, rng)
         if values > 1:
             from scipy import signal
@@ -241,26 +241,25 @@ def _move(
         for tick in range(bead.ticks):
             offset = tick + 1 - (bead.ticks + 1) / 2 if bead.averaged else tick + 1.0 - bead.ticks
             trap, now = stage[i] + offset * step, (i * bead.ticks + offset) * bead.tick
-            cell = min(max(int(x / tether.spacing), 0), last_cell)
+            cell = min(max(int(trap / tether.spacing), 0), last_cell)
             slope = pull = 0.0
             if now < bead.breaks_at:
-                slope = (tether.force[state, cell + 1] - tether.force[state, cell]) / tether.spacing
-                pull = tether.force[state, cell] + slope * (x - cell * tether.spacing)
-            # The step is exact for a tether that is straight over the bead's thermal motion.
-            if abs(bead.stiffness + slope - stiffness) > 0.002 * stiffness:
-                stiffness = bead.stiffness + slope
-                decay = np.exp(-stiffness * bead.tick / bead.friction)
-                kick = np.sqrt(bead.thermal_energy / stiffness * (1 - decay**2))
-            x += (bead.stiffness * (trap - x) - pull) / stiffness * (1 - decay)
-            x += kick * rng.standard_normal()
-            if now < bead.breaks_at:
-                cell = min(max(int(x / tether.spacing + 0.5), 0), last_cell)
                 opening, closing = tether.opening[state, cell], tether.closing[state, cell]
                 patience -= (opening + closing) * bead.tick
                 if patience < 0 and count < _MOST_JUMPS:
                     after = state + 1 if rng.random() * (opening + closing) < opening else state - 1
                     jumps[count, 0], jumps[count, 1], jumps[count, 2] = now, state, after
                     state, patience, count = after, rng.exponential(), count + 1
+                slope = (tether.force[state, cell + 1] - tether.force[state, cell]) / tether.spacing
+                pull = tether.force[state, cell] + slope * (trap - cell * tether.spacing)
+            # The tether is taken as straight over the bead's thermal motion, so the step is exact.
+            holding = bead.stiffness**2 / (bead.stiffness - slope)
+            if abs(holding - stiffness) > 0.002 * stiffness:
+                stiffness = holding
+                decay = np.exp(-stiffness * bead.tick / bead.friction)
+                kick = np.sqrt(bead.thermal_energy / stiffness * (1 - decay**2))
+            rest = trap - pull / bead.stiffness
+            x = rest + (x - rest) * decay + kick * rng.standard_normal()
             true = bead.stiffness * (trap - x)
             slow = true + (slow - true) * bead.diode_decay
             seen = bead.prompt * true + (1 - bead.prompt) * slow
