@@ -10,12 +10,16 @@ from .checks.strides import StrideScan, scan_strides
 from .checks.transitions import Transition, find_transitions
 from .checks.window import WindowDetail, inspect_window
 from .curves import (
+    NUCLEIC_ACID,
     CurveEdits,
     Linker,
     Polymer,
+    Rip,
+    Sweep,
     Tooth,
     curve_status,
     default_tooth,
+    find_rips,
     find_teeth,
     prepare_retract,
     refit_chains,
@@ -36,6 +40,7 @@ from .errors import InputError
 from .fitting.model import Model, fit
 from .fitting.noise import NOISE_SCHEMES
 from .fitting.windows import max_stride, max_windows
+from .folding import Folding, fit_folding, group_sweeps
 from .instrument.advice import settings_advice
 from .instrument.instrument import Instrument, PooledSpectrum
 from .kinetics import (
@@ -64,6 +69,7 @@ from .work.simulate import WorkSample, simulate_work
 
 __all__ = [
     "NOISE_SCHEMES",
+    "NUCLEIC_ACID",
     "ORIGINS",
     "Assessment",
     "Baseline",
@@ -73,6 +79,7 @@ __all__ = [
     "Estimate",
     "ExcessFriction",
     "Finding",
+    "Folding",
     "ForceHistory",
     "FreeEnergy",
     "InputError",
@@ -93,6 +100,7 @@ __all__ = [
     "Population",
     "QTest",
     "Remedy",
+    "Rip",
     "RuptureTable",
     "SchemeComparison",
     "Screening",
@@ -101,6 +109,7 @@ __all__ = [
     "SpringlessTrace",
     "StrideScan",
     "Superposition",
+    "Sweep",
     "ThermalRecording",
     "Tooth",
     "Trace",
@@ -115,15 +124,18 @@ __all__ = [
     "curve_status",
     "default_tooth",
     "excess_friction",
+    "find_rips",
     "find_stripes",
     "find_teeth",
     "find_transitions",
     "first_passage",
     "fit",
+    "fit_folding",
     "fit_kinetics",
     "force_history",
     "free_energy_profile",
     "group_files",
+    "group_sweeps",
     "inspect_window",
     "max_stride",
     "max_windows",

@@ -13,7 +13,17 @@ FOLDERS = {"spa_core": ROOT / "spa_core", "spa_lab": ROOT / "app"}
 ENGINE_LAYERS = [
     *("units", "arrays", "errors", "blas", "thresholds", "times", "mixture"),
     *("recording", "instrument", "trace", "protocol", "display", "synthetic", "curves", "readers"),
-    *("fitting", "work", "checks", "energy", "population", "kinetics", "warm_up", "__init__"),
+    *(
+        "fitting",
+        "work",
+        "checks",
+        "energy",
+        "population",
+        "kinetics",
+        "folding",
+        "warm_up",
+        "__init__",
+    ),
 ]
 APP_LAYERS = [
     *("__init__", "blas", "project", "project_file", "analysis", "content", "render", "export"),

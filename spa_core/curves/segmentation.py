@@ -13,7 +13,7 @@ from .landmarks import Landmarks
 from .ruptures import Rupture
 from .series import block_means
 
-ToothKind = Literal["adhesion", "unfolding", "detachment", "unbroken"]
+ToothKind = Literal["adhesion", "unfolding", "refolding", "detachment", "unbroken"]
 
 # What lets go this close to the surface is taken for the tip's sticking to it, nm.
 _ADHESION_RANGE = 15.0

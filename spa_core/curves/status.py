@@ -5,9 +5,11 @@ from typing import Literal
 
 import numpy as np
 
+from ..display import count as counted
 from ..display import number
 from ..errors import require_each
 from .teeth import Tooth
+from .tweezers import Sweep
 
 # Like domains release lengths that agree within this share.
 _AGREEMENT = 0.2
@@ -16,7 +18,7 @@ _REGULAR_SHARE = 0.6
 
 @dataclass(frozen=True, kw_only=True)
 class CurveStatus:
-    label: Literal["sawtooth", "miss", "irregular"]
+    label: Literal["sawtooth", "miss", "irregular", "stretch", "relax"]
     message: str
     """One plain sentence."""
 
@@ -27,6 +29,8 @@ def curve_status(teeth: list[Tooth]) -> CurveStatus:
     stretches = [tooth for tooth in teeth if tooth.kind != "adhesion"]
     if not stretches:
         return CurveStatus(label="miss", message="No molecule was caught.")
+    if teeth[0].sweep:
+        return _of_sweep(teeth[0].sweep)
     count, first = len(stretches), stretches[0]
     if count == 1 and first.kind == "unbroken":
         return CurveStatus(label="sawtooth", message="One pull with no rupture, analysed whole.")
@@ -56,6 +60,19 @@ def curve_status(teeth: list[Tooth]) -> CurveStatus:
         label="sawtooth",
         message=f"{found}; each unfolding adds about {typical:.1f} nm of contour length.",
     )
+
+
+def _of_sweep(sweep: Sweep) -> CurveStatus:
+    label: Literal["stretch", "relax"] = "stretch" if sweep.speed > 0 else "relax"
+    parts = []
+    for kind, word in (("unfolding", "rip"), ("refolding", "refold")):
+        if forces := [rip.force for rip in sweep.rips if rip.kind == kind]:
+            low, high = number(min(forces)), number(max(forces))
+            where = low if low == high else f"{low} to {high}"
+            parts.append(f"{counted(len(forces), word)} at {where} pN")
+    found = " and ".join(parts) or "no rip or refold above the noise"
+    broken = " Then the tether breaks." * sweep.breaks
+    return CurveStatus(label=label, message=f"A {label} with {found}.{broken}")
 
 
 def _irregular(message: str) -> CurveStatus:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..errors import InputError, require, require_each
-from ..trace import ThermalRecording, Trace
+from ..trace import Origin, ThermalRecording, Trace
 from .chain import Chain, fit_last_chain
 from .edited_segments import edit_segments
 from .edits import CurveEdits, TimeRange
@@ -17,6 +17,8 @@ from .polymer import PROTEIN, Polymer
 from .retract import Retract, with_baseline_as_it_stands
 from .segmentation import Segment, ToothKind, contact_of, find_segments
 from .series import block_means, line
+from .tweezers import NUCLEIC_ACID, Rip, Sweep, find_rips
+from .tweezers.segments import DwellPart, dwell_parts
 
 _NO_EDITS = CurveEdits()
 
@@ -30,7 +32,7 @@ class Tooth:
     stop: int
     """`trace` is `curve[start:stop]`."""
     kind: ToothKind
-    """What ends it: "adhesion", "unfolding", "detachment", or nothing ("unbroken")."""
+    """What ends it: "adhesion", "unfolding", "refolding", "detachment", or nothing ("unbroken")."""
     peak_force: float
     """The top of the smoothed measured force, pN."""
     rupture_time: float = math.nan
@@ -43,6 +45,9 @@ class Tooth:
     """The contour length that this tooth's unfolding released, nm."""
     contour_increment_error: float = math.nan
     edited: bool = False
+    rip: Rip | None = field(default=None, repr=False)
+    sweep: Sweep | None = field(default=None, repr=False)
+    """In optical tweezers: the rip or refold that ends it, and all that its sweep shows."""
     _measured_rupture: float = field(default=math.nan, repr=False)
     _following: Trace | None = field(default=None, repr=False)
     """The tooth that tells this one's increment, even if it was removed."""
@@ -56,26 +61,36 @@ class Tooth:
         return float(self.trace.time[0]), float(self.trace.time[-1])
 
 
+def usual_polymer(origin: Origin) -> Polymer:
+    return NUCLEIC_ACID if origin == "tweezers" else PROTEIN
+
+
 def find_teeth(
     trace: Trace,
     *,
     edits: CurveEdits = _NO_EDITS,
-    polymer: Polymer = PROTEIN,
+    polymer: Polymer | None = None,
     persistence_length: float | None = None,
 ) -> list[Tooth]:
     """The teeth of a zeroed curve, in time order; none in a miss or a thermal recording.
 
     A simulated (SMD) or reverse pull is one whole tooth. If the trace has no measured baseline
     but ends on a free stretch, that is measured here and the teeth carry it.
+    A sweep of optical tweezers has a tooth before, between and after its rips, in either direction.
+    By default the chain is an unfolded protein, or in tweezers a nucleic acid.
     `persistence_length` replaces that of `polymer`.
     """
     require(trace, Trace, "find_teeth")
     require(edits, CurveEdits, "find_teeth(edits=...)")
+    polymer = usual_polymer(trace.origin) if polymer is None else polymer
     require(polymer, Polymer, "find_teeth(polymer=...)")
     if persistence_length is not None:
         polymer = replace(polymer, persistence_length=persistence_length, persistence_error=0.0)
     if isinstance(trace, ThermalRecording):
         return []
+    if trace.origin == "tweezers":
+        sweep = find_rips(trace, polymer)
+        return [_dwell(trace, sweep, part) for part in dwell_parts(trace, sweep, edits)]
     if trace.origin == "simulation" or trace.speed <= 0:
         found = Landmarks(step=math.inf, noise=math.inf, ruptures=[], free=None)
         segments = [Segment(0, len(trace), "unbroken")]
@@ -100,6 +115,10 @@ def refit_chains(teeth: Sequence[Tooth], polymer: Polymer) -> list[Tooth]:
     """What `find_teeth` gives with another polymer, without looking for the ruptures again."""
     teeth = require_each(teeth, Tooth, "refit_chains")
     require(polymer, Polymer, "refit_chains")
+    if teeth and all(tooth.sweep for tooth in teeth):
+        sweeps = {id(tooth.sweep): tooth.sweep for tooth in teeth if tooth.sweep}
+        sweeps = {key: sweep.of_polymer(polymer) for key, sweep in sweeps.items()}
+        return [_in_sweep(tooth, sweeps[id(tooth.sweep)]) for tooth in teeth]
     traces = {id(tooth.trace): tooth.trace for tooth in teeth if tooth.kind != "adhesion"}
     traces |= {id(t._following): t._following for t in teeth if t._following is not None}
     chains = {key: fit_last_chain(trace, polymer) for key, trace in traces.items()}
@@ -119,6 +138,8 @@ def default_tooth(teeth: list[Tooth]) -> int:
     teeth = require_each(teeth, Tooth, "default_tooth")
     if not teeth:
         raise InputError("No molecule was caught in this curve. Choose another curve or a range.")
+    if teeth[0].sweep:
+        return _folded_branch(teeth)
 
     def merit(index: int) -> tuple[bool, bool, bool, float]:
         tooth = teeth[index]
@@ -127,6 +148,51 @@ def default_tooth(teeth: list[Tooth]) -> int:
         return index > 0, tooth.chain is not None, tooth.kind == "unfolding", information
 
     return max(range(len(teeth)), key=merit)
+
+
+def _folded_branch(teeth: list[Tooth]) -> int:
+    """Both directions pass through it at low force, so like teeth of many sweeps can be pooled."""
+    return 0 if teeth[0].sweep and teeth[0].sweep.speed > 0 else len(teeth) - 1
+
+
+def _dwell(curve: Trace, sweep: Sweep, part: DwellPart) -> Tooth:
+    trace = curve[part.start : part.stop]
+    peak = float(block_means(trace.force, min(max(len(trace) // 4, 1), 50)).max())
+    tooth = Tooth(
+        trace=trace,
+        start=part.start,
+        stop=part.stop,
+        kind="unbroken",
+        peak_force=peak,
+        edited=part.edited,
+        sweep=sweep,
+    )
+    if part.ends_dwell is None:
+        return tooth
+    dwell = sweep.dwells[part.ends_dwell]
+    tooth = replace(tooth, peak_force=max(dwell.forces))
+    if part.ends_dwell < len(sweep.rips):
+        rip = sweep.rips[part.ends_dwell]
+        tooth = replace(tooth, kind=rip.kind, rupture_time=rip.time, rupture_force=rip.force)
+    elif sweep.breaks:
+        time, force = sweep.break_time, dwell.forces[-1]
+        tooth = replace(tooth, kind="detachment", rupture_time=time, rupture_force=force)
+    else:
+        return tooth
+    rate = dwell.loading_rate if sweep.has_clock else math.nan
+    return _in_sweep(replace(tooth, loading_rate=rate), sweep)
+
+
+def _in_sweep(tooth: Tooth, sweep: Sweep) -> Tooth:
+    """With the lengths of this sweep's polymer."""
+    rip = next((rip for rip in sweep.rips if rip.time == tooth.rupture_time), None)
+    return replace(
+        tooth,
+        sweep=sweep,
+        rip=rip,
+        contour_increment=rip.contour_change if rip else math.nan,
+        contour_increment_error=rip.contour_change_error if rip else math.nan,
+    )
 
 
 def _free_from(trace: Trace, found: Landmarks) -> int | None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
-from ..curves import Tooth
+from ..curves import Sweep, Tooth
 from ..curves.series import block_means, robust_sd
 from ..errors import InputError, require_each
 from ..units import ROOM_TEMPERATURE
@@ -68,6 +68,8 @@ def force_history(teeth: Iterable[Tooth]) -> ForceHistory:
     teeth = require_each(teeth, Tooth, "force_history")
     if any(a.start >= b.start or a.trace.name != b.trace.name for a, b in pairwise(teeth)):
         raise InputError("These teeth are not one curve's, in order. Pass a list for each curve.")
+    if teeth and teeth[0].sweep:
+        return _first_rip(teeth[0].sweep)
     teeth = [tooth for tooth in teeth if tooth.kind != "adhesion" and tooth.trace.speed > 0]
     if not teeth:
         return ForceHistory()
@@ -83,6 +85,29 @@ def force_history(teeth: Iterable[Tooth]) -> ForceHistory:
         temperature=trace.temperature,
         smallest_detachment=smallest,
         smallest_unfolding=smallest / float(np.clip(np.median(falls or [1.0]), 0.1, 1.0)),
+    )
+
+
+def _first_rip(sweep: Sweep) -> ForceHistory:
+    """Only a stretch's first wait is surely the folded molecule's, and under a rising force."""
+    broken = "detachment" if sweep.breaks else "unbroken"
+    ending = sweep.rips[0].kind if sweep.rips else broken
+    if sweep.speed <= 0 or ending == "refolding" or not sweep.has_clock:
+        return ForceHistory()
+    dwell = sweep.dwells[0]
+    wait = Wait(
+        ending=ending,
+        times=_rounded(np.linspace(0, dwell.duration, len(dwell.forces))),
+        forces=_rounded(np.maximum.accumulate(dwell.forces)),
+        loading_rate=_rounded([dwell.loading_rate])[0],
+        error=_rounded([sweep.rips[0].force_error if sweep.rips else 0.0])[0],
+    )
+    return ForceHistory(
+        name=sweep.name,
+        waits=(wait,),
+        speed=sweep.speed,
+        spring_constant=sweep.spring_constant if math.isfinite(sweep.spring_constant) else 0.0,
+        temperature=sweep.temperature,
     )
 
 

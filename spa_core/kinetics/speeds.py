@@ -93,7 +93,7 @@ def _group(ramps: list[Ramp], sample: Sample, best: RateFit, edges: Floats) -> S
         edges=edges,
         grid=(grid[1:] + grid[:-1]) / 2,
         density=np.convolve(density, window / window.sum(), "same"),
-        rates=_measured_rates(ramps, forces, best.hidden, edges),
+        rates=measured_rates(ramps, forces, best.hidden, edges),
     )
 
 
@@ -109,7 +109,7 @@ def _density(ramp: Ramp, sample: Sample, best: RateFit, grid: Floats) -> Floats:
     return -np.diff(whole) / np.diff(grid)
 
 
-def _measured_rates(
+def measured_rates(
     ramps: list[Ramp], forces: Floats, hidden: Floats, edges: Floats
 ) -> MeasuredRates:
     from scipy.special import gammaincinv

@@ -17,7 +17,7 @@ def choose_teeth(
 
     Only the curves that `screening` accepts give any; by default they are screened here. "all"
     gives every tooth but adhesion. Otherwise teeth that do not show the pattern are left out, and
-    a curve without an unfolding gives its best tooth.
+    a curve without an unfolding gives its best tooth. A tweezers sweep gives its folded branch.
     """
     if require(which, str, "choose_teeth") not in ("unfolding", "best", "all"):
         raise InputError(f'There are no {which!r} teeth. Use "unfolding", "best" or "all".')
@@ -39,6 +39,8 @@ def _chosen(teeth: list[Tooth], verdict: Verdict, which: str, *, single: bool) -
     pulled = [index for index, tooth in enumerate(teeth) if tooth.kind != "adhesion"]
     if which == "all":
         return pulled
+    if teeth[0].sweep:
+        return [default_tooth(teeth)]
     if single:
         return pulled[-1:]
     # The rules do not thin out a curve that was accepted against them, nor hand-made teeth.

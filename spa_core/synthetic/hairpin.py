@@ -31,7 +31,7 @@ class Hairpin:
     """The contour length that each step releases."""
     energies: tuple[float, ...] = (45.0,)
     """What each step costs at zero force, in kT."""
-    hopping_rate: float = 0.5
+    hopping_rate: float = 3.0
     """Of each step in both directions, at the constant force that balances it."""
     barrier_place: float = 0.5
     """The share of a step's length that is released at its barrier."""
@@ -63,7 +63,9 @@ class Hairpin:
     def _extensions(self, kT: float) -> Floats:
         handles = _worm(self.handle_persistence, kT) + _FORCES / self.handle_modulus
         released = np.cumsum([0.0, *self.lengths])
-        table = self.handle_length * handles + np.outer(released, _worm(self.persistence_length, kT))
+        table = self.handle_length * handles + np.outer(
+            released, _worm(self.persistence_length, kT)
+        )
         turning = np.maximum(_FORCES * self.width / kT, 1e-4)
         table[:-1, 1:] += self.width * (1 / np.tanh(turning) - 1 / turning)[1:]
         return floats(table)

@@ -94,7 +94,7 @@ class Tweezers:
     bead_diameter: float = 2000.0
     temperature: float = ROOM_TEMPERATURE
     cycles: int = 10
-    speed: float = 200.0
+    speed: float = 100.0
     forces: tuple[float, float] = (6.0, 22.0)
     """The traps turn where the folded tether bears the first, and the open one the second."""
     pause: float = 0.0

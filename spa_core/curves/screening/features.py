@@ -51,7 +51,7 @@ class CurveFeatures:
     detaches: bool = True
     """False if the molecule still holds where the recording ends."""
     whole: bool = False
-    """An MD pull, or a tooth that was cut out beforehand. There is nothing to screen in it."""
+    """An MD pull, a tweezers sweep or a tooth that was cut out beforehand: no rule applies."""
 
     def to_dict(self) -> dict[str, Any]:
         return {**vars(self), "peaks": [list(peak) for peak in self.peaks]}
@@ -71,7 +71,8 @@ class CurveFeatures:
 def curve_features(teeth: Sequence[Tooth]) -> CurveFeatures:
     """What screening needs to know of a curve, from what `find_teeth` found in it."""
     teeth = require_each(teeth, Tooth, "curve_features")
-    if len(teeth) == 1 and teeth[0].kind == "unbroken" and teeth[0].start == 0:
+    uncut = len(teeth) == 1 and teeth[0].kind == "unbroken" and teeth[0].start == 0
+    if uncut or (teeth and teeth[0].sweep):
         return CurveFeatures(whole=True, detaches=False)
     pulled = {index: tooth for index, tooth in enumerate(teeth) if tooth.kind != "adhesion"}
     tops = [_top(tooth) for tooth in pulled.values()]

@@ -167,5 +167,8 @@ class Branches:
 
         Neighbouring means miss the slower part of a mean's error, so a longer span is looked up.
         """
-        span = 6 * self.points.noise.local[self.edges] ** 2 / self.jump_factors
-        return np.sqrt(self.jump_factors * self.points.noise.power_at(span))
+        noise = self.points.noise
+        local = noise.local[self.edges] ** 2
+        # Beyond the longest span that was measured, drift may undo any gain from averaging.
+        span = np.minimum(2 * local / self.jump_factors, noise.spans[-1])
+        return np.sqrt(2 * local / span * noise.power_at(3 * span))

@@ -25,6 +25,8 @@ def find_steps(points: Points) -> Branches:
     """A supple curve can hide a step, and a stiff one needs false steps. So several are tried."""
     spans = max(len(points) / points.response, 20)
     chance = math.sqrt(2 * math.log(spans))
+    # As Student's t, for a noise that few spans measure poorly.
+    chance *= 1 + (chance**2 + 1) / spans
 
     def cost(found: Branches) -> float:
         steps = (chance + _MARGIN) ** 2 * found.edges.size

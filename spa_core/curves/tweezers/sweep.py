@@ -69,7 +69,7 @@ class Rip:
     distance_change: float
     """Of the recorded distance, from the start of the jump to its end."""
     gap: float
-    """Between the branches before and after, at `mean_force`: the molecule's change in extension."""
+    """Between the branches before and after, at `mean_force`: the molecule's own extension."""
     gap_error: float
     contour_change: float = math.nan
     contour_change_error: float = math.nan
@@ -86,7 +86,9 @@ class Rip:
 
     def of_polymer(self, polymer: Polymer, thermal_energy: float) -> "Rip":
         if not (self.mean_force > 0 and math.isfinite(self.gap)):
-            return self
+            return replace(
+                self, contour_change=math.nan, contour_change_error=math.nan, work=math.nan
+            )
         share, gain = map(float, strand(polymer, self.mean_force, thermal_energy))
         return replace(
             self,
@@ -106,6 +108,8 @@ class Dwell:
     duration: float
     forces: tuple[float, ...]
     """Without their noise, at even steps of time from its beginning to its end."""
+    loading_rate: float
+    """At its end, pN/s."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,6 +140,11 @@ class Sweep:
     @property
     def thermal_energy(self) -> float:
         return BOLTZMANN * self.temperature
+
+    @property
+    def recording(self) -> tuple[str, str]:
+        """The same for all sweeps of one file."""
+        return self.file, self.checksum
 
     @property
     def breaks(self) -> bool:
@@ -171,12 +180,13 @@ def find_rips(trace: Trace, polymer: Polymer = NUCLEIC_ACID) -> Sweep:
         speed=trace.speed,
         spring_constant=trace.spring_constant,
         temperature=trace.temperature,
-        has_clock=getattr(trace, "has_clock", True),
+        has_clock=trace.has_clock,
     )
     if len(trace) < _FEWEST_SAMPLES:
         return sweep
     ramp = _ramp(trace.stage)
     found, block = _search(trace := trace[ramp])
+    sweep = replace(sweep, speed=trace.speed)
     if (edge := _break(found)) is not None:
         free = found.points.force[edge + 2 * found.points.response :]
         sweep = replace(
@@ -245,6 +255,7 @@ def _dwells(trace: Trace, found: Branches, block: int, first: int) -> tuple[Dwel
                 start=first + (start * block + margin if start else 0),
                 stop=first + (stop * block - margin if stop < bounds[-1] else len(trace)),
                 duration=(stop - start) * block * trace.time_step,
+                loading_rate=_rate(found, stop - 1) / (block * trace.time_step),
                 forces=tuple(found.force[places].round(4).tolist()),
             )
         )
@@ -275,6 +286,13 @@ def _rips(trace: Trace, found: Branches, block: int) -> tuple[Rip, ...]:
     )
 
 
+def _rate(found: Branches, point: int) -> float:
+    """The steady change of force from one point to the next."""
+    lag = max(found.points.response, len(found.points) // 200)
+    near = found.trend[max(point - 12 * lag, 0) : point + 12 * lag]
+    return float(np.median(near[lag:] - near[:-lag])) / lag
+
+
 def _across(found: Branches, index: int, distance: Floats) -> tuple[float, float, float]:
     """The forces before and after a step, and the change of distance while it is under way."""
     points, edge, blur = found.points, int(found.edges[index]), found.points.response
@@ -282,8 +300,7 @@ def _across(found: Branches, index: int, distance: Floats) -> tuple[float, float
     first = max(edge - blur, (bounds[index] + edge) // 2)
     last = min(edge + blur - 1, (bounds[index + 2] + edge) // 2)
     # Both branches are carried to the step at the steady rate, since the position may jump too.
-    near = found.trend[max(edge - 12 * blur, 0) : edge + 12 * blur]
-    rate = float(np.median(near[blur:] - near[:-blur])) / blur
+    rate = _rate(found, edge)
     before = found.force[first] + rate * (edge - 0.5 - first)
     after = found.force[last] - rate * (last - edge + 0.5)
     # The distance's noise mirrors the force's, which the fit has measured.

@@ -1,0 +1,35 @@
+"""Scoring what was found against the simulator's truth."""
+
+import numpy as np
+
+
+def matches(recording, sweeps):
+    """Pairs of a found rip and its true jump, then the rips and the jumps that have no partner."""
+    left, pairs, false = list(recording.jumps), [], []
+    for sweep in sweeps:
+        for rip in sweep.rips:
+            near = [
+                jump
+                for jump in left
+                if abs(jump.time - rip.time) < max(3 * sweep.response_time, 0.006)
+                and (jump.after > jump.before) == (rip.kind == "unfolding")
+            ]
+            if near:
+                jump = min(near, key=lambda jump: abs(jump.time - rip.time))
+                left.remove(jump)
+                pairs.append((rip, jump))
+            else:
+                false.append(rip)
+    return pairs, false, left
+
+
+def true_force(recording, jump):
+    """Just before it."""
+    tweezers, forces = recording.tweezers, np.linspace(0, 60, 6000)
+    stage = np.interp(jump.time, recording.time, recording.stage) - tweezers.position_zero
+    return np.interp(stage, tweezers.separation(jump.before, forces), forces)
+
+
+def true_gap(recording, jump, force):
+    separation = recording.tweezers.separation
+    return separation(jump.after, force) - separation(jump.before, force)
