@@ -10,6 +10,7 @@ from ..series import block_means
 from .noise import Noise
 
 _CELLS = 240
+_SLACK = 0.02  # of the range of force
 # The usual change of slope at a step, as a share of the sweep's mean slope.
 _KINK = 0.1
 
@@ -31,7 +32,7 @@ class Points:
         """The noise is taken about a cubic, which is too stiff to follow any of it."""
         powers = np.vander((position - position.mean()) / (position.std() or 1), 4)
         cubic = np.linalg.lstsq(powers.T @ powers, powers.T @ force, rcond=None)[0]
-        noise = Noise.of(force - powers @ cubic, response)
+        noise = Noise.of(force - powers @ cubic, response, rising=bool(position[-1] > position[0]))
         return cls(position=position, force=force, response=response, noise=noise)
 
     def __len__(self) -> int:
@@ -42,7 +43,9 @@ class Points:
         """Evenly spaced along the curve, as it would be without its steps."""
         cells = min(len(self), _CELLS)
         x, y = (np.sort(block_means(values, cells)) for values in (self.position, self.force))
-        moves = np.hypot(np.diff(x) / (np.ptp(x) or 1), np.diff(y) / (np.ptp(y) or 1))
+        # A chain bends as much from 1 to 2 pN as from 10 to 20.
+        ratios = np.log(np.maximum(y - min(y[0], 0), 0) + _SLACK * np.ptp(y) + 1e-12)
+        moves = sum(np.diff(values) / (np.ptp(values) or 1) for values in (x, ratios))
         along = np.concatenate([[0.0], np.cumsum(moves)])
         inner = np.interp(np.linspace(0, along[-1], self.pieces + 1)[1:-1], along, x)
         margin = 1e-6 * np.ptp(self.position) + 1e-9

@@ -16,9 +16,11 @@ _MOST_LEVELS, _MOST_STEPS = 600, 300
 # A step needs twice that margin unless another of about its size has it.
 _MARGIN, _ALIKE = 1.0, 1.4
 # A filter's ringing or tail leaves this share of a step in the response time next to it.
-_RINGING = 0.03
+_RINGING = 0.05
 # Nor does its ringing come near this share of the step's own steepest slope.
-_SHOULDER = 0.3
+_SHOULDER = 0.2
+_CLEAR = 4.0  # sd of the noise in a slope
+_AROUND = 25  # responses, within which that noise is measured
 
 
 def find_steps(points: Points) -> Branches:
@@ -39,7 +41,7 @@ def find_steps(points: Points) -> Branches:
         if cost(found := _settled(replace(points, pieces=pieces), chance)) > cost(best):
             break
         best = found
-    edges = _with_shoulders(best, chance + _MARGIN)
+    edges = _with_shoulders(best)
     return Branches.fit(best.points, edges) if edges.size > best.edges.size else best
 
 
@@ -50,6 +52,8 @@ def _settled(points: Points, chance: float) -> Branches:
         found = _sure(Branches.fit(points, _candidates(found, chance)), chance)
         if not np.array_equal(edges := _centred(found), found.edges):
             found = _sure(Branches.fit(points, edges), chance)
+        if not (abrupt := _abruptness(found) > chance).all():
+            found = _sure(Branches.fit(points, found.edges[abrupt]), chance)
         if np.array_equal(earlier, found.edges):
             break
     return found
@@ -119,6 +123,21 @@ def _scores(found: Branches) -> Floats:
     return floats(scores)
 
 
+def _abruptness(found: Branches) -> Floats:
+    """Each jump in standard errors, from the points next to it alone. Drift makes no such jump."""
+    points, edges = found.points, found.edges
+    sums = np.cumsum(np.append(0.0, points.force - found.trend))
+    lengths = np.diff(np.concatenate([[0], edges, [len(points)]]))
+    blur = np.minimum(points.response // 2, lengths // 4)
+    spans = np.minimum(max(points.noise.quietest, points.response), lengths - 2 * blur)
+    stops, starts = edges - blur[:-1], edges + blur[1:]
+    before = (sums[stops] - sums[stops - spans[:-1]]) / spans[:-1]
+    after = (sums[starts + spans[1:]] - sums[starts]) / spans[1:]
+    variances = points.noise.cautious_power(spans) / spans
+    errors = np.sqrt(variances[:-1] + variances[1:]) * points.noise.local[edges]
+    return floats((after - before) * np.sign(found.jumps) / errors)
+
+
 def _centred(found: Branches) -> Ints:
     """Each step where the force passes half way between its two levels."""
     left, edges = found.points.force - found.trend, found.edges.copy()
@@ -130,14 +149,13 @@ def _centred(found: Branches) -> Ints:
     return edges
 
 
-def _with_shoulders(found: Branches, threshold: float) -> Ints:
+def _with_shoulders(found: Branches) -> Ints:
     """A blurred step is steepest once. If it slows down in between, it is two steps."""
     points = found.points
     if points.response < 3 or not found.edges.size:
         return found.edges
-    left, half = points.force - found.trend, max(points.response // 4, 1)
+    left, half = points.force - found.trend, max(points.response // 8, 1)
     slopes = np.pad(left[2 * half - 1 :] - left[: 1 - 2 * half], (half, half - 1))
-    noise = robust_sd(floats(slopes / points.noise.local)) * points.noise.local
     bounds, edges = np.concatenate([[0], found.edges, [len(points)]]), []
     for index, edge in enumerate(found.edges.tolist()):
         start = max(edge - 2 * points.response, (bounds[index] + edge) // 2 + 1)
@@ -148,10 +166,11 @@ def _with_shoulders(found: Branches, threshold: float) -> Ints:
             continue
         top = int(np.argmax(near))
         valleys = np.minimum.accumulate(near[top::-1])[:0:-1], np.minimum.accumulate(near[top:])
-        rises = near - np.concatenate(valleys)
+        rises = near - np.maximum(np.concatenate(valleys), 0)
         other = int(np.argmax(rises))
-        if rises[other] > max(threshold * noise[edge], _SHOULDER * near[top]) and (
-            near[other] > _SHOULDER * near[top]
-        ):
+        noise = robust_sd(
+            slopes[max(edge - _AROUND * points.response, 0) : edge + _AROUND * points.response]
+        )
+        if rises[other] > max(_CLEAR * noise, _SHOULDER * near[top]):
             edges[-1:] = sorted([start + top, start + other])
     return np.array(edges, np.int64)

@@ -25,7 +25,7 @@ from .steps import find_steps
 NUCLEIC_ACID = Polymer(persistence_length=1.0)
 """Single-stranded DNA or RNA."""
 _FEWEST_SAMPLES, _MOST_POINTS = 32, 12_000
-_POINTS_IN_A_RESPONSE = 4
+_POINTS_IN_A_RESPONSE = 8
 _KNOTS = 13
 # The traps hold still where they move at less than this share of their usual speed.
 _HOLD, _RAMP_CELLS = 0.2, 60
