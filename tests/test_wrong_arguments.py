@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import spa_core as spa
-from spa_core.synthetic import CASES
+from spa_core.synthetic import CASES, Tweezers
 from tests.app.support import sawtooth_file
 
 ENTRIES = [
@@ -35,6 +35,7 @@ def right_arguments():
         **{"curve": curve, "curves": [curve], "instrument": curve.instrument, "index": 0},
         "traces": [trace, trace],
         "polymer": spa.Polymer(),
+        "sweeps": list(map(spa.find_rips, Tweezers(cycles=2, sample_rate=200).simulate().sweeps())),
         "rows": list(spa.rejection_map(trace, [3])),
     }
 

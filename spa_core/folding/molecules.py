@@ -17,6 +17,7 @@ def group_sweeps(sweeps: Sequence[Sweep], labels: Sequence[str] | None = None) -
     have the same label, other than "".
     """
     sweeps = require_each(sweeps, Sweep, "group_sweeps")
+    labels = None if labels is None else require_each(labels, str, "group_sweeps(labels=...)")
     if labels is not None and len(labels) != len(sweeps):
         raise InputError("`group_sweeps` takes one label for each sweep.")
     sizes = Counter(sweep.recording for sweep in sweeps)

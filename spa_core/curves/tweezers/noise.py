@@ -120,7 +120,7 @@ class Noise:
         last = float(self.spans[-1])
         growth = math.log(self.power[-1] / self.power_at(last / 3), 3)
         return floats(
-            self.power_at(3.0 * spans) * np.maximum(3 * spans / last, 1) ** min(growth, 1)
+            self.power_at(floats(3 * spans)) * np.maximum(3 * spans / last, 1) ** min(growth, 1)
         )
 
     def power_at(self, span: Floats | float) -> Floats:
