@@ -28,33 +28,50 @@ def euler_work(model: Model, paths: int, seed: int, substeps: int = 1) -> Floats
     return work + noise * rng.standard_normal(paths)
 
 
-def celerite_fit(trace: Trace, edges: Ints) -> Floats:
+def celerite_fit(trace: Trace, edges: Ints, *, resonant: bool = False) -> Floats:
     """Mean extension, σ² and noise sd in each window, by celerite2 under L-BFGS-B."""
-    return np.array([_celerite_window(trace[a:b]) for a, b in pairwise(edges)])
+    return np.array([_celerite_window(trace[a:b], resonant) for a, b in pairwise(edges)])
 
 
-def _celerite_window(window: Trace) -> tuple[float, float, float]:
+def _celerite_window(window: Trace, resonant: bool) -> tuple[float, float, float]:
     import celerite2
+    from celerite2.terms import RealTerm, SHOTerm
     from scipy import optimize
 
     time, stage = window.time - window.time[0], window.stage - window.stage.mean()
     slope, mean = np.polyfit(stage, window.extension, 1)
     scatter = window.extension - mean - slope * stage
     thermal = window.thermal_energy / window.spring_constant
-    process = celerite2.GaussianProcess(celerite2.terms.RealTerm(a=1.0, c=1.0))
+    process = celerite2.GaussianProcess(RealTerm(a=1.0, c=1.0))
 
     def cost(guess: Floats) -> float:
-        offset, compliance, log_diffusion, log_noise = guess
+        offset, compliance, log_diffusion, log_noise, *log_quality = guess
         variance = thermal * compliance
-        process.kernel = celerite2.terms.RealTerm(a=variance, c=np.exp(log_diffusion) / variance)
+        rate = np.exp(log_diffusion) / variance
+        if resonant:
+            quality = np.exp(log_quality[0])
+            process.kernel = SHOTerm(S0=variance / rate, w0=rate / quality, Q=quality)
+        else:
+            process.kernel = RealTerm(a=variance, c=rate)
         process.compute(time, diag=np.exp(log_noise), check_sorted=False, quiet=True)
         return -process.log_likelihood(window.extension - mean - offset - compliance * stage)
 
     steps = np.diff(scatter).var() / 4
-    start = [0.0, slope, np.log(steps / window.time_step), np.log(steps)]
-    bounds = [(None, None), (0.02, 5.0), (None, None), (None, None)]
+    start = [0.0, slope, np.log(steps / window.time_step), np.log(steps), *[0.0] * resonant]
+    bounds = [(None, None), (0.02, 5.0), *[(None, None)] * (2 + resonant)]
     best = optimize.minimize(cost, start, method="L-BFGS-B", bounds=bounds).x
     return mean, np.exp(best[2]), np.exp(best[3] / 2)
+
+
+def pylake_corner(volts: Floats, sample_rate: float, diameter: float, celsius: float) -> float:
+    """A bead's corner frequency, by Lumicks' passive calibration with its photodiode's filter."""
+    from lumicks.pylake import calibrate_force
+
+    # Its default of 2,000 points a block would leave this half second only five of them.
+    found = calibrate_force(
+        volts, diameter, celsius, sample_rate=sample_rate, num_points_per_block=100
+    )
+    return float(found.corner_frequency)
 
 
 def sfi_diffusion(trace: Trace, x: Floats) -> Floats:

@@ -98,6 +98,18 @@ def floats(values: ArrayLike) -> Floats:
     return array if array.flags.behaved else array.copy()
 
 
+def unmasked(values: Any) -> Floats:
+    """The same, with NaN for any masked value."""
+    plain = type(values) is np.ndarray
+    return floats(values if plain else np.ma.filled(np.ma.asarray(values, float), np.nan))
+
+
+def median(values: Floats) -> float:
+    """Of a short, flat array without NaN. NumPy's checks take ten times as long as the sorting."""
+    ordered = np.sort(values)
+    return float(ordered[ordered.size // 2] + ordered[(ordered.size - 1) // 2]) / 2
+
+
 def running_integral(y: Floats, x: Floats) -> Floats:
     """By trapezoids, from 0. SciPy's takes half a second to import."""
-    return np.concatenate([[0.0], np.cumsum(np.diff(x) * (y[1:] + y[:-1]) / 2)])
+    return np.concatenate([[0.0], np.cumsum((x[1:] - x[:-1]) * (y[1:] + y[:-1]) / 2)])

@@ -1,5 +1,6 @@
 """The one exception by which the engine refuses input."""
 
+import math
 from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import TypeVar
@@ -44,9 +45,9 @@ def require_number(value: object, what: str) -> float:
     """A finite number. Python and NumPy count truth values and durations as numbers too."""
     if isinstance(value, np.ndarray):
         value = value[()]
-    if isinstance(value, bool | np.timedelta64) or not isinstance(value, Real):
+    if isinstance(value, bool | np.timedelta64) or not isinstance(value, float | Real):
         raise InputError(f"{what} is {_named(value)}. Give a number.")
-    if not np.isfinite(number := float(value)):
+    if not math.isfinite(number := float(value)):
         raise InputError(f"{what} is {number}. Give a finite number.")
     return number
 

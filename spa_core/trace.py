@@ -6,7 +6,7 @@ from typing import Any, Literal, cast, get_args
 
 import numpy as np
 
-from .arrays import Floats, floats, running_integral
+from .arrays import Floats, running_integral, unmasked
 from .errors import InputError, require, require_number
 from .instrument.free_motion import FreeMotion
 from .instrument.instrument import Calibration, Instrument
@@ -197,10 +197,15 @@ class Trace:
             )
         if len(self) <= 20:
             return
-        ends = (self.stage[[0, -1]], self.extension[[0, -1]])
-        if np.abs(ends).max() < _SMALLEST_LENGTH and ends[0][0] != ends[0][1]:
+        ends = first, last, _, _ = (
+            self.stage[0],
+            self.stage[-1],
+            self.extension[0],
+            self.extension[-1],
+        )
+        if max(map(abs, ends)) < _SMALLEST_LENGTH and first != last:
             raise InputError(
-                f"{self.name}: the stage travels {np.ptp(ends[0]):.3g} nm. Give lengths in nm."
+                f"{self.name}: the stage travels {abs(last - first):.3g} nm. Give lengths in nm."
             )
 
     def _checked_column(self, column: str) -> Floats:
@@ -210,9 +215,7 @@ class Trace:
                 values = seconds(values)
             elif has_time_type(values) or np.iscomplexobj(values):
                 raise TypeError("not real numbers")
-            if type(values) is not np.ndarray:
-                values = np.ma.filled(np.ma.asarray(values, float), np.nan)
-            values = floats(values)
+            values = unmasked(values)
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from error
         except (TypeError, ValueError) as error:
@@ -234,7 +237,7 @@ class Trace:
         return values
 
     def _check_clock(self) -> None:
-        steps = np.diff(self.time)
+        steps = self.time[1:] - self.time[:-1]
         step = self.time_step
         shortest, longest = steps.min(), steps.max()
         if step > 0 and max(longest - step, step - shortest) <= _STEP_TOLERANCE * step:

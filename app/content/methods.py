@@ -186,8 +186,9 @@ def population_methods(pooled: PopulationResults) -> str:
         f"The user excluded {count(excluded, 'pull')}." if excluded else "",
         f"{count(unfitted, 'pull')} could not be fitted." if unfitted else "",
         pooled.shown.counting,
-        f"The thermal and detector variance of each pull's work came from {pooled.paths:,} "
-        f"simulated pulls of its model (seed {pool.settings.seed}), and the baseline's from the "
+        "The thermal and detector variance of each pull's work came from its model: in closed "
+        f"form, or from {pooled.paths:,} simulated pulls (seed {pool.settings.seed}) where the "
+        "force bends within a thermal width. The baseline's came from the "
         "error of its zero of force, where that was measured; the variance of the measured "
         "work beyond these was counted as conformational. The density of the work is a mixture "
         "fitted to the measured values with those known widths.",

@@ -27,7 +27,6 @@ _EVIDENCE = 1e-3
 _COLOUR_LAGS = 5
 _BLOCKS_PER_WINDOW = 5
 _STRIDE_SCANS: WeakKeyDictionary[Trace, StrideScan] = WeakKeyDictionary()
-_TRANSITIONS: WeakKeyDictionary[object, dict[float, list[Transition]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -57,7 +56,7 @@ def assess(model: Model, test: QTest | None = None, alpha: float = 0.05) -> Asse
     require(model, Model, "assess")
     test = q_test(model) if test is None else require(test, QTest, "assess")
     rejected, passed = test.rejected(alpha), test.overall_p_value >= alpha
-    transitions = _transitions(model, alpha)
+    transitions = find_transitions(model, alpha)
     strides = _stride_scan(model.recording) if model.trace.origin == "simulation" else None
     causes = [
         *_scheme(model, rejected),
@@ -88,14 +87,6 @@ def assess(model: Model, test: QTest | None = None, alpha: float = 0.05) -> Asse
         transitions=transitions,
         stride_scan=strides,
     )
-
-
-def _transitions(model: Model, alpha: float) -> list[Transition]:
-    """They do not depend on the windows, and nor do the curves that a refit hands on."""
-    found = _TRANSITIONS.setdefault(engine_parts(model).curves, {})
-    if alpha not in found:
-        found[alpha] = find_transitions(model, alpha)
-    return list(found[alpha])
 
 
 def _stride_scan(recording: Trace) -> StrideScan:
@@ -132,7 +123,7 @@ def _in_brief(finding: Finding) -> str:
 
 
 def _indices(mask: Bools) -> tuple[int, ...]:
-    return tuple(np.flatnonzero(mask).tolist())
+    return tuple(mask.nonzero()[0].tolist())
 
 
 def _scheme(model: Model, rejected: Bools) -> Iterator[Finding]:
@@ -191,17 +182,16 @@ def _describe(transition: Transition) -> Statement:
     return Statement("force step", {"shape": shape, "force": force, **where})
 
 
-def _by_window(model: Model) -> list[Floats]:
-    return np.split(model.residuals, model.edges[1:-1])
+def _rejected_parts(model: Model, rejected: Bools) -> dict[int, Floats]:
+    return {i: model.residuals[model.edges[i] : model.edges[i + 1]] for i in _indices(rejected)}
 
 
 def _outliers(model: Model, rejected: Bools) -> Iterator[Finding]:
     hit = np.zeros(rejected.size, bool)
-    for window, part in enumerate(_by_window(model)):
-        if rejected[window]:
-            size = np.abs(part)
-            worst = size.max() / max(np.median(size) / scipy.special.ndtri(0.75), 0.5)
-            hit[window] = 2 * part.size * scipy.special.ndtr(-worst) < _EVIDENCE / 10
+    for window, part in _rejected_parts(model, rejected).items():
+        size = np.abs(part)
+        worst = size.max() / max(np.median(size) / scipy.special.ndtri(0.75), 0.5)
+        hit[window] = 2 * part.size * scipy.special.ndtr(-worst) < _EVIDENCE / 10
     if not hit.any():
         return
     outside = np.concatenate([[-1], np.flatnonzero(hit), [hit.size]])
@@ -215,11 +205,10 @@ def _outliers(model: Model, rejected: Bools) -> Iterator[Finding]:
 def _curvature(model: Model, rejected: Bools) -> Iterator[Finding]:
     """Residuals whose mean wanders within a window."""
     hit = np.zeros(rejected.size, bool)
-    for window, part in enumerate(_by_window(model)):
-        if rejected[window]:
-            edges = np.arange(_BLOCKS_PER_WINDOW + 1) * part.size // _BLOCKS_PER_WINDOW
-            wander = np.diff(edges) @ linear_trends(part, edges)[:, 0] ** 2 / part.var()
-            hit[window] = scipy.special.chdtrc(_BLOCKS_PER_WINDOW - 2, wander) < _EVIDENCE
+    for window, part in _rejected_parts(model, rejected).items():
+        edges = np.arange(_BLOCKS_PER_WINDOW + 1) * part.size // _BLOCKS_PER_WINDOW
+        wander = np.diff(edges) @ linear_trends(part, edges)[:, 0] ** 2 / part.var()
+        hit[window] = scipy.special.chdtrc(_BLOCKS_PER_WINDOW - 2, wander) < _EVIDENCE
     if hit.any():
         more = min(max(2 * model.window_count, 8), max_windows(model.trace))
         remedy = Remedy(windows=more) if more > model.window_count else None

@@ -126,7 +126,8 @@ def _blocks(model: Model) -> _Blocks:
     plateau = solution.plateau(solution.state, len(pull.trace) / 8)
     error = pull.force_unit * np.sqrt(blocks.resampled(plateau, solution.windows) / blocks.lengths)
     stage = pull.stage_low + pull.width * pull.travel * blocks.progress[:, 0]
-    residual, position = pull.force_unit * blocks.force[:, 0], np.linspace(-1, 1, len(blocks))
+    residual = pull.force_unit * pull.force_in(blocks)[:, 0]
+    position = np.linspace(-1, 1, len(blocks))
     if chain := fit_chain(model.trace):
         grid = chain.contour_length * np.linspace(0, 0.995, 800)
         x = np.interp(stage, grid + chain.force(grid) / k, grid)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Floats
-from ..fitting.windows import ScaledTrace, remove_trends, variogram
+from ..arrays import Floats, median
+from ..fitting.windows import ScaledTrace, linear_trends, remove_trends, variogram
 from ..recording.innovations import LONGEST_MEMORY
 
 _RATES = np.geomspace(1e-5, 4.0, 64)[:, None]
@@ -12,15 +12,15 @@ _MOST_LAGS = 11
 
 def robust_covariance(pull: ScaledTrace) -> tuple[Floats, float]:
     """Of the paper's model at lags from 0, and its spectrum at zero frequency."""
-    windows = pull.cut(int(np.clip(len(pull.trace) // 60, 2, 16)))
+    windows = pull.cut(min(max(len(pull.trace) // 60, 2), 16))
     scatter = (pull.trace.extension - pull.stage_low) / pull.width
-    trends = windows.progress * pull.travel - windows.force
-    remove_trends(scatter, windows.edges, trends)
+    trends = linear_trends(scatter, windows.edges)
+    remove_trends(scatter, windows.edges, trends, scatter)
     with np.errstate(divide="ignore", invalid="ignore"):
         slopes = np.nan_to_num(trends[:, 1] / (windows.progress[:, 1] * pull.travel))
-    variance = float(np.clip(np.median(slopes), 0.05, 1))
+    variance = min(max(median(slopes), 0.05), 1.0)
     lags = 2 ** np.arange(min(int(np.log2(windows.lengths.min())) - 1, _MOST_LAGS))
-    observed = np.median([variogram(scatter, windows.edges, lag) for lag in lags.tolist()], axis=1)
+    observed = np.array([median(variogram(scatter, windows.edges, lag)) for lag in lags.tolist()])
     thermal = -variance * np.expm1(-_RATES * lags)
     noise = np.maximum(observed[0] - thermal[:, :1], 0)
     misfit = (np.log((thermal + noise) / (observed + 1e-12)) ** 2).sum(axis=1)

@@ -1,13 +1,14 @@
 """Sudden changes of force or of noise inside a tooth, which the Q-test barely sees."""
 
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import scipy
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, median
 from ..errors import require
 from ..fitting.model import Model, engine_parts
 from ..fitting.solution import Solution
@@ -27,6 +28,8 @@ _BENT = (0.15, 1.1)
 _UNMISTAKABLE = 1e-4
 # A change of scatter below this factor is of no consequence, however sure a long trace makes it.
 _SMALLEST_NOISE_CHANGE = 1.1
+# Between two standard normal numbers.
+_MEDIAN_DIFFERENCE = NormalDist(0, 2**0.5).inv_cdf(0.75)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,7 +130,7 @@ def _noise_transitions(model: Model, alpha: float) -> list[Transition]:
     level = np.log(variogram(deviation, edges, 1) + 1e-12)
     products = lagged_products(np.diff(deviation[:200_000]), 3) + 1e-300
     independent = (np.diff(edges) - 1) / (1 + 2 * ((products[1:] / products[0]) ** 2).sum())
-    error = np.sqrt(scipy.special.polygamma(1, independent / 2))
+    error = np.sqrt(scipy.special.zeta(2, independent / 2))  # the trigamma function
     error *= max(_local_scatter(level / error.mean()), 1.0)
     return [
         _transition(model, edges, feature, "noise", float(np.exp(feature.size / 2)))
@@ -141,7 +144,7 @@ def _local_scatter(values: Floats) -> float:
 
     Real recordings scatter more than the model says, and that must not pass for transitions.
     """
-    scatter = np.median(np.abs(np.diff(values))) / (scipy.special.ndtri(0.75) * np.sqrt(2))
+    scatter = median(np.abs(values[1:] - values[:-1])) / _MEDIAN_DIFFERENCE
     return float(scatter * (1 - 1.3 / np.sqrt(values.size)))
 
 

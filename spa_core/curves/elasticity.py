@@ -5,7 +5,7 @@ A tether is a table with a row for each chain. The first row is the molecule, wh
 
 import numpy as np
 
-from ..arrays import Floats, kernel
+from ..arrays import Floats, inner, kernel
 
 JOINTED, CONTOUR, PERSISTENCE, MODULUS = range(4)
 SHORTEST, LONGEST = 0.01, 1000.0  # persistence lengths, nm
@@ -28,7 +28,7 @@ def worm_like(load: float) -> tuple[float, float]:
     return z, slope
 
 
-@kernel
+@inner
 def _langevin(load: float) -> tuple[float, float]:
     if abs(load) < 1e-3:
         return load / 3, 1 / 3
@@ -36,7 +36,7 @@ def _langevin(load: float) -> tuple[float, float]:
     return cotangent - 1 / load, 1 / load**2 + (1 - cotangent**2)
 
 
-@kernel
+@inner
 def _stretch(tether: Floats, row: int, kT: float, force: float) -> tuple[float, float, float]:
     """Extension over contour length, and its slopes by the force and by ln(persistence length)."""
     per_force, modulus = tether[row, PERSISTENCE] / kT, tether[row, MODULUS]
@@ -49,7 +49,7 @@ def _stretch(tether: Floats, row: int, kT: float, force: float) -> tuple[float, 
     return z + force / modulus, slope * per_force + 1 / modulus, slope * per_force * force
 
 
-@kernel
+@inner
 def _extension(tether: Floats, kT: float, force: float) -> tuple[float, float, float, float]:
     """The extension, and its slopes by the force, the molecule's length and its ln(persistence)."""
     z, slope, stiffening = _stretch(tether, 0, kT, force)
@@ -71,7 +71,7 @@ def stretches(tether: Floats, kT: float, forces: Floats) -> Floats:
     return table
 
 
-@kernel
+@inner
 def _balance(
     tether: Floats, kT: float, stage: float, k: float, drag: float, force: float
 ) -> tuple[float, float, float, float]:

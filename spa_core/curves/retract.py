@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, floats
+from ..arrays import Floats, unmasked
 from ..errors import InputError
 from ..instrument.free_motion import Direction
 from ..instrument.instrument import Instrument
@@ -128,7 +128,7 @@ def prepare_retract(
 def _numbers(values: object, what: str) -> Floats:
     with suppress(TypeError, ValueError):
         if not (has_time_type(values) or np.iscomplexobj(values)):  # type: ignore[arg-type]
-            return floats(np.ma.filled(np.ma.asarray(values, float), np.nan))
+            return unmasked(values)
     raise InputError(f"{what} is not numeric. Give numbers.")
 
 

@@ -2,9 +2,7 @@
 
 import math
 
-import numpy as np
-
-from ..arrays import Floats
+from ..arrays import Floats, median
 from .ruptures import Rupture
 
 # In noise sd: an undershoot that is no chance, and the swing that no longer matters.
@@ -26,7 +24,7 @@ def after_ringing(force: Floats, ruptures: list[Rupture], noise: float) -> list[
     # The force is half way down after a third of the first half period.
     half_period = 1.5 * (lowest - last.middle + 0.5)
     later = force[lowest : lowest + round(4 * half_period)]
-    level = float(np.median(later))
+    level = median(later)
     undershoot, drop = level - float(force[lowest]), last.force - level
     # A swing of a sample or two cannot be told from noise, and is over as quickly.
     rises = later[-1 - later.size // 4 :].mean() > level + undershoot / 2

@@ -6,9 +6,9 @@ from one sample to a few nanometres, each against what the probe's noise gives a
 
 import numpy as np
 
-from ..arrays import Floats, Ints, kernel
+from ..arrays import Floats, Ints, inner, kernel
 from .noise import GAPS, WIDTHS, Noise
-from .series import crossing
+from .series import crossing, mean_of
 
 # The chance that noise alone passes the limit of one width, anywhere in a level recording. A curve
 # must pass the strict limit once. It is then known to hold ruptures, and smaller ones are likely.
@@ -44,11 +44,11 @@ def _candidates(force: Floats, grain: int, widths: Ints, gaps: Ints, limits: Flo
     blocks = force.size // grain
     totals = np.zeros(blocks + 1)
     for block in range(blocks):
-        totals[block + 1] = totals[block] + force[block * grain : (block + 1) * grain].mean()
+        totals[block + 1] = totals[block] + mean_of(force, block * grain, (block + 1) * grain)
 
     found = [0.0 for _ in range(0)]
-    for index, limit in enumerate(limits):
-        width, gap = widths[index], gaps[index]
+    for index in range(limits.size):
+        width, gap, limit = widths[index], gaps[index], limits[index]
         every = max(1, width // 4)
         span = 2 * width + gap
         falls = np.empty((blocks - span) // every + 1)
@@ -74,19 +74,25 @@ def _keep_largest(force: Floats, grain: int, found: Floats) -> tuple[Ints, Ints]
     blocks = force.size // grain
     taken = np.zeros(blocks + 1, np.int64)
     middles = np.zeros(blocks + 1, np.int64)
-    for row in found:
-        start, span, halfway = int(row[1]), int(row[2]), row[3]
-        if not taken[start // grain : (start + span) // grain + 1].any():
+    for row in range(len(found)):
+        start, span, halfway, others = int(found[row, 1]), int(found[row, 2]), found[row, 3], 0
+        for block in range(start // grain, min((start + span) // grain, blocks) + 1):
+            others += taken[block]
+        if not others:
             middle = max(crossing(force, start, start + span, halfway, 0.0), 1)
             taken[middle // grain], middles[middle // grain] = max(span // 2, 1), middle
     return taken, middles
 
 
-@kernel
+@inner
 def _stands_alone(falls: Floats, index: int, around: int, limit: float) -> bool:
     """A local maximum, and not one swing of a vibration, which rises as fast on either side."""
-    fall = falls[index]
-    if fall < falls[max(index - 2, 0) : index + 3].max():
-        return False
-    before, after = falls[max(index - around, 0) : index + 1], falls[index : index + around]
-    return min(-before.min(), -after.min()) < max(_VIBRATION_SHARE * fall, 1.5 * limit)
+    fall, before, after = falls[index], -np.inf, -np.inf
+    for other in range(max(index - 2, 0), min(index + 3, falls.size)):
+        if fall < falls[other]:
+            return False
+    for other in range(max(index - around, 0), index + 1):
+        before = max(before, -falls[other])
+    for other in range(index, min(index + around, falls.size)):
+        after = max(after, -falls[other])
+    return min(before, after) < max(_VIBRATION_SHARE * fall, 1.5 * limit)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, kernel
+from ..arrays import Floats, Ints, inner, kernel
 from .noise import Noise, reach_of
 from .rupture_candidates import find_candidates
-from .series import crossing, line
+from .series import crossing, line, mean_of
 
 # Smaller falls are left inside their tooth, for the search for transitions.
 _SMALLEST_DROP = 3.4  # noise sd
@@ -126,7 +126,8 @@ def _measure(
 ) -> Floats:
     """The table of falls. The margin is the drop's excess over the smallest that counts."""
     table = np.zeros((middles.size, 7))
-    for row, middle in enumerate(middles):
+    for row in range(middles.size):
+        middle = middles[row]
         latest = middles[row + 1] if row + 1 < middles.size else force.size
         if middle - earliest < 3 or latest - middle < 3:
             table[row, _MARGIN] = -np.inf
@@ -147,7 +148,7 @@ def _measure(
             last = max(min(latest - (middle - onset), rest + after), rest + 1)
             floor, rise = line(force, rest, last)
             if rise < 0:
-                floor, rise = force[rest:last].mean(), 0.0
+                floor, rise = mean_of(force, rest, last), 0.0
             floor -= rise * (rest - middle)
             drop = peak - floor
             error = 2 * noise * np.sqrt(1 / (onset - first) + 1 / (last - rest))
@@ -175,7 +176,7 @@ def _measure(
     return table
 
 
-@kernel
+@inner
 def _step(force: Floats, first: int, onset: int, rest: int, last: int) -> float:
     """How far the line after a fall lies below the line before it. A swing of noise leaves none."""
     level, slope = line(force, first, onset)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, kernel
+from ..arrays import Floats, inner, kernel
 
 _MOST_VALUES = 1500
 # Normal noise cut at 3 sd keeps this share of its sd.
@@ -36,8 +36,19 @@ def scatter(values: Floats, lag: int) -> float:
     if count < 2:
         return 0.0
     every = 1 + count // _MOST_VALUES
-    bends = values[:count:every] - 2 * values[lag : lag + count : every] + values[2 * lag :: every]
+    bends = np.empty((count - 1) // every + 1)
+    for i in range(bends.size):
+        bends[i] = values[i * every] - 2 * values[i * every + lag] + values[i * every + 2 * lag]
     return robust_sd(bends) / np.sqrt(6)
+
+
+@inner
+def mean_of(values: Floats, start: int, stop: int) -> float:
+    """A slice's own `mean` takes numba far longer, both to compile and to run."""
+    total = 0.0
+    for i in range(start, stop):
+        total += values[i]
+    return total / (stop - start)
 
 
 @kernel
@@ -45,7 +56,7 @@ def block_means(values: Floats, blocks: int) -> Floats:
     means = np.empty(blocks)
     for block in range(blocks):
         start, stop = block * values.size // blocks, (block + 1) * values.size // blocks
-        means[block] = values[start:stop].mean()
+        means[block] = mean_of(values, start, stop)
     return means
 
 

@@ -26,7 +26,7 @@ def denoise_stage(stage: ArrayLike) -> Floats:
     stage = floats(stage)
     if stage.size < _FEWEST_SAMPLES:
         return stage
-    steps = np.diff(stage)
+    steps = stage[1:] - stage[:-1]
     resolution = _resolution(steps)
     if resolution == 0 and _is_clean(stage, steps):
         return stage
@@ -47,18 +47,20 @@ def _resolution(steps: Floats) -> float:
 def _is_clean(stage: Floats, steps: Floats) -> bool:
     middle = max(0, stage.size // 2 - _MOST_COEFFICIENTS)
     roughness = _spread(np.diff(stage[middle : middle + 2 * _MOST_COEFFICIENTS], 4)) / np.sqrt(70)
-    one_way = steps.min() >= 0 or steps.max() <= 0
     # Low-pass filtered noise is smooth too, but it makes the stage run back and forth.
-    return roughness < (_ROUNDING if one_way else _ROUNDING / 100)
+    return roughness < _ROUNDING / 100 or (
+        roughness < _ROUNDING and (steps.min() >= 0 or steps.max() <= 0)
+    )
 
 
 def _ramp(stage: Floats) -> Floats:
     """A cubic, since open-loop piezos bow: what is left is level, so its mirrored ends are too."""
-    position = np.linspace(-1, 1, stage.size)
+    position = np.arange(stage.size) * (2 / (stage.size - 1)) - 1
     every = 1 + stage.size // 100_000
-    powers = np.polynomial.polynomial.polyvander(position[::every], 3)
-    coefficients = np.linalg.solve(powers.T @ powers, powers.T @ stage[::every])
-    return np.polynomial.polynomial.polyval(position, coefficients)
+    x = position[::every]
+    powers = np.array([np.ones(x.size), x, x * x, x * x * x])
+    a, b, c, d = np.linalg.solve(powers @ powers.T, powers @ stage[::every]).tolist()
+    return a + position * (b + position * (c + position * d))
 
 
 def _threshold(rest: Floats, resolution: float) -> Floats:

@@ -5,13 +5,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, floats, kernel
+from ..arrays import Floats, Ints, floats, kernel
 from ..blas import one_blas_thread
-from .diffusion import SEGMENTS
 from .force_balance import force_balance
 from .resolution import diffusion_curve
 from .solution import Solution
-from .spline import GRID, basis, grid_basis, pointwise_variance
+from .spline import GRID, differentiate, grid_basis, pointwise_variance
+
+_ENDS, _NEARBY = np.array([0, -1]), np.array([GRID.size // 4, -GRID.size // 4])
 
 
 class Curves:
@@ -34,21 +35,21 @@ class Curves:
 
     @cached_property
     def _slopes(self) -> Floats:
-        return np.gradient(self.force_table, self.extension, edge_order=2)
+        return differentiate(self.force_table, self.extension)
 
     @cached_property
     def _end_slopes(self) -> Floats:
         """The curve's own, unless noise has made an end far steeper than the stretch before it."""
-        ends, nearby = [0, -1], [GRID.size // 4, -GRID.size // 4]
-        rise = self.force_table[ends] - self.force_table[nearby]
-        secant = rise / (self.extension[ends] - self.extension[nearby])
+        rise = self.force_table[_ENDS] - self.force_table[_NEARBY]
+        secant = rise / (self.extension[_ENDS] - self.extension[_NEARBY])
         limit = 3 * np.abs(secant) + self._automatic.scaled.trace.spring_constant
-        return np.minimum(self._slopes[ends], limit)
+        return np.minimum(self._slopes[_ENDS], limit)
 
     def _force_and_gradient(self, x: ArrayLike) -> Floats:
         points = np.asarray(x, dtype=float)
         tables = self.extension, self.force_table, self._slopes, self._end_slopes
-        return _hermite(floats(points.ravel()), *tables).reshape(2, *points.shape)
+        flat = floats(points.ravel())
+        return _hermite(flat, self.extension.searchsorted(flat), *tables).reshape(2, *points.shape)
 
     def _inside(self, x: ArrayLike) -> tuple[Floats, Floats]:
         """The nearest extension that the data cover, and the signed distance beyond it."""
@@ -77,14 +78,13 @@ class Curves:
     def drag_matters(self) -> bool:
         return bool(np.abs(self.drag).mean() > self._force_errors.min())
 
-    def _response(self, derivative: int) -> Floats:
+    def _response(self, order: int) -> Floats:
         """How the force on GRID, or its gradient, moves with the mean path's coefficients."""
         path, travel = self._automatic.path, self._automatic.scaled.travel
-        lag = (self.force_balance.friction * self.force_balance.speed / path.compliance)[:, None]
-        compliance = path.compliance[:, None]
-        direct = grid_basis(path.segments, derivative) / compliance
-        through_drag = lag * grid_basis(path.segments, derivative + 1) / travel
-        return (direct + through_drag) / (travel * compliance) ** derivative
+        direct = 1 / (path.compliance * (travel * path.compliance) ** order)
+        through_drag = direct * self.force_balance.friction * self.force_balance.speed / travel
+        response = direct[:, None] * grid_basis(path.segments, order)
+        return response + through_drag[:, None] * grid_basis(path.segments, order + 1)
 
     @cached_property
     @one_blas_thread()
@@ -105,7 +105,7 @@ class Curves:
         gradient = pointwise_variance(self._response(1), covariance)
         if self._automatic_diffusion.resolved:
             drag = self.force_balance.friction * self.force_balance.speed
-            rows = drag[:, None] * basis(automatic.spline.abscissa, SEGMENTS)
+            rows = drag[:, None] * automatic.spline.rows
             slopes = np.gradient(rows, automatic.path.extension, axis=0)
             gradient = gradient + pointwise_variance(slopes, automatic.spline.covariance)
         return np.sqrt(gradient) * scaled.trace.spring_constant
@@ -126,16 +126,19 @@ class Curves:
 
 
 @kernel
-def _hermite(points: Floats, x: Floats, y: Floats, slopes: Floats, end_slopes: Floats) -> Floats:
+def _hermite(
+    points: Floats, after: Ints, x: Floats, y: Floats, slopes: Floats, end_slopes: Floats
+) -> Floats:
     """Values and derivatives of the cubics through y and its slopes, straight beyond the ends."""
     result = np.empty((2, points.size))
-    for index, point in enumerate(points):
+    for index in range(points.size):
+        point = points[index]
         if point < x[0] or point > x[-1]:
             end = 0 if point < x[0] else -1
             result[0, index] = y[end] + (point - x[end]) * end_slopes[end]
             result[1, index] = end_slopes[end]
             continue
-        cell = min(max(int(np.searchsorted(x, point)) - 1, 0), x.size - 2)
+        cell = min(max(after[index] - 1, 0), x.size - 2)
         width = x[cell + 1] - x[cell]
         part, secant = (point - x[cell]) / width, (y[cell + 1] - y[cell]) / width
         second = 3 * secant - 2 * slopes[cell] - slopes[cell + 1]

@@ -6,6 +6,7 @@ window's own noisy optimum, keeps short windows from biasing the result.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy
@@ -13,8 +14,8 @@ import scipy
 from ..arrays import Floats
 from ..recording.fluctuations import Scores, WindowSpectra
 from ..thresholds import MISFIT_LEVEL
-from .spline import DEGREE, GRID, basis, difference_penalty, smooth
-from .windows import NODES, Partition
+from .spline import DEGREE, GRID, basis, difference_penalty, mean_basis, smooth
+from .windows import Partition
 
 SEGMENTS = 8
 _SIZE = SEGMENTS + DEGREE
@@ -46,13 +47,18 @@ class DiffusionSpline:
     """The white noise in each window."""
     scores: Scores
 
+    @cached_property
+    def rows(self) -> Floats:
+        """The basis on GRID."""
+        return basis(self.abscissa, SEGMENTS)
+
+    @cached_property
+    def table(self) -> Floats:
+        """ln σ² on GRID."""
+        return self.rows @ self.coefficients
+
     def at(self, progress: Floats) -> Floats:
-        return _rows(self.abscissa, progress) @ self.coefficients
-
-
-def _rows(abscissa: Floats, progress: Floats) -> Floats:
-    points = np.interp(progress.ravel(), GRID, abscissa)
-    return basis(points, SEGMENTS).reshape(*progress.shape, _SIZE)
+        return np.interp(progress, GRID, self.table)
 
 
 def fit_diffusion(
@@ -66,7 +72,7 @@ def fit_diffusion(
     own_noise: bool = False,
 ) -> DiffusionSpline:
     """From a constant `level`, which stays if it is `held`. `own_noise` frees each window's."""
-    design = _rows(abscissa, windows.progress_at(NODES)).mean(axis=1)
+    design = mean_basis(np.interp(windows.nodes, GRID, abscissa), SEGMENTS)
     coefficients = np.full(_SIZE, level)
     for turn in range(_MOST_PASSES):
         scores = spectra.scores(design @ coefficients, noise)

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
 from ..arrays import Floats
 from ..thresholds import TOOTH_TO_PROBE_SPREAD
 from ..units import Z_95
 from .resolution import DiffusionCurve
 from .solution import Solution
-from .spline import GRID, grid_basis, pointwise_variance
+from .spline import GRID, differentiate, grid_basis, pointwise_variance
 
 # Curvature is averaged over this many thermal widths, so that its noise is not amplified.
 _CURVATURE_SCALE = 3.0
@@ -66,7 +65,7 @@ def force_balance(solution: Solution, curve: DiffusionCurve, *, rejected: bool) 
     friction, error = _own_friction(curve, room.min(), room[room.size // 4 :].min(), rejected)
     ito = np.zeros(GRID.size)
     if curve.resolved and friction.any():
-        ito = np.gradient(curve.log_value, GRID[1] * scaled.travel, edge_order=2) / compliance
+        ito = differentiate(curve.log_value, GRID) / (scaled.travel * compliance)
     variance, zero_drag = doubt**2, 0.0
     baseline, unit = scaled.trace.baseline, scaled.thermal_friction
     free, free_error = (
@@ -118,18 +117,26 @@ def _own_friction(
 
 def _stage_speed(solution: Solution) -> Floats:
     scaled = solution.scaled
-    samples = np.linspace(0, len(scaled.trace) - 1, min(len(scaled.trace), 2000)).astype(int)
+    last, count = len(scaled.trace) - 1, min(len(scaled.trace), 2000)
+    samples = np.arange(count) * last // (count - 1)
     progress = scaled.progress_of(samples)
-    forward = slice(None, None, 1 if progress[-1] > progress[0] else -1)
-    time = np.interp(GRID, np.maximum.accumulate(progress[forward]), samples[forward])
+    sign = 1 if progress[-1] > progress[0] else -1
+    time = np.interp(GRID, np.maximum.accumulate(progress[::sign]), samples[::sign])
     # Sensor noise left in the stage makes the speed over any short stretch unreliable.
-    pace = _blur(np.gradient(time, GRID[1] * scaled.travel), GRID.size / 16)
-    return 1 / np.copysign(np.maximum(np.abs(pace), 0.1 * np.abs(pace).mean()), pace.mean())
+    pace = np.empty(GRID.size)
+    pace[1:-1], pace[0], pace[-1] = (
+        (time[2:] - time[:-2]) / 2,
+        time[1] - time[0],
+        time[-1] - time[-2],
+    )
+    pace = np.abs(_blur(pace, GRID.size / 16)) / (GRID[1] * scaled.travel)
+    return sign / np.maximum(pace, 0.1 * pace.sum() / pace.size)
 
 
 def _blur(table: Floats, cells: float) -> Floats:
-    if np.ptp(table) <= 1e-9 * abs(table[0]):
-        return table
-    return scipy.ndimage.gaussian_filter1d(
-        table, min(cells, GRID.size / 4), mode="nearest", truncate=3
-    )
+    """By a Gaussian of this sd, cut at three times that. The ends continue level."""
+    cells = min(cells, GRID.size / 4)
+    reach = int(3 * cells + 0.5)
+    weights = np.exp(np.arange(-reach, reach + 1.0) ** 2 / (-2 * cells**2))
+    padded = table.take(np.arange(-reach, table.size + reach), mode="clip")
+    return np.correlate(padded, weights / weights.sum())

@@ -79,14 +79,15 @@ class LocalFits:
 
 def fit_windows(solution: Solution, windows: Partition) -> LocalFits:
     offset = linear_trends(solution.deviation, windows.edges)
-    deviation = solution.deviation.copy()
-    remove_trends(deviation, windows.edges, offset)
+    deviation = np.empty(solution.deviation.size)
+    remove_trends(solution.deviation, windows.edges, offset, deviation)
     shared = _shared_state(solution, windows, deviation)
     bands = solution.whitened.bands(windows.edges, solution.path.power_left(len(windows)), COARSE)
     spectra = WindowSpectra(bands, solution.fluctuations, shared.stiffness)
-    precision = (_NOISE_PRIOR_SD * tsrv_noise(deviation, windows.edges) + 1e-12) ** -2.0
     if solution.scheme not in ("joint", "filtered") or solution.scaled.instrument:
         precision = np.full(len(windows), np.inf)
+    else:
+        precision = (_NOISE_PRIOR_SD * tsrv_noise(deviation, windows.edges) + 1e-12) ** -2.0
     state, scores = _maximise(spectra, shared, precision)
 
     each = -(-_FEWEST_PIECES // len(windows))
@@ -94,8 +95,8 @@ def fit_windows(solution: Solution, windows: Partition) -> LocalFits:
     along = solution.state_in(pieces) if each > 1 else shared
     own = LocalState(
         along.stiffness,
-        along.log_diffusion + np.repeat(state.log_diffusion - shared.log_diffusion, each),
-        np.repeat(state.noise, each),
+        along.log_diffusion + (state.log_diffusion - shared.log_diffusion).repeat(each),
+        state.noise.repeat(each),
     )
 
     def own_colours(frequency: Floats) -> Floats:
@@ -106,7 +107,7 @@ def fit_windows(solution: Solution, windows: Partition) -> LocalFits:
     model = solution.fluctuations
     if solution.scaled.trace.origin == "simulation":
         model = replace(model, beyond=own_colours)
-    starts = np.repeat(windows.edges[:-1], each)
+    starts = windows.edges[:-1].repeat(each)
     residuals, log_likelihood = innovations(deviation, pieces.edges, starts, model.covariances(own))
     return LocalFits(
         windows=windows,

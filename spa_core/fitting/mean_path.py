@@ -5,15 +5,15 @@ unlike the extension, it carries no thermal noise. Lengths are in thermal widths
 """
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import scipy
 
 from ..arrays import Floats, Ints, kernel
 from ..recording.fluctuations import Fluctuations, LocalState
-from .spline import GRID, Smooth, basis, difference_penalty, grid_basis, smooth
-from .windows import NODES, Partition, ScaledTrace
+from .spline import GRID, Smooth, basis, difference_penalty, grid_basis, mean_basis, smooth
+from .windows import Partition, ScaledTrace
 
 _PENALTY_ORDER = 4
 _MOST_SEGMENTS = 48
@@ -42,16 +42,16 @@ class MeanPath:
 
     def stiffness_in(self, windows: Partition) -> Floats:
         """The one that gives each window its mean power."""
-        return 1 / np.sqrt((self.compliance_at(windows.progress_at(NODES)) ** 2).mean(axis=1))
+        return np.sqrt(2) / np.hypot(*self.compliance_at(windows.nodes))
 
     def power_left(self, windows: int) -> Floats:
         """In the slowest cosines of so many windows, once this path is taken out."""
         return _power_left(windows, round(self.spline.freedom, 1))
 
-    @property
+    @cached_property
     def abscissa(self) -> Floats:
         """The extension, scaled to run from 0 to 1."""
-        return (self.extension - self.extension[0]) / np.ptp(self.extension)
+        return (self.extension - self.extension[0]) / (self.extension[-1] - self.extension[0])
 
 
 class Blocks:
@@ -61,17 +61,18 @@ class Blocks:
         self.scaled, samples = scaled, len(scaled.trace)
         self.segments = int(min(max(round(1.4 * samples ** (1 / 3)), 8), _MOST_SEGMENTS))
         self.windows = scaled.cut(min(_BLOCKS_PER_SEGMENT * self.segments, samples // 2))
-        at_nodes = basis(self.windows.progress_at(NODES).ravel(), self.segments)
-        self.level = self.windows.force[:, 0].mean()
-        design = at_nodes.reshape(len(self.windows), NODES.size, -1).mean(axis=1)
-        self.columns = np.column_stack([design, self.windows.force[:, 0] - self.level])
+        force = scaled.force_in(self.windows)[:, 0]
+        self.level = force.sum() / force.size
+        design = mean_basis(self.windows.nodes, self.segments)
+        self.columns = np.concatenate([design, (force - self.level)[:, None]], axis=1)
 
     def rough_path(self) -> MeanPath:
         """Before any model: longer blocks count as independent, and scatter as they are seen to."""
         count = len(self.windows)
         size = max(count // _ROUGH_BLOCKS, 1)
-        means = self.columns[: count // size * size, -1].reshape(-1, size).mean(axis=1)
-        variance = size * (np.diff(means, 3) ** 2).mean() / 20 + 1e-12
+        sums = self.columns[: count // size * size, -1].reshape(-1, size).sum(axis=1)
+        third = sums[3:] - sums[:-3] - 3 * (sums[2:-1] - sums[1:-2])
+        variance = third @ third / (20 * size * third.size) + 1e-12
         return self._path(self.columns / np.sqrt(variance))
 
     def path(self, fluctuations: Fluctuations, state: LocalState) -> MeanPath:
@@ -80,16 +81,13 @@ class Blocks:
         The cosine transform makes the blocks' errors all but independent.
         """
         count, samples = len(self.windows), len(self.scaled.trace)
-        order = np.maximum(np.arange(count), 0.5)
-        # Averaging damps each cosine, and folds its first alias into it.
-        frequency = np.concatenate([order, 2 * count - order]) / (2 * samples)
-        power = fluctuations.total(frequency, 1 / samples, state).reshape(PLACES.size, 2, count)
-        kept = np.sinc(order / (2 * count)) ** 2
-        power = kept * power[:, 0] + (1 - kept) * power[:, 1]
-        usual = power.mean(axis=0)
+        cycles, kept, middles = _block_cosines(count)
+        power = fluctuations.total(cycles / samples, 1 / samples, state)
+        power = kept * power[:, :count] + (1 - kept) * power[:, count:]
+        usual = power.sum(axis=0) / PLACES.size
         # The slowest cosines carry the curve, so they say how the noise changes along it.
-        local = np.interp((np.arange(count) + 0.5) / count, PLACES, (power / usual)[:, :8].mean(1))
-        whitened = _cosines(count) @ (self.columns * np.sqrt(self.windows.lengths / local)[:, None])
+        local = np.interp(middles, PLACES, (power / usual)[:, :8].sum(axis=1) / min(count, 8))
+        whitened = cosines(count) @ (self.columns * np.sqrt(self.windows.lengths / local)[:, None])
         return self._path(whitened / np.sqrt(usual)[:, None])
 
     def _path(self, whitened: Floats) -> MeanPath:
@@ -102,15 +100,27 @@ class Blocks:
         force = self.level + values @ spline.coefficients
         compliance = 1 - slopes @ spline.coefficients / scaled.travel
         # The extension must rise with the stage for the force to be a function of it.
-        creep = _COMPLIANCE_LIMITS[0] / 2 * scaled.travel * GRID
         extension = scaled.travel * GRID - force
         if compliance.min() < _COMPLIANCE_LIMITS[0]:
+            creep = _COMPLIANCE_LIMITS[0] / 2 * scaled.travel * GRID
             extension = scipy.optimize.isotonic_regression(extension - creep).x + creep
         compliance = compliance.clip(*_COMPLIANCE_LIMITS)
         return MeanPath(spline, self.segments, force, compliance, extension)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=256)
+def _block_cosines(count: int) -> tuple[Floats, Floats, Floats]:
+    """Averaging in blocks damps each cosine, and folds its first alias into it.
+
+    Gives the cycles of the cosines and then of their aliases, the share of each that is its own,
+    and the blocks' middles.
+    """
+    order = np.maximum(np.arange(count), 0.5)
+    cycles = np.concatenate([order, 2 * count - order]) / 2
+    return cycles, np.sinc(order / (2 * count)) ** 2, (np.arange(count) + 0.5) / count
+
+
+@lru_cache(maxsize=4096)
 def _power_left(windows: int, freedom: float) -> Floats:
     """For an evenly weighted spline of this many degrees of freedom."""
     roughness, overlap = _modes(windows)
@@ -130,20 +140,23 @@ def _modes(windows: int) -> tuple[Floats, Floats]:
     roughness, modes = scipy.linalg.eigh(penalty, gram / points / windows)
     roughness[:_PENALTY_ORDER] = 0.0
     shapes = (design @ modes).reshape(windows, points, -1) / np.sqrt(points * windows)
-    overlap = (_cosines(points)[: points // 2] @ shapes) ** 2
+    overlap = (cosines(points)[: points // 2] @ shapes) ** 2
     return roughness, overlap.mean(axis=0)
 
 
-@cache
-def _cosines(count: int) -> Floats:
+@lru_cache(maxsize=256)
+def cosines(count: int) -> Floats:
+    """The matrix of the cosine transform."""
     return scipy.fft.dct(np.eye(count), norm="ortho", axis=0)
 
 
 def deviation_from(path: MeanPath, scaled: ScaledTrace, windows: Partition, rate: Floats) -> Floats:
     """Measured minus mean extension, per sample."""
+    # NumPy asks the system for large pages, so its long arrays fill quicker than numba's.
     return _deviation(
         scaled.trace.stage, scaled.trace.extension, scaled.stage_low, scaled.width, scaled.travel,
         path.force, windows.edges, path.compliance_at(windows.progress[:, 0]), rate,
+        np.empty(len(scaled.trace)),
     )  # fmt: skip
 
 
@@ -158,9 +171,9 @@ def _deviation(
     edges: Ints,
     compliance: Floats,
     rate: Floats,
+    deviation: Floats,
 ) -> Floats:
-    deviation = np.empty(stage.size)
-    cells = (force.size - 1) / (width * travel)
+    cells, last, unit = (force.size - 1) / (width * travel), force.size - 2.0, 1 / width
     for window in range(edges.size - 1):
         start, stop = edges[window], edges[window + 1]
         # The mean path holds the lag at steady speed. Any other motion of the stage adds a lag,
@@ -169,11 +182,11 @@ def _deviation(
         response = -np.expm1(-rate[window]) / rate[window] * compliance[window]
         steady = (stage[stop - 1] - stage[start]) / (stop - start - 1)
         lag, previous = 0.0, stage[start] - steady
-        for index in range(start, stop):
+        for index in range(np.uint64(start), np.uint64(stop)):
             lag = phi * lag + response * (stage[index] - previous - steady)
             previous = stage[index]
             position = (previous - stage_low) * cells
-            cell = min(max(int(position), 0), force.size - 2)
-            expected = force[cell] + (position - cell) * (force[cell + 1] - force[cell])
-            deviation[index] = expected + (extension[index] - previous + lag) / width
+            cell = np.uint64(min(max(position, 0.0), last))
+            expected = force[cell] + (position - cell) * (force[cell + np.uint64(1)] - force[cell])
+            deviation[index] = expected + (extension[index] - previous + lag) * unit
     return deviation

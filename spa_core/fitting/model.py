@@ -21,7 +21,7 @@ from .curves import Curves
 from .local import LocalFits, fit_windows
 from .memory import Memory, memory_of
 from .noise import NOISE_SCHEMES, NoiseScheme
-from .resolution import Resolution, describe, mean_diffusion
+from .resolution import DiffusionCurve, Resolution, describe, mean_diffusion
 from .schemes import with_scheme
 from .solution import Solution, solve
 from .table import window_columns
@@ -204,11 +204,15 @@ class Model:
     def mean_diffusion(self, level: float = 0.95) -> tuple[float, float, float]:
         """The geometric mean of σ² along the pull (NaN if unresolved), and its two limits."""
         _z_score(level)
-        mean, unit = mean_diffusion(self._parts.chosen), self._parts.automatic.scaled.diffusion_unit
-        value = np.where(mean.resolved, np.exp(mean.log_value), np.nan)
+        mean, unit = self._mean_diffusion, self._parts.automatic.scaled.diffusion_unit
+        value = np.exp(mean.log_value[0]) if mean.resolved else np.nan
         low, high = mean.limits(level)
         low = self._telling(low * unit, mean.resolved)
-        return float(value[0] * unit), float(low[0]), float(high[0] * unit)
+        return float(value * unit), float(low[0]), float(high[0] * unit)
+
+    @cached_property
+    def _mean_diffusion(self) -> DiffusionCurve:
+        return mean_diffusion(self._parts.chosen)
 
     @property
     def noise_sd(self) -> float:

@@ -8,12 +8,12 @@ import scipy
 from ..arrays import Floats
 from ..recording.candidates import AMPLITUDE
 from ..units import Z_95
-from .diffusion import SEGMENTS
 from .solution import Solution
-from .spline import basis, pointwise_variance
+from .spline import GRID, pointwise_variance
 
 # The κΔt at which a recording resolves σ² with ease.
 _COMFORTABLE_RATE = 0.7
+_EVEN_WEIGHTS = np.full((1, GRID.size), 1 / GRID.size)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +44,7 @@ class DiffusionCurve:
 
 def diffusion_curve(solution: Solution) -> DiffusionCurve:
     """On GRID."""
-    return _from_rows(solution, basis(solution.spline.abscissa, SEGMENTS))
+    return _from_rows(solution, solution.spline.rows)
 
 
 def mean_diffusion(solution: Solution) -> DiffusionCurve:
@@ -53,14 +53,14 @@ def mean_diffusion(solution: Solution) -> DiffusionCurve:
 
 
 def _mean_row(solution: Solution) -> Floats:
-    return basis(solution.spline.abscissa, SEGMENTS).mean(axis=0, keepdims=True)
+    return _EVEN_WEIGHTS @ solution.spline.rows
 
 
 def shared_variances(solution: Solution) -> tuple[float, float]:
     """What the doubt about the probe and the detector adds to all of ln σ², below and above."""
     level = solution.level
     own = 1 / max(solution.spline.scores.information[:, 0, 0].sum(), 1e-9)
-    below, above = np.square([level.value - level.low, level.high - level.value]) / Z_95**2
+    below, above = (((end - level.value) / Z_95) ** 2 for end in (level.low, level.high))
     return max(below - own, 0.0), max(above - own, 0.0)
 
 
@@ -68,7 +68,7 @@ def _from_rows(solution: Solution, rows: Floats) -> DiffusionCurve:
     level, spline = solution.level, solution.spline
     if level.resolved:
         variance = pointwise_variance(rows, spline.covariance)
-        below, above = np.sqrt(variance + np.array(shared_variances(solution))[:, None])
+        below, above = (np.sqrt(variance + shared) for shared in shared_variances(solution))
         value = rows @ spline.coefficients
         return DiffusionCurve(log_value=value, below=below, above=above, resolved=True)
     # The bound is on the mean, and σ² may be lower than that in places.

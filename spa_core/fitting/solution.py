@@ -27,7 +27,7 @@ from .diffusion import DiffusionSpline, fit_diffusion, noise_varies
 from .mean_path import PLACES, Blocks, MeanPath, deviation_from
 from .noise import NoiseScheme
 from .vibration import find_vibrations
-from .windows import FEWEST_SAMPLES, NODES, Partition, ScaledTrace, variogram
+from .windows import FEWEST_SAMPLES, Partition, ScaledTrace, variogram
 
 _MOST_WINDOWS = 16
 _MOST_PARTS = 4
@@ -63,7 +63,9 @@ class Scatter:
     def evidence(self, *, with_probe: bool = True) -> Evidence:
         scaled, parts = self.scaled, min(len(self.windows), _MOST_PARTS)
         edges = np.arange(parts + 1) * len(self.windows) // parts
-        stiffness = (np.add.reduceat(self.stiffness**-2, edges[:-1]) / np.diff(edges)) ** -0.5
+        stiffness = (
+            np.add.reduceat(self.stiffness**-2, edges[:-1]) / (edges[1:] - edges[:-1])
+        ) ** -0.5
         table = band_table(self.bands.joined(edges), scaled.step, scaled.dwell, stiffness)
         free = scaled.instrument.tables if scaled.instrument and with_probe else []
         return Evidence.of(free, table, parts)
@@ -123,7 +125,7 @@ class Solution:
         return self.state_in(self.windows)
 
     def state_in(self, windows: Partition) -> LocalState:
-        log_diffusion = self.spline.at(windows.progress_at(NODES)).mean(axis=1)
+        log_diffusion = np.add(*self.spline.at(windows.nodes)) / 2
         noise = windows.resampled(self.spline.noise, self.windows)
         return LocalState(self.path.stiffness_in(windows), log_diffusion, noise)
 
@@ -172,7 +174,7 @@ def solve(scaled: ScaledTrace) -> Solution:
     scatter = _first_scatter(blocks)
     steady: list[Vibration] = []
     if scaled.trace.origin != "simulation" and not scaled.instrument:
-        steady, motion = find_vibrations(scaled, scatter.deviation, scatter.whitened.series)
+        steady, motion = find_vibrations(scaled, scatter.deviation, scatter.whitened)
         if steady:
             trace = replace(scaled.trace, extension=scaled.trace.extension - motion)
             blocks = Blocks(replace(scaled, trace=trace))
@@ -209,7 +211,12 @@ def _choose(scatter: Scatter) -> Choice:
 
 def fitted(scatter: Scatter, choice: Choice) -> Solution:
     """σ² along the pull, under the model that was chosen for it."""
-    level = diffusion_level(choice, LEVEL).shifted(np.log(scatter.scaled.step))
+    instrument = scatter.scaled.instrument
+    seen = bool(
+        instrument and instrument.samples > len(scatter.scaled.trace) and instrument.level.resolved
+    )
+    level = diffusion_level(choice, LEVEL, probe_seen=seen and choice.evidence.holds_probe)
+    level = level.shifted(np.log(scatter.scaled.step))
     if level.resolved and _samples_are_independent(scatter, choice):
         level = replace(level, high=np.inf, cause="fast")
     if level.resolved and len(scatter.scaled.trace) < FEWEST_SAMPLES:

@@ -11,6 +11,11 @@ from ..arrays import Floats, kernel
 DEGREE = 4
 # The prior odds that a curve has no local feature.
 _ODDS_OF_SMOOTH = 20.0
+# Within one segment, the five B-splines that are not zero there: polynomials, highest power first.
+_PIECES = np.array(
+    [[1, -4, 6, -4, 1], [-4, 12, -6, -12, 11], [6, -12, -6, 12, 11], [-4, 4, 6, 4, 1],
+     [1, 0, 0, 0, 0]]
+) / 24  # fmt: skip
 GRID = np.linspace(0.0, 1.0, 257)
 
 
@@ -21,14 +26,19 @@ def basis(points: Floats, segments: int) -> Floats:
     for row in range(points.size):
         scaled = points[row] * segments
         piece = min(max(int(scaled), 0), segments - 1)
-        design[row, piece] = 1.0
-        for degree in range(1, DEGREE + 1):
-            for index in range(degree, -1, -1):
-                rise = scaled - piece + degree - index
-                left = design[row, piece + index - 1] if index else 0.0
-                own = design[row, piece + index]
-                design[row, piece + index] = (rise * left + (degree + 1 - rise) * own) / degree
+        t = scaled - piece
+        for index in range(DEGREE + 1):
+            value = 0.0
+            for power in range(DEGREE + 1):
+                value = value * t + _PIECES[index, power]
+            design[row, piece + index] = value
     return design
+
+
+def mean_basis(nodes: Floats, segments: int) -> Floats:
+    """The mean of the basis at two rows of points."""
+    both = basis(nodes.ravel(), segments)
+    return (both[: nodes.shape[1]] + both[nodes.shape[1] :]) / 2
 
 
 @cache
@@ -122,12 +132,17 @@ def _rungs(
         for rung in range(rungs):
             log_weight = stiffest - rung * (stiffest + 14.0 * power) / (rungs - 1)
             weight, row = np.exp(log_weight), family * rungs + rung
+            volumes = 1.0
             for mode in range(size):
                 known = max(1.0 - roughness[mode], 0.0)
                 spread = 1.0 / (known + weight * penalty[mode])
                 variance[row, mode] = spread
                 freedom[row] += known * spread
-                evidence[row] += 0.5 * (moment[mode] ** 2 * spread + np.log(spread))
+                evidence[row] += 0.5 * moment[mode] ** 2 * spread
+                # One logarithm serves several factors, as many as cannot overflow.
+                volumes *= spread
+                if mode % 8 == 7 or mode == size - 1:
+                    evidence[row], volumes = evidence[row] + 0.5 * np.log(volumes), 1.0
             evidence[row] += 0.5 * ((size - order) * log_weight + volume) - parsimony * freedom[row]
     return variance, evidence, freedom
 
@@ -140,22 +155,41 @@ def _average(
     moment: Floats,
 ) -> tuple[Floats, Floats, float]:
     rungs, size = variance.shape
-    share = np.exp(evidence - evidence.max())
-    share /= share.sum()
-    mean_variance = np.zeros(size)
+    share, best, total, mean_freedom = np.empty(rungs), evidence[0], 0.0, 0.0
+    for rung in range(rungs):
+        best = max(best, evidence[rung])
+    for rung in range(rungs):
+        share[rung] = np.exp(evidence[rung] - best)
+        total += share[rung]
+    mean, offset, covariance = np.zeros(size), np.empty(size), np.zeros((size, size))
+    for rung in range(rungs):
+        share[rung] /= total
+        mean_freedom += share[rung] * freedom[rung]
+        for mode in range(size):
+            mean[mode] += share[rung] * variance[rung, mode] * moment[mode]
+            covariance[mode, mode] += share[rung] * variance[rung, mode]
     for rung in range(rungs):
         for mode in range(size):
-            mean_variance[mode] += share[rung] * variance[rung, mode]
-    covariance = np.zeros((size, size))
-    for row in range(size):
-        covariance[row, row] = mean_variance[row]
-        for rung in range(rungs):
-            offset = share[rung] * (variance[rung, row] - mean_variance[row]) * moment[row]
+            offset[mode] = variance[rung, mode] * moment[mode] - mean[mode]
+        for row in range(size if share[rung] > 1e-20 else 0):
+            weight = share[rung] * offset[row]
             for column in range(size):
-                other = (variance[rung, column] - mean_variance[column]) * moment[column]
-                covariance[row, column] += offset * other
-    return mean_variance * moment, covariance, (share * freedom).sum()
+                covariance[row, column] += weight * offset[column]
+    return mean, covariance, mean_freedom
+
+
+@kernel
+def differentiate(y: Floats, x: Floats) -> Floats:
+    """From the parabola through each point and its two nearest neighbours."""
+    slopes = np.empty(y.size)
+    for index in range(y.size):
+        first = min(max(index - 1, 0), y.size - 3)
+        left, middle, right = x[first], x[first + 1], x[first + 2]
+        early = (y[first + 1] - y[first]) / (middle - left)
+        late = (y[first + 2] - y[first + 1]) / (right - middle)
+        slopes[index] = early + (late - early) * (2 * x[index] - left - middle) / (right - left)
+    return slopes
 
 
 def pointwise_variance(rows: Floats, covariance: Floats) -> Floats:
-    return ((rows @ covariance) * rows).sum(axis=1)
+    return np.vecdot(rows @ covariance, rows)

@@ -18,16 +18,18 @@ def window_columns(
 ) -> dict[str, NDArray]:
     scaled, windows = automatic.scaled, local.windows
     trace, middle = scaled.trace, windows.progress[:, 0]
-    edges = windows.progress_at(np.array([-1.0, 1.0]))
+    edges = middle + windows.progress[:, 1] * np.array([[-1.0], [1.0]])
     ends = np.interp(edges, GRID, curves.extension)
     compliance = automatic.path.compliance_at(middle)
     half_range = windows.progress[:, 1] * scaled.travel * compliance
     half_range = np.where(half_range == 0, np.nan, half_range)
-    extension = scaled.stage_low + scaled.width * (middle * scaled.travel - windows.force[:, 0])
+    extension = scaled.stage_low + scaled.width * (
+        middle * scaled.travel - scaled.force_in(windows)[:, 0]
+    )
 
     # A window that lies further out than the mean path pulls less at that extension.
     on_path = extension - local.offset[:, 0] * scaled.width
-    stiffness, length = trace.spring_constant / compliance, windows.lengths.mean()
+    stiffness, length = trace.spring_constant / compliance, len(trace) / len(windows)
     # A mean feels the slowest fluctuations, and a slope those of about the window's length.
     power = automatic.fluctuations.total(
         np.array([0.25, 0.65]) / length, 0.5 / length, automatic.state_in(windows)
@@ -36,16 +38,17 @@ def window_columns(
     own_error = stiffness * offset_error[:, 0] * scaled.width
 
     value = np.exp(local.state.log_diffusion) * scaled.diffusion_unit
-    low = np.interp(middle, GRID, curves.diffusion.limits(0.95)[0]) * scaled.diffusion_unit
-    high, error = np.full(middle.size, np.inf), np.full(middle.size, np.nan)
     if chosen.level.resolved:
         below, above = shared_variances(chosen)
         low = value * np.exp(-Z_95 * np.sqrt(local.level_errors(-1) ** 2 + below))
         high = value * np.exp(Z_95 * np.sqrt(local.level_errors(1) ** 2 + above))
         error = np.sqrt(local.errors[0] ** 2 + (below + above) / 2)
+    else:
+        low = np.interp(middle, GRID, curves.diffusion.limits(0.95)[0]) * scaled.diffusion_unit
+        high, error = np.full(middle.size, np.inf), np.full(middle.size, np.nan)
     resolved = high < WIDEST_LIMITS * low
     diffusion = np.where(resolved, value, np.nan)
-    change = np.diff(chosen.spline.at(edges))[:, 0] / 2
+    change = np.subtract(*chosen.spline.at(edges)) / -2
 
     model = chosen.fluctuations
     passed = passed_noise(model.candidate, model.parameters, model.step, model.dwell)
@@ -62,8 +65,8 @@ def window_columns(
         "end_time": trace.time[windows.edges[1:] - 1],
         "samples": windows.lengths,
         "extension": extension,
-        "extension_low": ends.min(axis=1),
-        "extension_high": ends.max(axis=1),
+        "extension_low": np.minimum(*ends),
+        "extension_high": np.maximum(*ends),
         "stage": scaled.stage_low + scaled.width * scaled.travel * middle,
         "force": curves.force(on_path) - local.offset[:, 0] * scaled.force_unit,
         "force_error": np.hypot(own_error, curves.at(curves.shared_error, extension)),

@@ -5,6 +5,7 @@ import scipy
 
 from ..arrays import Floats
 from ..instrument.instrument import Vibration
+from ..recording.bands import Whitened
 from ..recording.candidates import MOST_LINES
 from .windows import ScaledTrace
 
@@ -17,11 +18,11 @@ _PADDING = 4
 
 
 def find_vibrations(
-    scaled: ScaledTrace, deviation: Floats, whitened: Floats
+    scaled: ScaledTrace, deviation: Floats, whitened: Whitened
 ) -> tuple[list[Vibration], Floats]:
     """The lines in the spectrum, and their sum at each sample in nm; both empty if none."""
     trace, width = scaled.trace, scaled.width
-    if not _has_peak(whitened[:_STRETCH]):
+    if not _has_peak(whitened.parts([0], min(deviation.size, _STRETCH))[0]):
         return [], np.zeros(0)
     rest = deviation.copy()
     stretches = np.array_split(rest, -(-rest.size // _STRETCH))

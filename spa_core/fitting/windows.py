@@ -16,7 +16,7 @@ FEWEST_SAMPLES = 40
 # With the instrument known, only the force is left to find.
 FEWEST_WITH_INSTRUMENT = 12
 # Two Gauss points in a window, on a scale of -1 to 1.
-NODES = np.array([-1.0, 1.0]) / np.sqrt(3)
+_NODES = np.array([[-1.0], [1.0]]) / np.sqrt(3)
 SHORTEST_WINDOW = 20
 MOST_WINDOWS = 200
 MOST_STRIDE = 100
@@ -32,19 +32,19 @@ def max_windows(trace: Trace, stride: int = 1) -> int:
     """The largest number of windows that `fit` takes."""
     start, stop = _moving_span(require(trace, Trace, "max_windows").stage)
     stride = require_count("the stride", stride, len(trace), trace)
-    return int(np.clip(len(range(start, stop, stride)) // SHORTEST_WINDOW, 1, MOST_WINDOWS))
+    return min(max(len(range(start, stop, stride)) // SHORTEST_WINDOW, 1), MOST_WINDOWS)
 
 
 def max_stride(trace: Trace) -> int:
     """The largest stride that `fit` takes."""
     _require_spring_pull(require(trace, Trace, "max_stride"))
     start, stop = _moving_span(trace.stage)
-    return int(np.clip((stop - start) // FEWEST_SAMPLES, 1, MOST_STRIDE))
+    return min(max((stop - start) // FEWEST_SAMPLES, 1), MOST_STRIDE)
 
 
 def automatic_windows(samples: int) -> int:
     """Balances the noise of short windows against the curvature within long ones."""
-    return int(np.clip(round(0.7 * samples ** (1 / 3)), 4, 100).clip(1, max(samples // 30, 1)))
+    return min(max(round(0.7 * samples ** (1 / 3)), 4), 100, max(samples // 30, 1))
 
 
 def require_count(name: str, value: object, most: int, trace: Trace) -> int:
@@ -139,12 +139,12 @@ class ScaledTrace:
         own = trace.instrument
         return own and own.calibrated(trace.spring_constant, trace.temperature)
 
-    @property
+    @cached_property
     def tick(self) -> float:
         """The unit of time in the model of the recording, s."""
         return self.instrument.tick if self.instrument else self.trace.time_step / self.stride
 
-    @property
+    @cached_property
     def step(self) -> float:
         return self.trace.time_step / self.tick
 
@@ -182,10 +182,15 @@ class ScaledTrace:
 
     def cut(self, count: int) -> "Partition":
         edges = np.arange(count + 1) * len(self.trace) // count
-        stage = linear_trends(self.trace.stage, edges)
-        extension = linear_trends(self.trace.extension, edges)
-        progress = (stage - [self.stage_low, 0.0]) / (self.width * self.travel)
-        return Partition(edges, np.diff(edges), progress, (stage - extension) / self.width)
+        progress = linear_trends(self.trace.stage, edges)
+        progress[:, 0] -= self.stage_low
+        return Partition(edges, edges[1:] - edges[:-1], progress / (self.width * self.travel))
+
+    def force_in(self, windows: "Partition") -> Floats:
+        """The trends of the spring's force."""
+        extension = linear_trends(self.trace.extension, windows.edges)
+        extension[:, 0] -= self.stage_low
+        return windows.progress * self.travel - extension / self.width
 
 
 @dataclass(frozen=True)
@@ -195,29 +200,34 @@ class Partition:
     edges: Ints
     lengths: Ints
     progress: Floats
-    force: Floats
 
     def __len__(self) -> int:
         return self.lengths.size
 
-    def progress_at(self, nodes: Floats) -> Floats:
-        return self.progress[:, :1] + self.progress[:, 1:] * nodes
+    @cached_property
+    def nodes(self) -> Floats:
+        """The progress at two Gauss points in each window, as 2 × windows."""
+        return self.progress[:, 0] + self.progress[:, 1] * _NODES
 
     def subdivided(self, each: int) -> "Partition":
-        """Every window in this many pieces, on its own straight lines."""
+        """Every window in this many pieces, on its own straight line."""
         cuts = self.edges[:-1, None] + self.lengths[:, None] * np.arange(each) // each
-        edges, centres = np.append(cuts, self.edges[-1]), np.arange(1 - each, each, 2) / each
-
-        def along(trends: Floats) -> Floats:
-            means = trends[:, :1] + trends[:, 1:] * centres
-            return np.column_stack([means.ravel(), np.repeat(trends[:, 1] / each, each)])
-
-        return Partition(edges, np.diff(edges), along(self.progress), along(self.force))
+        edges, progress = (
+            np.concatenate([cuts.ravel(), self.edges[-1:]]),
+            self.progress.repeat(each, 0),
+        )
+        progress[:, 1] /= each
+        progress[:, 0] += progress[:, 1] * (2 * (np.arange(len(progress)) % each) + 1 - each)
+        return Partition(edges, edges[1:] - edges[:-1], progress)
 
     def resampled(self, values: Floats, source: "Partition") -> Floats:
         """The means over these windows of `values`, which hold one number per source window."""
-        total = np.concatenate([[0.0], np.cumsum(values * source.lengths)])
-        return np.maximum(np.diff(np.interp(self.edges, source.edges, total)) / self.lengths, 0)
+        if source is self:
+            return values
+        total = np.zeros(values.size + 1)
+        (values * source.lengths).cumsum(out=total[1:])
+        total = np.interp(self.edges, source.edges, total)
+        return np.maximum((total[1:] - total[:-1]) / self.lengths, 0)
 
 
 @kernel
@@ -227,26 +237,31 @@ def linear_trends(values: Floats, edges: Ints) -> Floats:
         part = values[edges[window] : edges[window + 1]]
         length, first = part.size, part[0]
         lanes, middle = min(length, _LANES), 0.5 * (length - 1)
-        totals[:], tilts[:] = 0.0, 0.0
+        for lane in range(lanes):
+            totals[lane] = tilts[lane] = 0.0
         for start in range(0, length, _LANES):
-            row = part[start : start + _LANES]
+            row, offset = part[start : start + _LANES], start - middle
             for lane in range(row.size):
                 rise = row[lane] - first
                 totals[lane] += rise
-                tilts[lane] += rise * (start + lane - middle)
-        total, tilt = totals[:lanes].sum(), tilts[:lanes].sum()
+                tilts[lane] += rise * (offset + lane)
+        total = tilt = 0.0
+        for lane in range(lanes):
+            total, tilt = total + totals[lane], tilt + tilts[lane]
         trends[window, 0] = part[0] + total / length
         trends[window, 1] = 6.0 * tilt / (length**2 - 1.0)
     return trends
 
 
 @kernel
-def remove_trends(values: Floats, edges: Ints, trends: Floats) -> None:
+def remove_trends(values: Floats, edges: Ints, trends: Floats, result: Floats) -> Floats:
+    """Fills in `result`, which may be `values` itself."""
     for window in range(edges.size - 1):
-        part = values[edges[window] : edges[window + 1]]
-        middle, slope = 0.5 * (part.size - 1), 2.0 * trends[window, 1] / part.size
+        part, rest = values[edges[window] : edges[window + 1]], result[edges[window] :]
+        mean, slope = trends[window, 0], 2.0 * trends[window, 1] / part.size
         for index in range(part.size):
-            part[index] -= trends[window, 0] + slope * (index - middle)
+            rest[index] = part[index] - (mean + slope * (index - 0.5 * (part.size - 1)))
+    return result
 
 
 @kernel
@@ -256,12 +271,16 @@ def variogram(values: Floats, edges: Ints, lag: int) -> Floats:
     for window in range(edges.size - 1):
         early = values[edges[window] : edges[window + 1] - lag]
         late = values[edges[window] + lag : edges[window + 1]]
-        totals[:] = 0.0
+        lanes, total = min(early.size, _LANES), 0.0
+        for lane in range(lanes):
+            totals[lane] = 0.0
         for start in range(0, early.size, _LANES):
             before, after = early[start : start + _LANES], late[start:]
             for lane in range(before.size):
                 totals[lane] += (after[lane] - before[lane]) ** 2
-        result[window] = 0.5 * totals.sum() / early.size
+        for lane in range(lanes):
+            total += totals[lane]
+        result[window] = 0.5 * total / early.size
     return result
 
 
@@ -288,7 +307,7 @@ def _moving_span(stage: Floats) -> tuple[int, int]:
 
 @kernel
 def _is_monotone(stage: Floats) -> bool:
-    direction, later, backward = np.sign(stage[-1] - stage[0]), stage[1:], 0
+    direction, later, backward = stage[-1] - stage[0], stage[1:], 0
     for index in range(later.size):
         backward += direction * (later[index] - stage[index]) < 0
     return direction != 0 and backward == 0

@@ -73,7 +73,7 @@ def measure_stretch(
 ) -> Stretch:
     """`touched` says that the stage is zero at the surface, and rises from there."""
     stage, deflection = stage[:_MOST_SAMPLES], deflection[:_MOST_SAMPLES]
-    time = np.linspace(-1, 1, deflection.size)
+    time = np.arange(deflection.size) - (deflection.size - 1) / 2
     slope = np.einsum("i,i", time, deflection) / np.einsum("i,i", time, time)
     whitened = Whitened(floats(deflection - deflection.mean() - slope * time))
     waves = 2 * abs(stage[-1] - stage[0]) / _LONGEST_WAVE

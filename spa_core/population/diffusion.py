@@ -25,9 +25,11 @@ def stride_factors(models: Sequence[Model]) -> tuple[float, float]:
     usable.sort(key=lambda model: model.recording.work[-1])
     picks = np.unique(np.linspace(0, len(usable) - 1, min(_SCANNED_PULLS, len(usable))).round())
     picked = [usable[int(pick)] for pick in picks]
-    scans = [scan_strides(model.recording, noise=_asked(model)) for model in picked]
-    if 2 * sum(not scan.level for scan in scans) <= len(scans):
-        return 1.0, 1.0
+    scans = []
+    for model in picked:
+        scans.append(scan_strides(model.recording, noise=_asked(model)))
+        if 2 * sum(scan.level for scan in scans) >= len(picked):
+            return 1.0, 1.0
     ratios: dict[int, list[float]] = {}
     for model, scan in zip(picked, scans, strict=True):
         for stride, ratio in zip(

@@ -82,7 +82,7 @@ class Population:
         self._end: float | None = None if end is None else require_number(end, "The end")
         self._mix_protocols: bool = mix_protocols
         self.polymer: Polymer = require(polymer, Polymer, "Population(polymer=...)")
-        self._paths: int = int(paths)
+        self.paths: int = int(paths)
         self._seed: int = require_whole(seed, "The seed", 0)
         self._densities: dict[str, Mixture] = {}
 
@@ -129,7 +129,7 @@ class Population:
     @cached_property
     def work(self) -> WorkTable:
         """Measured and simulated work of the pulls in `alignment.members`."""
-        return tabulate_work(self.models, self.alignment, self._paths, self._seed)
+        return tabulate_work(self.models, self.alignment, self.paths, self._seed)
 
     def work_distribution(self, method: DensityMethod = "mixture") -> Mixture:
         """The density of the final work, with its `mean`, `sd` and `modes()`."""

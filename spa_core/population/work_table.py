@@ -1,23 +1,27 @@
 """Each pull's work along the common range, and how much of it is thermal and instrument noise."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
-import scipy
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, running_integral
 from ..blas import one_blas_thread
 from ..energy.ensemble import counted_from_first, work_between
+from ..fitting.mean_path import cosines
 from ..fitting.model import Model, engine_parts
 from ..trace import Baseline, Trace
 from ..units import Z_95
-from ..work.simulate import MOST_CHECKPOINTS, simulate_work
+from ..work.simulate import MOST_CHECKPOINTS, WorkPlan, simulate_work
 from .alignment import Alignment, ChainMap
 
 CHECKPOINTS = 40
 QUARTERS = 4
+# From the work up to each checkpoint to the same, followed by the work within each quarter.
+_QUARTER_ENDS = np.eye(CHECKPOINTS)[:, CHECKPOINTS // QUARTERS - 1 :: CHECKPOINTS // QUARTERS]
+_MARKS_AND_QUARTERS = np.hstack([np.eye(CHECKPOINTS), np.diff(_QUARTER_ENDS, prepend=0.0)])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -35,10 +39,15 @@ class WorkTable:
     """From the uncertain zero of force, and the drag that went with it."""
     quarter_variance: Floats = field(repr=False)
     """Of the work done in each quarter of the range, from all three sources."""
-    simulated: Floats = field(repr=False)
-    """Members × paths: the final work that each pull's model gives."""
     bound: Bools = field(repr=False)
     """σ² is unresolved, so `thermal` is an upper limit."""
+    _simulators: Sequence[Callable[[], Floats]] = field(repr=False)
+
+    @cached_property
+    @one_blas_thread()
+    def simulated(self) -> Floats:
+        """Members × paths: the final work that each pull's model gives."""
+        return np.array([simulate() for simulate in self._simulators])
 
     @property
     def final(self) -> Floats:
@@ -51,17 +60,20 @@ class WorkTable:
         return (self.thermal + self.noise + self.baseline)[:, -1]
 
 
+@one_blas_thread()
 def tabulate_work(
     models: Sequence[Model], alignment: Alignment, paths: int, seed: int
 ) -> WorkTable:
     marks = np.linspace(alignment.start, alignment.end, CHECKPOINTS + 1)
-    rows = [
-        _row(models[index], index, alignment, marks, paths, seed) for index in alignment.members
-    ]
+    rows, simulators = zip(
+        *(_row(models[index], index, alignment, marks, paths, seed) for index in alignment.members),
+        strict=True,
+    )
     return WorkTable(
         members=alignment.members,
         stage=marks[1:],
         bound=np.array([not models[index].resolution.resolved for index in alignment.members]),
+        _simulators=simulators,
         **{name: np.array([row[name] for row in rows]) for name in rows[0]},
     )
 
@@ -73,51 +85,50 @@ def aligned_work(trace: Trace, chain: ChainMap | None, marks: Floats) -> Floats:
     aligned = np.interp(trace.stage, chain.stage, chain.aligned)
     drag = trace.baseline.drag if trace.baseline else 0.0
     force = trace.force + drag * np.interp(trace.stage, chain.stage, chain.held)
-    work = scipy.integrate.cumulative_trapezoid(force, aligned, initial=0)
+    work = running_integral(force, aligned)
     return counted_from_first(marks, aligned, work)
 
 
-@one_blas_thread()
 def _row(
     model: Model, index: int, alignment: Alignment, marks: Floats, paths: int, seed: int
-) -> dict[str, Floats]:
+) -> tuple[dict[str, Floats], Callable[[], Floats]]:
+    """One pull's row of each table, and what simulates its final work."""
     trace, chain = model.recording, alignment.maps.get(index)
-    aligned = alignment.aligned(index, trace.stage)
-    cells = round(2 * CHECKPOINTS * (aligned[-1] - aligned[0]) / (marks[-1] - marks[0]))
-    # A seed of the pull's own keeps its paths the same whichever others are there.
-    own_seed = zlib.crc32(trace.extension[:64].tobytes()) + (seed << 32)
-    sample = simulate_work(model, paths, own_seed, min(cells, MOST_CHECKPOINTS))
-    edges = np.append(trace.stage[0], sample.stage)
-    moved = np.diff(edges)
-    weights, straddling = _weights(moved, alignment.aligned(index, edges), marks[1:], marks[0])
+    start, end = alignment.aligned(index, trace.stage[[0, -1]])
+    cells = min(round(2 * CHECKPOINTS * (end - start) / (marks[-1] - marks[0])), MOST_CHECKPOINTS)
+    plan = WorkPlan(model, cells, with_mean=False)
+    edges = plan.edges
+    weights, straddling = _weights(np.diff(edges), alignment.aligned(index, edges), marks)
     measured = aligned_work(trace, chain, marks)[1:]
     if chain:
         weights = _after_chain_fit(weights, edges, chain)
+    weights = weights @ _MARKS_AND_QUARTERS
 
-    steps = np.diff(sample.values - sample.measured, prepend=0.0)
-    noise_steps = np.diff(sample.instrument_variance, prepend=0.0)
-    thermal_steps = np.maximum(steps.var(axis=0) - noise_steps, 0.0)
-    colour = _noise_colour(model, moved.size)
-
-    def variances(weights: Floats) -> tuple[Floats, Floats, Floats]:
-        """Thermal, detector and baseline. The paths hold the noise as if it were white."""
-        thermal = (steps @ weights).var(axis=0, ddof=1) - noise_steps @ weights**2
-        waves = scipy.fft.dct(np.sqrt(noise_steps)[:, None] * weights, axis=0, norm="ortho")
-        baseline = _baseline_variance(model, edges, weights, chain)
-        return np.maximum(thermal, 0.0), colour @ waves**2, baseline
-
-    thermal, noise, baseline = variances(weights)
-    departure = steps @ weights[:, -1]
-    departure *= np.sqrt((thermal + noise)[-1] / departure.var(ddof=1))
-    quarter = slice(CHECKPOINTS // QUARTERS - 1, None, CHECKPOINTS // QUARTERS)
-    return {
+    # A seed of the pull's own keeps its paths the same whichever others are there.
+    own_seed = zlib.crc32(trace.extension[:64].tobytes()) + (seed << 32)
+    thermal, in_cells = plan.thermal_variances(weights, paths, own_seed)
+    colour = _noise_colour(model, len(weights))
+    noise = colour @ (cosines(len(weights)) @ (np.sqrt(plan.noise)[:, None] * weights)) ** 2
+    baseline = _baseline_variance(model, edges, weights, chain)
+    row = {
         "measured": measured,
-        "thermal": thermal + thermal_steps @ straddling,
-        "noise": noise + colour[-1] * noise_steps @ straddling,
-        "baseline": baseline,
-        "quarter_variance": np.sum(variances(np.diff(weights[:, quarter], prepend=0.0)), axis=0),
-        "simulated": measured[-1] + departure,
+        "thermal": thermal[:CHECKPOINTS] + in_cells @ straddling,
+        "noise": noise[:CHECKPOINTS] + colour[-1] * plan.noise @ straddling,
+        "baseline": baseline[:CHECKPOINTS],
+        "quarter_variance": (thermal + noise + baseline)[CHECKPOINTS:],
     }
+    last = CHECKPOINTS - 1
+    final = weights[:, last].copy(), measured[last], (thermal + noise)[last]
+    return row, partial(_simulated, model, *final, paths, own_seed)
+
+
+def _simulated(
+    model: Model, weights: Floats, measured: float, variance: float, paths: int, seed: int
+) -> Floats:
+    """The paths hold the noise as if it were white, so they are scaled to the true `variance`."""
+    sample = simulate_work(model, paths, seed, weights.size)
+    departure = np.diff(sample.values - sample.measured, prepend=0.0) @ weights
+    return measured + departure * np.sqrt(variance / departure.var(ddof=1))
 
 
 def _noise_colour(model: Model, cells: int) -> Floats:
@@ -132,17 +143,17 @@ def _noise_colour(model: Model, cells: int) -> Floats:
     return power / power[0] if power[0] > 0 else np.ones(cells)
 
 
-def _weights(moved: Floats, edges: Floats, marks: Floats, start: float) -> tuple[Floats, Floats]:
-    """Cells × marks: what each cell's own work adds to the aligned work up to each mark.
+def _weights(moved: Floats, edges: Floats, marks: Floats) -> tuple[Floats, Floats]:
+    """Cells × marks: what each cell's own work adds to the aligned work up to each later mark.
 
     A cell that is only partly inside has more variance than its weight says. The second table is
     that remainder, as a share of the cell's variance.
     """
-    width = np.diff(edges)[:, None]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        inside = np.clip((marks - edges[:-1, None]) / width, 0, 1)
-        inside = np.nan_to_num(inside - np.clip((start - edges[:-1, None]) / width, 0, 1))
-        scale = np.nan_to_num(width / moved[:, None], posinf=0.0, neginf=0.0)
+    width, zeros = np.diff(edges), np.zeros(moved.size)
+    scale = np.divide(width, moved, out=zeros.copy(), where=moved != 0)[:, None]
+    per_width = np.divide(1, width, out=zeros, where=width != 0)[:, None]
+    inside = ((marks - edges[:-1, None]) * per_width).clip(0, 1)
+    inside = inside[:, 1:] - inside[:, :1]
     return inside * scale, inside * (1 - inside) * scale**2
 
 

@@ -4,7 +4,7 @@ The series is first whitened by a short autoregression, whose gain is divided ou
 Otherwise strong slow motion would leak into the bands that a filter has emptied.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -44,7 +44,7 @@ class Bands:
 
     def joined(self, edges: Ints) -> "Bands":
         """The windows between each two of `edges` as one. `count` becomes windows × bands too."""
-        sizes = np.diff(edges)[:, None]
+        sizes = (edges[1:] - edges[:-1])[:, None]
         power = np.add.reduceat(self.power, edges[:-1]) / sizes
         return replace(self, power=power, count=sizes * self.count)
 
@@ -65,16 +65,21 @@ class Whitened:
     def __init__(self, series: Floats) -> None:
         middle = max(series.size - _SAMPLES_FOR_WHITENING, 0) // 2
         order = int(min(max(np.sqrt(series.size) / 3, 1), _HIGHEST_ORDER))
-        reflections, self._taps, variance = _burg(
+        self._series = series
+        self._reflections, self._taps, self._before, self._after = _burg(
             series[middle : middle + _SAMPLES_FOR_WHITENING], order
         )
-        self._variance = variance * np.prod(1 - reflections**2)
-        self.series = np.empty(series.size)
-        predict(series, 0, 0, series.size, reflections, variance, self.series)
+
+    def parts(self, starts: Sequence[int], length: int) -> Floats:
+        """Rows of the whitened series. All of it would take as much memory as the series itself."""
+        rows = np.empty((len(starts), length))
+        for start, row in zip(starts, rows, strict=True):
+            predict(self._series, 0, start, start + length, self._reflections, self._before, row)
+        return rows
 
     def colour(self, frequency: Floats) -> Floats:
         """The spectrum of the autoregression: a smooth likeness of the measured one."""
-        return self._variance / _power_gain(self._taps, frequency)
+        return self._after / _power_gain(self._taps, frequency)
 
     def bands(self, edges: Ints, left: Floats, grid: Floats) -> Bands:
         """`edges` cut windows of equal length.
@@ -82,38 +87,54 @@ class Whitened:
         `left` is the share of the power that taking out a trend has left in each of their slowest
         cosines. Those that have lost much of it are dropped.
         """
-        length = int(np.diff(edges).min())
+        length = min((edges[1:] - edges[:-1]).tolist())
         if length > 256:
             length = scipy.fft.prev_fast_len(length)
-        shares = np.ones(length)
-        shares[: left.size] = left[:length]
-        skipped = min(int(np.argmax(shares >= 0.7)), length - 2)
-        cuts = np.ceil(2 * length * grid - 1e-9).astype(np.int64).clip(skipped, length)
-        index = np.flatnonzero(cuts[1:] > cuts[:-1])
-        first, stop = cuts[index], cuts[index + 1]
-        count = np.add.reduceat(np.maximum(shares, 0.1), first)
-        frequency = (first + stop - 1) / (4 * length)
-        power = np.concatenate(list(self._cosine_power(edges[:-1], length, first))) / count
-        power = np.maximum(power, 1e-12) * self.colour(frequency)
-        span = (stop - first) / (2 * length)
-        return Bands(index=index, frequency=frequency, span=span, count=count, power=power)
-
-    def _cosine_power(self, starts: Ints, length: int, first: Ints) -> Iterator[Floats]:
-        """Summed from each of `first` to the next, for a few windows at a time."""
-        together = max(_SAMPLES_IN_CACHE // length, 1)
-        for begin in range(0, starts.size, together):
-            group = starts[begin : begin + together].tolist()
-            windows = np.array([self.series[start : start + length] for start in group])
+        index, first, (frequency, span, count) = _layout(length, left, grid)
+        # A few windows at a time, which stay in the cache.
+        power, together = (
+            np.empty((edges.size - 1, index.size)),
+            max(_SAMPLES_IN_CACHE // length, 1),
+        )
+        for begin in range(0, len(power), together):
+            windows = self.parts(edges[:-1][begin : begin + together].tolist(), length)
             cosines = scipy.fft.dct(windows, norm="ortho", overwrite_x=True)
-            yield np.add.reduceat(np.square(cosines, out=cosines), first, axis=1)
+            np.add.reduceat(np.square(cosines, out=cosines), first, 1, out=power[begin:][:together])
+        power = np.maximum(power / count, 1e-12) * self.colour(frequency)
+        return Bands(index=index, frequency=frequency, span=span, count=count, power=power)
 
 
 @kernel
-def _burg(series: Floats, order: int) -> tuple[Floats, Floats, float]:
-    """Partial correlations, the predictor that they make, and the variance."""
+def _layout(length: int, left: Floats, grid: Floats) -> tuple[Ints, Ints, Floats]:
+    """Of each band that holds a cosine: its index; its first cosine; frequency, span and count."""
+    skipped = 0
+    while skipped < min(left.size, length - 2) and left[skipped] < 0.7:
+        skipped += 1
+    index, first = np.empty(grid.size, np.int64), np.empty(grid.size, np.int64)
+    used, first[0] = 0, skipped
+    for band in range(grid.size - 1):
+        stop = min(int(np.ceil(2 * length * grid[band + 1] - 1e-9)), length)
+        if stop > first[used]:
+            index[used], first[used + 1], used = band, stop, used + 1
+    table = np.empty((3, used))
+    for band in range(used):
+        start, stop = first[band], first[band + 1]
+        table[0, band], table[1, band] = (
+            (start + stop - 1) / (4 * length),
+            (stop - start) / (2 * length),
+        )
+        table[2, band] = stop - start
+        for cosine in range(start, min(stop, left.size)):
+            table[2, band] -= 1 - max(left[cosine], 0.1)
+    return index[:used], first[:used], table
+
+
+@kernel
+def _burg(series: Floats, order: int) -> tuple[Floats, Floats, float, float]:
+    """Partial correlations, the predictor that they make, and the variance before and after it."""
     forward, backward = series.copy(), series.copy()
     reflections, taps = np.zeros(order), np.zeros(order)
-    total = 1e-24 + np.dot(series, series)
+    total, unexplained = 1e-24 + np.dot(series, series), 1.0
     for lag in range(order):
         ahead, behind = forward[lag + 1 :], backward[: series.size - lag - 1]
         energy = 1e-12 * total + np.dot(ahead, ahead) + np.dot(behind, behind)
@@ -122,7 +143,8 @@ def _burg(series: Floats, order: int) -> tuple[Floats, Floats, float]:
             late, early = ahead[index], behind[index]
             ahead[index], behind[index] = late - reflection * early, early - reflection * late
         step_up(taps, lag, reflection)
-    return reflections, taps, total / series.size
+        unexplained *= 1 - reflection * reflection
+    return reflections, taps, total / series.size, unexplained * total / series.size
 
 
 @kernel
@@ -130,8 +152,9 @@ def _power_gain(taps: Floats, frequency: Floats) -> Floats:
     gain = np.empty(frequency.size)
     for index in range(frequency.size):
         angle = 2 * np.pi * frequency[index]
-        delay, total = complex(np.cos(angle), np.sin(angle)), 0j
+        cosine, sine, real, imaginary = np.cos(angle), np.sin(angle), 0.0, 0.0
         for back in range(taps.size - 1, -1, -1):
-            total = (total + taps[back]) * delay
-        gain[index] = (1 - total.real) ** 2 + total.imag**2
+            real += taps[back]
+            real, imaginary = real * cosine - imaginary * sine, real * sine + imaginary * cosine
+        gain[index] = (1 - real) ** 2 + imaginary**2
     return gain

@@ -31,11 +31,14 @@ from .candidates import (
     Term,
 )
 from .evidence import CandidateFit, Evidence
+from .spectrum import COUNT, FREQUENCY, POWER
 from .starts import first_starts, starts_for, starts_with
 
 # Shares of the sampling rate. A smoothed recording is plain only well below its first zero.
 _REACHES = (0.5, 0.35, 0.24, 0.16, 0.1, 0.065, 0.04, 0.025, 0.015, 0.008)
 _FEWEST_BANDS = 7
+# A band of this many cosines is never nearly empty by chance.
+_STEADY_COUNT = 10
 _MOST_OF = {"wake": 1, "unsteady": 1, "amplitude": 1, "line": MOST_LINES}
 
 
@@ -135,8 +138,12 @@ class Choice:
 def choose(whole: Evidence, repertoire: Repertoire) -> Choice:
     """The simplest model that the evidence allows, over as wide a band as one describes."""
     kept: Choice | None = None
-    missed = []
+    missed, emptied = [], []
     for reach, evidence in _ever_narrower(whole):
+        if not kept and _is_emptied(evidence):
+            # No model could be used here, and the search for one would be long.
+            emptied.append((evidence, reach))
+            continue
         choice = _choose_within(evidence, reach, repertoire)
         usable = choice.fits and _least_gain(choice) >= LEAST_FILTER_GAIN
         if kept and not (usable and choice.extras < kept.extras):
@@ -145,7 +152,17 @@ def choose(whole: Evidence, repertoire: Repertoire) -> Choice:
             missed.append(choice)
         elif not _may_be_patched(kept := choice):
             break
+    if not kept:
+        missed += (_choose_within(*each, repertoire) for each in emptied)
     return kept or min(missed, key=lambda choice: choice.misfit)
+
+
+def _is_emptied(evidence: Evidence) -> bool:
+    """Whether the power falls within the last half octave by more than a filter is allowed to."""
+    frequency, power, count = evidence.table[[FREQUENCY, POWER, COUNT]]
+    lower = power[frequency < frequency[-1] / np.sqrt(2)]
+    steady = count[-1] >= _STEADY_COUNT and lower.size > 0
+    return bool(steady and power[-1] < LEAST_FILTER_GAIN * lower.min())
 
 
 def _ever_narrower(whole: Evidence) -> Iterator[tuple[float, Evidence]]:

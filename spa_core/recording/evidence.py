@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
+from math import log
 
 import numpy as np
 import scipy
@@ -58,6 +59,30 @@ _SHAPE_PRIOR_SD = 0.5
 _LOG_PRIOR_SD = 2.5
 
 
+def _known_always() -> Floats:
+    known = np.zeros((4, SIZE))
+    known[HIGHEST] = np.inf
+    known[LOWEST, SHAPE:MASS], known[PRECISION, SHAPE:MASS] = -np.inf, _SHAPE_PRIOR_SD**-2
+    known.T[[AMPLITUDE, *range(UNSTEADY, LINE)]] = -5.0, 5.0, 0.0, _LOG_PRIOR_SD**-2
+    known.T[MEMORY:UNSTEADY:2] = -5.0, 8.0, 0.0, _LOG_PRIOR_SD**-2
+    known[LOWEST, MEMORY + 1 : UNSTEADY : 2], known[HIGHEST, CUTOFF] = log(0.05), log(2.0)
+    return np.array([known, known])
+
+
+_KNOWN_ALWAYS = _known_always()
+
+
+@cache
+def _free(levels: tuple[int, ...], candidate: Candidate, held: tuple[int, ...]) -> Ints:
+    every = (*levels, *candidate.parameters.tolist())
+    return np.array([index for index in every if index not in held], np.int64)
+
+
+@cache
+def _contrasts(parts: int) -> Floats:
+    return np.cos(np.pi * np.outer(range(1, parts), np.arange(0.5, parts)) / parts)
+
+
 def band_table(bands: Bands, step: float, dwell: float, stiffness: Floats | None = None) -> Floats:
     """Of a pull that has this stiffness in each window, or without one of the free probe."""
     windows = len(bands.power)
@@ -111,7 +136,7 @@ class Evidence:
     table: Floats
     place: Ints
     """The same for the same band in different parts of the pull."""
-    levels: Ints
+    levels: tuple[int, ...]
     """The parameters that give ln σ² in this table."""
     noiseless: bool = False
     usual_noise: float = USUAL_NOISE_SHARE
@@ -123,18 +148,16 @@ class Evidence:
         if pull is not None:
             bands = pull.shape[1] // parts
             tables.append(pull := pull.copy())
-            for order in range(1, parts):
-                contrast = np.cos(np.pi * order * (np.arange(parts) + 0.5) / parts)
-                pull[DESIGN + SHAPE + order - 1] = np.repeat(contrast, bands)
+            pull[DESIGN + SHAPE :][: parts - 1] = _contrasts(parts).repeat(bands, axis=1)
             levels += range(LEVEL, LEVEL + parts)
-            place = np.append(place, place.size + np.tile(np.arange(bands), parts))
-        table = np.hstack(tables)
+            place = np.concatenate([place, place.size + np.arange(parts * bands) % bands])
+        table = np.concatenate(tables, axis=1)
         table[COUNT] = 1 / (1 / table[COUNT] + SPECTRUM_TOLERANCE**2 / 2)
-        return cls(table, place, np.array(levels))
+        return cls(table, place, tuple(levels))
 
     @property
     def holds_probe(self) -> bool:
-        return bool(self.levels[0] == FREE)
+        return self.levels[0] == FREE
 
     @cached_property
     def variance(self) -> float:
@@ -162,10 +185,10 @@ class Evidence:
     def rate_units(self) -> dict[int, float]:
         """For each ln σ²: κΔt for a σ² of 1, at the highest rate among its spectra."""
         units = {}
-        for level in self.levels[self.levels < SHAPE].tolist():
+        for level in (level for level in self.levels if level < SHAPE):
             own = self.table[DESIGN + level] > 0
             step, stiffness = self.table[STEP][own], self.table[STIFFNESS][own]
-            units[level] = float(step.min() * stiffness.mean()) if step.size else 1e9
+            units[level] = float(step.min() * stiffness.sum() / step.size) if step.size else 1e9
         return units
 
     @cached_property
@@ -191,38 +214,35 @@ class Evidence:
 
     @cached_property
     def _known(self) -> Floats:
-        known = np.zeros((4, SIZE))
-        known[HIGHEST] = np.inf
+        """Behind a filter, and without one."""
+        known = _KNOWN_ALWAYS.copy()
         corner = 2 * np.pi * SLOWEST_CORNER * self.slowest
-        known[LOWEST, :SHAPE] = np.log(corner / self.table[STIFFNESS].mean())
+        known[:, LOWEST, :SHAPE] = log(corner * self.place.size / self.table[STIFFNESS].sum())
         for level, unit in self.rate_units.items():
-            known[HIGHEST, level] = np.log(_FASTEST_PLAIN / unit)
-        known[HIGHEST, NOISE] = 0.0 if self.noiseless else np.inf
-        known[HIGHEST, MASS] = SLOWEST_CORNER / corner**2
-        known[LOWEST, SHAPE:MASS], known[PRECISION, SHAPE:MASS] = -np.inf, _SHAPE_PRIOR_SD**-2
-        known[:, AMPLITUDE] = -5.0, 5.0, 0.0, _LOG_PRIOR_SD**-2
-        known[:, UNSTEADY:LINE] = known[:, AMPLITUDE, None]
-        known[:2, CUTOFF] = np.log(self.slowest), np.log(2.0)
-        for term in range(MEMORY, UNSTEADY, 2):
-            known[:, term] = -5.0, 8.0, 0.0, _LOG_PRIOR_SD**-2
-            # Motion that outlasts the windows is no friction: it passes for force.
-            known[:2, term + 1] = np.log(0.05), np.log(1 / (4 * np.pi * self.slowest))
+            known[:, HIGHEST, level] = log(_FASTEST_FILTERED / unit), log(_FASTEST_PLAIN / unit)
+        known[:, HIGHEST, NOISE] = 0.0 if self.noiseless else np.inf
+        known[:, HIGHEST, MASS] = SLOWEST_CORNER / corner**2
+        known[:, LOWEST, CUTOFF] = log(self.slowest)
+        # Motion that outlasts the windows is no friction: it passes for force.
+        known[:, HIGHEST, MEMORY + 1 : UNSTEADY : 2] = -log(4 * np.pi * self.slowest)
+        usual = USUAL_STEP_NOISE * self._step_variance
+        known[1, EXPECTED:, NOISE] = usual * (not self.noiseless), usual**-2
         return known
 
     def known(self, candidate: Candidate, start: Floats) -> Floats:
-        known = self._known.copy()
-        if candidate.detector == "plain":
-            usual = USUAL_STEP_NOISE * self._step_variance
-            known[EXPECTED, NOISE], known[PRECISION, NOISE] = (
-                usual * (not self.noiseless),
-                usual**-2,
-            )
-        else:
-            known[HIGHEST, :SHAPE] += np.log(_FASTEST_FILTERED / _FASTEST_PLAIN)
-        for line in range(LINE, LINE + 3 * candidate.terms.count("line"), 3):
+        known, lines = (
+            self._known[int(candidate.detector == "plain")],
+            candidate.terms.count("line"),
+        )
+        known = known.copy() if lines else known
+        for line in range(LINE, LINE + 3 * lines, 3):
             # A wider line could stand in for the probe's own resonance.
-            known[:2, line] = 0.8 * start[line], 1.25 * start[line]
-            known[:2, line + 1] = np.log(self.slowest / 50), np.log(start[line] / 6)
+            centre = float(start[line])
+            known[LOWEST, line], known[HIGHEST, line] = 0.8 * centre, 1.25 * centre
+            known[LOWEST, line + 1], known[HIGHEST, line + 1] = (
+                log(self.slowest / 50),
+                log(centre / 6),
+            )
         return known
 
     def fit(
@@ -234,9 +254,7 @@ class Evidence:
         any_noise: bool = False,
     ) -> CandidateFit:
         """From the best row of `starts`. `held` parameters stay; `any_noise` lifts the prior."""
-        free = np.concatenate([self.levels, candidate.parameters])
-        if held:
-            free = np.array([index for index in free.tolist() if index not in held], np.int64)
+        free = _free(self.levels, candidate, tuple(held))
         starts = starts.reshape(-1, SIZE)
         known = self.known(candidate, starts[0])
         # Averaging has no cutoff to set, so noise behind it imitates far less than behind a filter.
@@ -249,11 +267,13 @@ class Evidence:
             free,
             known,
             (
-                int(self.levels[0]),
+                self.levels[0],
                 *((np.inf, np.inf) if any_noise else (white, USUAL_FLICKER_SHARE)),
             ),
         )
-        steadying = known[PRECISION, NOISE] * (parameters[NOISE] - known[EXPECTED, NOISE]) ** 2
+        steadying = float(
+            known[PRECISION, NOISE] * (parameters[NOISE] - known[EXPECTED, NOISE]) ** 2
+        )
         return CandidateFit(candidate, parameters, deviance, free, information, steadying)
 
     def expected(self, trial: CandidateFit) -> Floats:
@@ -265,7 +285,7 @@ class Evidence:
         total = np.bincount(
             self.place, self.table[COUNT] * self.table[POWER] / self.expected(trial)
         )
-        ratio, count = total[count > 0] / count[count > 0], count[count > 0]
+        ratio, count = total[used := count > 0] / count[used], count[used]
         # Bartlett's correction, for bands of few cosines.
         deviance = float((count * (ratio - 1 - np.log(ratio)) / (1 + 1 / (3 * count))).sum())
         freedom = max(count.size - trial.candidate.parameters.size - 1, 1)

@@ -9,13 +9,15 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Ints, kernel
+from ..arrays import Floats, Ints, inner, kernel
 
 _KERNEL_ENERGY = 5 / 7
 _BOUNDARY_ENERGY = 0.9198592727
 _VARIANCE = 0.5333671436
 _CELLS_PER_BANDWIDTH = 7
 _MOST_CELLS = 250
+# Rows are padded to a multiple of this, so that vectorised loops leave no slow remainder.
+_VECTORS = 32
 _NORMAL_REACH = 8.0
 _NORMAL_CDF = np.array(
     [math.erfc(-z / math.sqrt(2)) / 2 for z in np.linspace(-_NORMAL_REACH, _NORMAL_REACH, 8193)]
@@ -47,30 +49,28 @@ def _statistics(residuals: Floats, edges: Ints, lag: int, normal_cdf: Floats) ->
         # A bandwidth finer than the grid means that Z has collapsed, and Q is huge either way.
         bandwidth = max(spread * part.size ** (-1 / 6), 2.0 / _MOST_CELLS)
         cells = min(int(_CELLS_PER_BANDWIDTH / bandwidth) + 1, _MOST_CELLS)
-        distance = _distance_from_uniform(_pair_weights(uniform, lag, cells), bandwidth)
-        centre = ((1 / bandwidth - 2) * _KERNEL_ENERGY + 2 * _BOUNDARY_ENERGY) ** 2 - 1
         pairs = part.size - lag
+        distance = _distance_from_uniform(_pair_weights(uniform, lag, cells), pairs, bandwidth)
+        centre = ((1 / bandwidth - 2) * _KERNEL_ENERGY + 2 * _BOUNDARY_ENERGY) ** 2 - 1
         statistics[window] = bandwidth * (pairs * distance - centre) / np.sqrt(_VARIANCE)
     return statistics
 
 
-@kernel
+@inner
 def _cubic(value: float, cells: int) -> tuple[np.uint64, tuple[float, float, float, float]]:
     """The first of four grid nodes around `value`, and their Lagrange weights."""
     first = min(max(int(value * cells) - 1, 0), cells - 3)
     t = value * cells - first
     low, high = t * (t - 1), (t - 2) * (t - 3)
-    return np.uint64(first), (
-        (1 - t) * high / 6,
-        t * high / 2,
-        low * (3 - t) / 2,
-        low * (t - 2) / 6,
-    )
+    outer = (1 - t) * high * (1 / 6), low * (t - 2) * (1 / 6)
+    return np.uint64(first), (outer[0], t * high / 2, low * (3 - t) / 2, outer[1])
 
 
-@kernel
+@inner
 def _pair_weights(uniform: Floats, lag: int, cells: int) -> Floats:
-    weights = np.zeros((cells + 1, cells + 1))
+    """The table, then its transpose beside it, and three spare rows below."""
+    nodes = cells + 1
+    weights = np.zeros((nodes + 3, -(-2 * nodes // _VECTORS) * _VECTORS))
     for chain in range(lag):
         column, before = _cubic(uniform[chain], cells)
         for index in range(chain + lag, uniform.size, lag):
@@ -79,56 +79,56 @@ def _pair_weights(uniform: Floats, lag: int, cells: int) -> Floats:
                 for j in range(4):
                     weights[row + np.uint64(i), column + np.uint64(j)] += now[i] * before[j]
             column, before = row, now
-    return weights / (uniform.size - lag)
+    for i in range(nodes):
+        for j in range(nodes):
+            weights[i, nodes + j] = weights[j, i]
+    return weights
 
 
-@kernel
+@inner
 def _mass_below(u: float) -> float:
     u = min(max(u, -1.0), 1.0)
     return 0.5 + 15 / 16 * u * (1 - u * u * (2 / 3 - u * u / 5))
 
 
-@kernel
-def _distance_from_uniform(weights: Floats, bandwidth: float) -> float:
+@inner
+def _distance_from_uniform(weights: Floats, pairs: int, bandwidth: float) -> float:
     """∫∫ (ĝ − 1)², from the integrals of each node's kernel and of each pair of kernels."""
-    nodes = weights.shape[0]
-    cells = nodes - 1
-    mass, overlap, values = np.zeros(nodes), np.zeros((nodes, nodes)), np.empty(nodes)
-    for point in range(2 * cells):
-        # Two Gauss points in every cell.
-        x = (point // 2 + 0.5 + (point % 2 - 0.5) / np.sqrt(3.0)) / cells
+    nodes, columns = weights.shape[0] - 3, weights.shape[1]
+    cells, reach = nodes - 1, int(2 * bandwidth * (nodes - 1)) + 1
+    # At two Gauss points in every cell. The second ones mirror the first, and are added later.
+    values, mass, overlap = np.empty(nodes), np.zeros(nodes), np.zeros((nodes, nodes))
+    for cell in range(cells):
+        x = (cell + 0.5 - 0.5 / np.sqrt(3.0)) / cells
         first = max(int((x - bandwidth) * cells) + 1, 0) if x > bandwidth else 0
-        last = min(int((x + bandwidth) * cells), cells)
+        count = min(int((x + bandwidth) * cells), cells) + 1 - first
         inside = _mass_below(x / bandwidth) - _mass_below((x - 1) / bandwidth)
-        for node in range(first, last + 1):
-            u = (x - node / cells) / bandwidth
-            values[node] = 15 / 16 * (1 - u * u) ** 2 / (bandwidth * inside)
-        near = values[first : last + 1]
-        for node in range(first, last + 1):
-            share = values[node] / (2 * cells)
-            mass[node] += share
-            target = overlap[node, first : last + 1]
-            for other in range(near.size):
-                target[other] += share * near[other]
-    reach = int(2 * bandwidth * cells) + 1
-    left = _banded_product(overlap, weights, reach)
-    right = _banded_product(overlap, weights.T.copy(), reach)
-    total = 1.0
+        height, spacing = 15 / 16 / (bandwidth * inside), 1 / (cells * bandwidth)
+        for near in range(count):
+            u = x / bandwidth - (first + near) * spacing
+            values[near] = value = height * (1 - u * u) ** 2
+            own = np.uint64(first + near)
+            mass[own] += value
+            mass[cells - first - near] += value
+            for other in range(near + 1):
+                overlap[own, np.uint64(first + other)] += value * values[other]
+    product, band = np.zeros((nodes, columns)), np.empty(2 * reach + 4)
+    for row in range(nodes):
+        first, stop = max(row - reach, 0), min(row + reach + 1, nodes)
+        band[:] = 0.0
+        for node in range(first, stop):
+            high, low = max(row, node), min(row, node)
+            band[node - first] = overlap[high, low] + overlap[cells - low, cells - high]
+        for near in range(0, stop - first, 4):
+            a, b, c, d = band[near], band[near + 1], band[near + 2], band[near + 3]
+            node = first + near
+            for column in range(columns):
+                early = a * weights[node, column] + b * weights[node + 1, column]
+                late = c * weights[node + 2, column] + d * weights[node + 3, column]
+                product[row, column] += early + late
+    squares = linear = 0.0
     for row in range(nodes):
         for column in range(nodes):
-            total += left[row, column] * right[column, row]
-            total -= 2 * mass[row] * mass[column] * weights[row, column]
-    return total
-
-
-@kernel
-def _banded_product(banded: Floats, full: Floats, reach: int) -> Floats:
-    size = full.shape[0]
-    product = np.zeros((size, size))
-    for row in range(size):
-        target = product[row]
-        for inner in range(max(row - reach, 0), min(row + reach + 1, size)):
-            factor, source = banded[row, inner], full[inner]
-            for column in range(size):
-                target[column] += factor * source[column]
-    return product
+            squares += product[row, column] * product[column, nodes + row]
+            linear += mass[row] * mass[column] * weights[row, column]
+    return 1 + (squares - 2 * pairs * linear) / (2 * cells * pairs) ** 2

@@ -6,7 +6,7 @@ innovations of the Kalman filter for any stationary model, without a state to de
 
 import numpy as np
 
-from ..arrays import Floats, Ints, kernel
+from ..arrays import Floats, Ints, inner, kernel
 
 LONGEST_MEMORY = 48
 # Samples further back are dropped once they would change a prediction by less than this.
@@ -56,12 +56,12 @@ def _filter_pieces(
         reflections = _levinson(covariance[piece])
         log_scale += predict(
             series, starts[piece], edges[piece], edges[piece + 1], reflections,
-            covariance[piece, 0], result,
+            covariance[piece, 0], result[edges[piece] :],
         )  # fmt: skip
     return log_scale
 
 
-@kernel
+@inner
 def _levinson(covariance: Floats) -> Floats:
     """The partial correlations, as far as they matter."""
     reflections, taps = np.zeros(covariance.size - 1), np.zeros(covariance.size - 1)
@@ -81,7 +81,7 @@ def _levinson(covariance: Floats) -> Floats:
     return reflections[:order]
 
 
-@kernel
+@inner
 def step_up(taps: Floats, order: int, reflection: float) -> None:
     """From the predictor of this order to the next, in place."""
     for low in range((order + 1) // 2):
@@ -100,26 +100,31 @@ def predict(
     variance: float,
     result: Floats,
 ) -> float:
-    """Fill `result[start:stop]`, looking back no further than `first`. Returns Σ ln sd."""
-    taps, log_scale = np.zeros(reflections.size), 0.0
+    """Fill `result` from `start` to `stop`, looking back as far as `first`. Returns Σ ln sd."""
+    taps, log_scale = np.zeros(reflections.size + 3), 0.0
     for order in range(reflections.size):
         index = first + order
         if start <= index < stop:
             error = series[index]
             for back in range(order):
                 error -= taps[back] * series[index - 1 - back]
-            result[index] = error / np.sqrt(variance)
+            result[index - start] = error / np.sqrt(variance)
             log_scale += np.log(variance) / 2
         step_up(taps, order, reflections[order])
         variance *= 1 - reflections[order] ** 2
     settled, scale = max(start, first + reflections.size), 1 / np.sqrt(variance)
     # In stretches that stay in the cache.
     for begin in range(settled, stop, 2048):
-        target, own = result[begin : min(begin + 2048, stop)], series[begin:]
+        target, own = result[begin - start : min(begin + 2048, stop) - start], series[begin:]
         for index in range(target.size):
             target[index] = scale * own[index]
-        for back in range(reflections.size):
-            earlier, tap = series[begin - 1 - back :], scale * taps[back]
+        # Four taps in each pass. Those beyond the last are zero.
+        for back in range(0, reflections.size, 4):
+            a, b, c, d = taps[back], taps[back + 1], taps[back + 2], taps[back + 3]
+            at = begin - 1 - back
+            one, two = series[at:], series[max(at - 1, 0) :]
+            three, four = series[max(at - 2, 0) :], series[max(at - 3, 0) :]
             for index in range(target.size):
-                target[index] -= tap * earlier[index]
+                near, far = a * one[index] + b * two[index], c * three[index] + d * four[index]
+                target[index] -= scale * (near + far)
     return log_scale + max(stop - settled, 0) * np.log(variance) / 2

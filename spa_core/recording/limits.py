@@ -54,13 +54,15 @@ class Level:
         return Level(self.value + by, self.low + by, self.high + by, self.cause)
 
 
-def diffusion_level(choice: Choice, index: int) -> Level:
+def diffusion_level(choice: Choice, index: int, *, probe_seen: bool = False) -> Level:
+    """`probe_seen` says that the free probe has already been told from the detector's noise."""
     parameters = choice.best.parameters
     value, amplitude = float(parameters[index]), float(parameters[AMPLITUDE])
     low, high = level_limits(choice, index)
     rate = np.exp(value) * choice.evidence.rate_units[index]
     alone = index == choice.evidence.levels[0] and choice.best.candidate.detector == "plain"
-    if np.isfinite(high) and ((alone and rate > FASTEST_RESOLVED_RATE) or _could_be_noise(choice)):
+    too_fast = alone and rate > FASTEST_RESOLVED_RATE
+    if np.isfinite(high) and (too_fast or (not probe_seen and _could_be_noise(choice))):
         high = np.inf
     if np.isinf(high) and choice.evidence.noiseless:
         # A simulation's aliased vibrations can hide its memory, but they only add to the plateau.
@@ -95,9 +97,7 @@ def _could_be_noise(choice: Choice) -> bool:
     start[:SHAPE], start[SHAPE:NOISE] = 30.0, 0.0
     power = np.sort(evidence.table[POWER] * evidence.table[DWELL])
     start[NOISE] = power[power.size // 2]
-    noise = evidence.fit(
-        Candidate("averaged", terms), start, evidence.levels.tolist(), any_noise=True
-    )
+    noise = evidence.fit(Candidate("averaged", terms), start, evidence.levels, any_noise=True)
     # A filter is read into chance correlation more easily than the paper's model is.
     margin = Z_95**2 if best.candidate.is_papers else RICHER_MODEL_GAIN
     return noise.cost + PARAMETER_COST < choice.least_cost + margin
@@ -119,30 +119,28 @@ def level_limits(choice: Choice, index: int) -> tuple[float, float]:
 def _profile_limit(
     evidence: Evidence, trial: CandidateFit, index: int, side: int, allowance: float
 ) -> float:
-    centre, variance = trial.parameters[index], trial.covariance[index, index]
+    centre, variance = float(trial.parameters[index]), float(trial.covariance[index, index])
     if variance < _QUADRATIC**2:
         return centre + side * np.sqrt(allowance * variance)
     edge = evidence.known(trial.candidate, trial.parameters)[HIGHEST if side > 0 else LOWEST, index]
     room, distance = float(abs(edge - centre)), min(float(allowance * variance) ** 0.5, _FIRST_STEP)
     along = trial.covariance[index] / variance
     inside, last = (0.0, 0.0), trial.parameters
+    # Another friction may suit another kind of probe, which no small step would reach.
+    probes = _QUALITIES.size * ("mass" in trial.candidate.terms and index < SHAPE)
     for _ in range(_MOST_STEPS):
         distance = min(distance, room)
-        starts = np.array([last, trial.parameters + side * distance * along])
+        starts = np.array([last, trial.parameters + side * distance * along, *[last] * probes])
         starts[:, index] = centre + side * distance
-        if "mass" in trial.candidate.terms and index < SHAPE:
-            # Another friction may suit another kind of probe, which no small step would reach.
-            probes = starts[:1].repeat(_QUALITIES.size, axis=0)
-            probes[:, MASS] = (_QUALITIES * np.exp(-starts[0, index])) ** 2
-            starts = np.vstack([starts, probes])
+        starts[2:, MASS] = (_QUALITIES[:probes] * np.exp(-starts[0, index])) ** 2
         held = evidence.fit(trial.candidate, starts, [index])
         # The root of the rise in deviance is nearly linear in the distance.
-        rise = np.sqrt(max(held.deviance - trial.deviance, 0) / allowance)
+        rise = (max(held.deviance - trial.deviance, 0) / allowance) ** 0.5
         if rise < 1 and distance == room:
             break
         aim = inside[0] + (distance - inside[0]) * (1 - inside[1]) / max(rise - inside[1], 1e-9)
         if abs(rise - 1) < 0.15 or (rise > 1 and inside[0] > 0):
-            return float(centre + side * np.minimum(aim, 1.3 * distance))
+            return centre + side * min(aim, 1.3 * distance)
         if rise < 1:
             inside, last = (distance, rise), held.parameters
         distance = min(float(aim), 3 * distance)

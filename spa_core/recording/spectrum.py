@@ -92,7 +92,8 @@ def evaluate(
     table: Floats, parts: Structure, parameters: Floats, places: Floats, wanted: Ints
 ) -> Floats:
     """S and then its derivatives by the `wanted` parameters, each as places × bands."""
-    bands, longest, shaping = table.shape[1], 1.0, False
+    # With a plain False, numba would compile `_respond` a second time for that constant.
+    bands, longest, shaping = table.shape[1], 1.0, np.bool_(False)
     for band in range(bands):
         longest = max(longest, table[STEP, band])
     for row in range(wanted.size):
@@ -239,7 +240,7 @@ def _respond(
     parts: Structure,
     parameters: Floats,
     state: tuple[float, float, float],
-    shaping: bool,
+    shaping: np.bool_,
     lanes: int,
     work: Floats,
     nodes: Floats,

@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import product
+from math import exp, log
 
 import numpy as np
 
@@ -11,8 +12,6 @@ from .candidates import (
     CUTOFF,
     FILTER,
     FILTER_SHAPES,
-    FREE,
-    LEVEL,
     LINE,
     MASS,
     MEMORY,
@@ -40,25 +39,25 @@ def first_starts(evidence: Evidence) -> Floats:
 
 @cache
 def _grid(candidate: Candidate) -> Floats:
-    """Rows of: which of two σ², Q, and the cutoff as a share of the highest frequency."""
+    """Rows of Q², and ln of the cutoff as a share of the highest frequency."""
     qualities = (0.1, 0.4, 0.9, 1.8) if "mass" in candidate.terms else (0.0,)
     cutoffs = (0.15, 0.35, 0.8, 1.6) if candidate.low_pass else (2.0,)
-    return np.array(list(product((0.0, 1.0), qualities, cutoffs)))
+    return np.array(list(product(np.square(qualities), np.log(cutoffs))))
 
 
 def starts_for(candidate: Candidate, evidence: Evidence, simpler: CandidateFit) -> Floats:
-    """A coarse grid over the mass and the filter, at the σ² of the plateau and of `simpler`."""
-    grid, own = _grid(candidate), simpler.parameters[evidence.levels[0]]
-    if abs(evidence.plateau_level - own) < _SAME_LEVEL:
-        grid = grid[: len(grid) // 2]
-    level = own + grid[:, 0] * (evidence.plateau_level - own)
-    friction, starts = np.exp(-level), simpler.parameters[None].repeat(len(grid), axis=0)
-    starts[:, FREE] = starts[:, LEVEL] = level
-    starts[:, MASS] = (grid[:, 1] * friction) ** 2
-    starts[:, CUTOFF] = np.log(grid[:, 2] * evidence.fastest)
-    starts[:, NOISE] = np.maximum(simpler.parameters[NOISE], 0.01 * friction * candidate.low_pass)
-    starts[:, FILTER:MEMORY] = FILTER_SHAPES.get(candidate.detector, 0.0)
-    return starts
+    """A coarse grid over the mass and the filter, at the σ² of `simpler` and of the plateau."""
+    grid, own = _grid(candidate), float(simpler.parameters[evidence.levels[0]])
+    apart = abs(evidence.plateau_level - own) >= _SAME_LEVEL
+    starts = np.empty((1 + apart, len(grid), SIZE))
+    starts[:] = simpler.parameters
+    starts[..., CUTOFF] = grid[:, 1] + log(evidence.fastest)
+    starts[..., FILTER:MEMORY] = FILTER_SHAPES.get(candidate.detector, 0.0)
+    for rows, level in zip(starts, (own, evidence.plateau_level), strict=False):
+        friction = exp(-level)
+        rows[:, :SHAPE], rows[:, MASS] = level, grid[:, 0] * friction**2
+        rows[:, NOISE] = max(simpler.parameters[NOISE], 0.01 * friction * candidate.low_pass)
+    return starts.reshape(-1, SIZE)
 
 
 def starts_with(term: Term, evidence: Evidence, trial: CandidateFit, best: CandidateFit) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, floats, kernel
+from ..arrays import Floats, floats, inner, kernel
 
 # The chain's force diverges at full stretch; beyond this share it continues as a straight line.
 _FULL_STRETCH = 0.995
@@ -45,7 +45,7 @@ class Molecule(NamedTuple):
         return _extension_at(self.as_floats(), float(force))
 
 
-@kernel
+@inner
 def tension(molecule: Molecule, x: float) -> tuple[float, float]:
     """Force and its gradient."""
     if molecule.give > 0 and x > 0:
@@ -67,7 +67,7 @@ def tension(molecule: Molecule, x: float) -> tuple[float, float]:
     return force, gradient
 
 
-@kernel
+@inner
 def _chain(chain_force: float, stretch: float) -> tuple[float, float]:
     """The force at a share of the contour length, and its derivative by that share."""
     within = min(stretch, _FULL_STRETCH)
@@ -76,7 +76,7 @@ def _chain(chain_force: float, stretch: float) -> tuple[float, float]:
     return chain_force * (0.25 * taut**2 - 0.25 + within) + slope * (stretch - within), slope
 
 
-@kernel
+@inner
 def _giving_chain(molecule: Molecule, x: float) -> tuple[float, float]:
     """The contour length depends on the force, so solve for the stretch that gives `x`."""
     low, high = x / (molecule.contour_length + molecule.give), x / molecule.contour_length

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, kernel
+from ..arrays import Floats, inner
 from .molecule import Molecule, tension
 
 # Heun's method is off by about (this share)²/4 in the thermal variance: 0.06%.
@@ -48,7 +48,7 @@ class Tip(NamedTuple):
 _STIFFNESS, _LIFETIME, _FORCE = range(3)
 
 
-@kernel
+@inner
 def advance(
     rig: Rig,
     molecule: Molecule,
@@ -65,7 +65,7 @@ def advance(
     return _advance_without_mass(rig, molecule, memory, tip, until, longest, rng)
 
 
-@kernel
+@inner
 def _advance_without_mass(
     rig: Rig,
     molecule: Molecule,
@@ -111,7 +111,7 @@ def _advance_without_mass(
     return Tip(until, x, 0.0)
 
 
-@kernel
+@inner
 def _advance_with_mass(
     rig: Rig,
     molecule: Molecule,
@@ -155,7 +155,7 @@ def _advance_with_mass(
     return Tip(until, x, velocity)
 
 
-@kernel
+@inner
 def _friction(rig: Rig, molecule: Molecule, x: float) -> tuple[float, float, float]:
     """The friction without memory, the probe's growth since the start, and the surface's slope."""
     growth = math.exp(rig.diffusion_decay * (x - rig.start)) if rig.diffusion_decay else 1.0
@@ -166,14 +166,14 @@ def _friction(rig: Rig, molecule: Molecule, x: float) -> tuple[float, float, flo
     return probe + surface + molecule.friction, growth, -surface / rig.surface_range
 
 
-@kernel
+@inner
 def _thermalise(value: float, lifetimes: float, variance: float, rng: np.random.Generator) -> float:
     """Decay and noise. The trapezoid rule, unlike exp, keeps long-time friction exact in steps."""
     kept = (2 - lifetimes) / (2 + lifetimes)
     return kept * value + math.sqrt(variance * (1 - kept**2)) * rng.standard_normal()
 
 
-@kernel
+@inner
 def _forget(memory: Floats, step: float, thermal_energy: float, rng: np.random.Generator) -> None:
     for i in range(len(memory)):
         variance = thermal_energy * memory[i, _STIFFNESS]
@@ -182,13 +182,13 @@ def _forget(memory: Floats, step: float, thermal_energy: float, rng: np.random.G
         )
 
 
-@kernel
+@inner
 def _strain(memory: Floats, distance: float) -> None:
     for i in range(len(memory)):
         memory[i, _FORCE] -= memory[i, _STIFFNESS] * distance
 
 
-@kernel
+@inner
 def _total(memory: Floats, column: int) -> float:
     total = 0.0
     for i in range(len(memory)):

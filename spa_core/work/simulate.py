@@ -5,7 +5,7 @@ from numbers import Integral
 
 import numpy as np
 
-from ..arrays import Floats, Ints, kernel, running_integral
+from ..arrays import Floats, Ints, inner, kernel, running_integral
 from ..display import Estimate
 from ..errors import InputError, require, require_number
 from ..fitting.model import Model, engine_parts
@@ -58,50 +58,85 @@ def simulate_work(
     require(model, Model, "simulate_work")
     for what, number in (("`paths`", paths), ("`seed`", seed), ("`checkpoints`", checkpoints)):
         require_number(number, what)
-    trace, pull = model.recording, engine_parts(model).automatic.scaled
+    trace = model.recording
     paths = require_count("the number of paths", paths, MOST_PATHS, trace)
     checkpoints = require_count("the number of checkpoints", checkpoints, MOST_CHECKPOINTS, trace)
     if paths * checkpoints > _MOST_VALUES:
         raise InputError(f"Paths × checkpoints is limited to {_MOST_VALUES:,}. Ask for fewer.")
     if not isinstance(seed, Integral) or seed < 0:
         raise InputError(f"The seed cannot be {seed!r}. Use a whole number, 0 or more.")
-    checkpoints = min(checkpoints, len(trace) - 1)
-    landscape = _Landscape(model)
-    steps = min(landscape.steps_needed() // checkpoints + 1, (len(trace) - 1) // checkpoints)
-    substeps = min(_PATH_POINTS, len(trace) - 1) // (steps * checkpoints) or 1
-    intervals = checkpoints * steps * substeps
-    points = np.arange(intervals + 1) * (len(trace) - 1) // intervals
-    time = (points / model.stride).astype(float)
-    stage = (trace.stage[points] - landscape.origin) / pull.width
-    if model.resolution.resolved:
-        start = (trace.extension[0] - landscape.origin) / pull.width
-        centre, work = _noise_free_path(time, stage, start, landscape.cell, landscape.tables)
-    else:
-        # A bound on σ² limits the spread, but says nothing of the lag: the fitted mean stands.
-        centre = (model.smoothed(trace.stage[points])[0] - landscape.origin) / pull.width
-        work = running_integral(stage - centre, stage)
+    return WorkPlan(model, checkpoints).sample(paths, seed)
 
-    marks = points[:: steps * substeps]
-    noise = np.zeros(checkpoints * steps)
-    added, measured = _along_recording(trace.stage, trace.extension, marks)
-    # Noise matters through its slow part, which a low-pass filter leaves as it was.
-    added *= _noise_variance(model, marks) / pull.width**2
-    noise[steps - 1 :: steps] = added
-    plan = _plan(time, stage, centre, substeps, noise, landscape.cell, landscape.tables)
-    values = np.empty((paths, checkpoints))
-    rng = np.random.Generator(np.random.SFC64(seed))
-    for first in range(0, paths, _PATHS_AT_ONCE):
-        block = values[first : first + _PATHS_AT_ONCE]
-        _spread(plan, landscape.cell, landscape.tables, rng, block)
-    values += work[:: steps * substeps][1:]
-    values *= trace.thermal_energy
-    return WorkSample(
-        stage=trace.stage[marks[1:]],
-        values=values,
-        measured=trace.spring_constant * np.cumsum(measured),
-        instrument_variance=np.cumsum(added) * trace.thermal_energy**2,
-        spread_is_bound=not model.resolution.resolved,
-    )
+
+class WorkPlan:
+    """The noise-free path of a model, and the steps that deviations from it take.
+
+    A cell is the stretch from one checkpoint to the next.
+    """
+
+    def __init__(self, model: Model, checkpoints: int, *, with_mean: bool = True) -> None:
+        """Without `with_mean` the path is followed only as closely as the variances need."""
+        trace, pull = model.recording, engine_parts(model).automatic.scaled
+        cells, landscape = min(checkpoints, len(trace) - 1), _Landscape(model)
+        steps = min(landscape.steps // cells + 1, (len(trace) - 1) // cells)
+        substeps = (
+            min(_PATH_POINTS * (with_mean or landscape.bends), len(trace) - 1) // (steps * cells)
+            or 1
+        )
+        intervals = cells * steps * substeps
+        points = np.arange(intervals + 1) * (len(trace) - 1) // intervals
+        time = points / model.stride
+        stage = (trace.stage[points] - landscape.origin) / pull.width
+        if model.resolution.resolved:
+            start = (trace.extension[0] - landscape.origin) / pull.width
+            centre, work = _noise_free_path(time, stage, start, landscape.cell, landscape.tables)
+        else:
+            # A bound on σ² limits the spread, but says nothing of the lag: the fitted mean stands.
+            centre = (model.smoothed(trace.stage[points])[0] - landscape.origin) / pull.width
+            work = running_integral(stage - centre, stage)
+
+        marks = points[:: steps * substeps].copy()
+        noise = np.zeros(cells * steps)
+        added, self._measured = _along_recording(trace.stage, trace.extension, marks)
+        # Noise matters through its slow part, which a low-pass filter leaves as it was.
+        added *= _noise_variance(model, marks) / pull.width**2
+        noise[steps - 1 :: steps] = added
+        self._steps = _plan(time, stage, centre, substeps, noise, landscape.cell, landscape.tables)
+        self._model, self._landscape, self._mean = model, landscape, work[:: steps * substeps][1:]
+        self.edges = trace.stage[marks]
+        """λ at the start, and at each checkpoint."""
+        self.noise = added * trace.thermal_energy**2
+        """The variance that the instrument's noise adds to each cell's work."""
+
+    def sample(self, paths: int, seed: int) -> WorkSample:
+        trace, landscape = self._model.recording, self._landscape
+        values = np.empty((paths, self.noise.size))
+        rng = np.random.Generator(np.random.SFC64(seed))
+        for first in range(0, paths, _PATHS_AT_ONCE):
+            block = values[first : first + _PATHS_AT_ONCE]
+            _spread(self._steps, landscape.cell, landscape.tables, rng, block)
+        values += self._mean
+        values *= trace.thermal_energy
+        return WorkSample(
+            stage=self.edges[1:],
+            values=values,
+            measured=trace.spring_constant * np.cumsum(self._measured),
+            instrument_variance=np.cumsum(self.noise),
+            spread_is_bound=not self._model.resolution.resolved,
+        )
+
+    def thermal_variances(self, weights: Floats, paths: int, seed: int) -> tuple[Floats, Floats]:
+        """Of the cells' work summed with each column of `weights`, and of each cell's alone.
+
+        They are calculated, unless the force bends so sharply that only paths can follow it.
+        """
+        if self._landscape.bends:
+            work = np.diff(self.sample(paths, seed).values, prepend=0.0)
+            sums = (work @ weights).var(axis=0, ddof=1) - self.noise @ weights**2
+            return np.maximum(sums, 0.0), np.maximum(work.var(axis=0, ddof=1) - self.noise, 0.0)
+        sums, cells = _linear_variances(self._steps, weights)
+        unit = self._model.recording.thermal_energy**2
+        return unit * sums, unit * cells
 
 
 def _noise_variance(model: Model, marks: Ints) -> Floats:
@@ -131,20 +166,17 @@ class _Landscape:
         force = np.interp(x, extension, force) + beyond * np.where(beyond < 0, *slopes)
         diffusion = np.interp(x, extension, diffusion)
         self.tables = np.column_stack([force / pull.force_unit, diffusion / pull.diffusion_unit])
-        self.duration = len(pull.trace)
-
-    def steps_needed(self) -> int:
-        """Steps may span many relaxations unless the force bends within a thermal width."""
         force, diffusion = self.tables.T
         reach = min(max(round(1 / self.cell), 1), force.size // 2)
         stiffness = np.maximum(1 + np.gradient(force, self.cell), 0.2)
         bend = (stiffness[reach:] - stiffness[:-reach]) / (reach * self.cell)
-        if (bend**2 / stiffness[reach:] ** 3).mean() < _NEGLIGIBLE_BEND:
-            return _STEP_LIMITS[0]
-        return int(np.clip(2 * self.duration * (diffusion * stiffness).mean(), *_STEP_LIMITS))
+        self.bends = bool((bend**2 / stiffness[reach:] ** 3).mean() >= _NEGLIGIBLE_BEND)
+        """Whether the force bends within a thermal width. If not, steps may be long."""
+        relaxations = len(pull.trace) * float(diffusion @ stiffness) / force.size
+        self.steps = int(min(max(2 * relaxations * self.bends, _STEP_LIMITS[0]), _STEP_LIMITS[1]))
 
 
-@kernel
+@inner
 def _look_up(x: float, cell: float, tables: Floats) -> tuple[float, float, float]:
     """Force, σ² and the force's slope at x."""
     position = x / cell
@@ -156,7 +188,7 @@ def _look_up(x: float, cell: float, tables: Floats) -> tuple[float, float, float
     return tables[index, 0] + part * rise, diffusion, rise / cell
 
 
-@kernel
+@inner
 def _relaxation(span: float) -> tuple[float, float, float]:
     """(1 − e^(−x))/x and the next two functions of that family, safe for small x."""
     if span < 1e-3:
@@ -252,6 +284,31 @@ def _plan(
         ):  # fmt: skip
             plan[step, column] = value
     return plan
+
+
+@kernel
+def _linear_variances(plan: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    cells, columns = weights.shape
+    steps = plan.shape[0] // cells
+    # From the end backwards. `later` is what a deviation at this step adds to each sum.
+    sums, later, alone = np.zeros(columns), np.zeros(columns), np.zeros(cells)
+    for step in range(plan.shape[0] - 1, -1, -1):
+        decay, _, kick, by_deviation, _, by_kick, private, _, diffusion = plan[step, 4:13]
+        for column in range(columns):
+            weight = weights[step // steps, column]
+            shock = weight * by_kick + later[column] * kick
+            sums[column] += diffusion * (shock * shock + weight * weight * private)
+            later[column] = weight * by_deviation + decay * later[column]
+    # Forwards: the variance of the deviation, and its covariance with the cell's work so far.
+    spread = shared = 0.0
+    for step in range(plan.shape[0]):
+        decay, _, kick, by_deviation, _, by_kick, private, _, diffusion = plan[step, 4:13]
+        shared *= step % steps > 0
+        alone[step // steps] += by_deviation * (by_deviation * spread + 2 * shared)
+        alone[step // steps] += diffusion * (by_kick * by_kick + private)
+        shared = decay * (shared + by_deviation * spread) + diffusion * kick * by_kick
+        spread = decay * decay * spread + diffusion * kick * kick
+    return sums, alone
 
 
 @kernel

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import spa_core as spa
+from spa_core.recording.choice import _is_emptied
+from spa_core.recording.evidence import Evidence
 
 
 def fitted(curves, instrument):
@@ -50,6 +52,9 @@ def test_a_trapped_bead_agrees_with_pylake(shared_data):
     instrument = spa.measure_instrument(bead)
     assert instrument.corner == pytest.approx(657, abs=32)
     assert instrument.diffusion / nm_per_volt**2 == pytest.approx(0.0018513, abs=0.0000643)
+    # Its converter empties the top of the band, which no model is then sought for.
+    assert _is_emptied(Evidence.of(instrument.tables))
+    assert not _is_emptied(instrument.choice.evidence)
 
 
 @pytest.mark.parametrize("folder", ["forward", "forward_high_friction"])

@@ -7,6 +7,7 @@ import spa_core as spa
 from benchmarks.peers import euler_work
 from spa_core.fitting.model import engine_parts
 from spa_core.synthetic import CASES, Hump
+from spa_core.work.simulate import WorkPlan
 from tests import naive
 
 PATHS = 40_000
@@ -31,6 +32,32 @@ def test_a_harmonic_molecule_has_the_closed_form_work(diffusion):
     error = np.sqrt((variance + noise) / PATHS)
     assert (np.abs(work.values.mean(axis=0) - mean) < 4 * error).all()
     assert work.values.var(axis=0) == pytest.approx(variance + noise, rel=4 * np.sqrt(2 / PATHS))
+    up_to_each = np.triu(np.ones((10, 10)))
+    calculated = WorkPlan(model, 10, with_mean=False).thermal_variances(up_to_each, 100, 0)[0]
+    assert calculated == pytest.approx(variance, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        CASES["B"],
+        CASES["D"],
+        replace(CASES["A"], samples=1000, speed=500.0, hump=Hump(height=40)),
+        replace(CASES["A"], spring_constant=2.0, speed=200.0, hump=Hump(height=10)),
+        # Taken as linear, this one would have a third too much variance.
+        replace(CASES["A"], spring_constant=10.0, speed=80.0, hump=Hump(height=100, width=1.0)),
+    ],
+)
+def test_calculated_variances_are_those_of_the_paths(case):
+    model = spa.fit(case.simulate(0))
+    plan, weights = WorkPlan(model, 8, with_mean=False), np.random.default_rng(0).random((8, 3))
+    cells = np.diff(spa.simulate_work(model, PATHS, checkpoints=8).values, prepend=0.0)
+    sums, alone = plan.thermal_variances(weights, PATHS, 1)
+    chance = 4 * np.sqrt(4 / PATHS)
+    assert sums + plan.noise @ weights**2 == pytest.approx(
+        (cells @ weights).var(axis=0), rel=chance
+    )
+    assert alone + plan.noise == pytest.approx(cells.var(axis=0), rel=chance)
 
 
 @pytest.mark.parametrize(

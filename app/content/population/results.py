@@ -48,7 +48,7 @@ class PopulationResults(Sourced):
 
     @property
     def paths(self) -> int:
-        return int(self.pool.population.work.simulated.shape[1])
+        return self.pool.population.paths
 
     @cached_property
     def instruments(self) -> list[spa.Instrument]:
