@@ -131,7 +131,7 @@ def energy_report(results: EnergyResults) -> bytes:
         ReportSection("Methods", text=results.methods),
         ReportSection("Sources", header=["File", "SHA-256"], rows=results.files),
     ]
-    return to_html(ENERGY_TITLE, count(len(results.data.pulls), "pull"), sections)
+    return to_html(ENERGY_TITLE, energy.heading(results.data), sections)
 
 
 def energy_section(shown: EnergyShown) -> ReportSection:

@@ -220,4 +220,6 @@ def _content(
         "script": catalogue.script(results) if fitted else "",
     }
     heading = results.heading if isinstance(results, FitResults) else ""
+    if isinstance(results, EnergyResults):
+        heading = energy.heading(results.data)
     return Content(verdict=verdict, heading=heading, results=results, panels=panels)

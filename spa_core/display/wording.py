@@ -87,15 +87,15 @@ _SENTENCES = {
     "second tether": "Probably several tethers, which break one after another.",
     "several strands": "Probably several strands side by side: its persistence length seems to be "
     "{length}, which is below {limit}.",
-    "converged": "The profile has converged, since {reason}: ΔF is {change}.",
+    "converged": "The profile has converged, since {reason}: {what} is {change}.",
     "overlap": "the work of {pulls} overlaps",
     "small dissipation": "the {pulls} dissipate only about {dissipation}",
     "speeds agree": "the work is Gaussian and the speeds agree",
     "not converged": "The profile has not converged, since {reason}.",
     "not converged with bounds": "The profile has not converged, since {reason}. With {pulls} it "
-    "stays uncertain, and ΔF is only known to be {change}.",
+    "stays uncertain, and {what} is only known to be {change}.",
     "not converged but for its ends": "The profile has not converged, since {reason}. Only the "
-    "whole change is fixed: ΔF is {change}.",
+    "whole change is fixed: {what} is {change}.",
     "unsampled": "the molecule passes some extensions too quickly to measure them",
     "stiffer spring": "Use a stiffer spring, or more pulls.",
     "too few pulls": "that takes at least {fewest} like pulls",
@@ -109,14 +109,15 @@ _SENTENCES = {
     "one-way jumps": "the molecule jumps over a barrier and never back, which can waste far more "
     "work than its spread shows",
     "not Gaussian": "this estimator needs Gaussian work, and the work is not",
-    "too noisy": "noise in the recorded force can shift it by {noise}",
+    "too noisy": "the force changes at random from row to row, which adds up to {noise} to the "
+    "dissipation that the work seems to show",
     "imprecise": "its standard error reaches {error}, which is above {limit}",
     "speeds disagree": "pulls at another speed or in the other direction contradict it",
     "estimators disagree": "an estimator that suits these pulls better contradicts it",
     "one mode": "pulls that were chosen by their work are no fair sample",
     "more or slower": "It would take {pulls}, or a speed of {speed} or less.",
     "add reverse pulls": "Pull more slowly, and in both directions.",
-    "less noise": "Record the force more often, or as an average over each step.",
+    "less noise": "Record the force more often, or as an average over each step, and add pulls.",
     "reverse left out": "It leaves out {pulls}, which began beyond this range and so were not in "
     "equilibrium there.",
     "two sentences": "{first} {second}",

@@ -131,10 +131,12 @@ class Evidence:
             return "unsettled"
         if self.two_way and self.crooks and self.crooks.fault:
             return self.crooks.fault
-        if estimator != "bidirectional" and (fault := self._one_way_fault(estimator)):
-            return fault
-        if self.batch.noise_bias > LARGEST_ERROR:
+        fault = "" if estimator == "bidirectional" else self._one_way_fault(estimator)
+        # Where noise makes most of the spread, slower pulls would be the wrong advice.
+        if self.batch.noise_bias > max(LARGEST_ERROR, self.dissipation / 2 * bool(fault)):
             return "too noisy"
+        if fault:
+            return fault
         if course.error.max() > LARGEST_ERROR:
             return "imprecise"
         return "estimators disagree" if course is not best and self.disagree(course, best) else ""

@@ -10,6 +10,7 @@ from ..arrays import Floats
 from ..errors import InputError
 from ..protocol import find_protocols
 from ..trace import Trace
+from .estimators import FEWEST_FOR_ERROR
 
 CELLS = 200
 """Pulls are resampled at the edges of this many cells, and the estimates themselves more finely."""
@@ -60,7 +61,12 @@ class Batch:
     @cached_property
     def noise_bias(self) -> float:
         """How far errors in the measured work can lower a one-way estimate."""
-        return float(np.mean([_work_error(trace) for trace in self.traces]) / 2)
+        stated = np.mean([_work_error(trace) for trace in self.traces])
+        if len(self) < FEWEST_FOR_ERROR:
+            return float(stated / 2)
+        # A fast vibration is rough too, but adds less. The work's own spread limits what it adds.
+        spread = max(self.summed_variance(THERMAL_CELLS).max(), self.final.var(ddof=1))
+        return float(min(stated, spread) / 2)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

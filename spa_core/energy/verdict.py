@@ -25,6 +25,7 @@ def state_verdict(
     wasted = dissipated_work(evidence)[0][-1] if evidence.two_way else evidence.dissipation
     facts: dict[str, Quantity | str] = {
         "pulls": pulls,
+        "what": "ΔF" + " with the spring" * bool(np.isfinite(evidence.ensemble.spring_constant)),
         "change": Quantity(change, "pN·nm"),
         "dissipation": Quantity(max(wasted, 0) * kT, "pN·nm", 2),
         "error": Quantity(course.error.max() * kT, "pN·nm", 2),

@@ -188,6 +188,7 @@ def test_constraint_pulls_give_the_stored_result_of_dctmd(shared_data):
     stored = np.load(folder / "workeestimator_dcTMDresults_N18.npz")
     profile = spa.pmf(spa.read(folder, speed=1e9, temperature=300))
     assert (profile.method, profile.converged) == ("cumulant", False)
+    assert profile.fault == "too noisy"  # neighbouring rows of these files are all but independent
     assert "With 18 pulls it stays uncertain" in profile.summary()
     assert_allclose(profile.position, stored["x"], atol=1e-9)
     for own, name in (("mean_work", "Wmean"), ("dissipated_work", "Wdiss"), ("energy", "dG")):

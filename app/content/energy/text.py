@@ -7,6 +7,7 @@ import numpy as np
 from spa_core.display import count, probability
 from spa_core.energy import GAUSSIAN_LEVEL
 
+from ...analysis.energy import EnergyData
 from ...project.saved import VERSION
 from ..notes import Note
 from ..readouts import Readout
@@ -26,6 +27,13 @@ _NOTICEABLE = 0.1
 def verdict(shown: EnergyShown) -> Note:
     text = f"{shown.cut} {shown.profile.summary(shown.units)}".strip()
     return Note(text=text, tone=shown.profile.tone)
+
+
+def heading(data: EnergyData) -> str:
+    speeds = len({abs(each.speed) for each in data.profile.speeds})
+    text = f"{count(len(data.pulls), 'pull')} at {count(speeds, 'speed')}"
+    kind = data.pulls[0].curve.provenance.kind
+    return text if kind == "own" else f"{kind.capitalize()}: {text}"
 
 
 def readouts(shown: EnergyShown) -> list[Readout]:
@@ -72,7 +80,7 @@ def findings(shown: EnergyShown) -> list[Note]:
             f"There are pulls at {len(speeds)} speeds, which check each other. The work and the "
             f"friction are shown for {units.speed.text(profile.speed)}."
         )
-    if -profile.noise_bias > _NOTICEABLE * profile.thermal_energy:
+    if profile.fault != "too noisy" and -profile.noise_bias > _NOTICEABLE * profile.thermal_energy:
         texts.append(
             "The force changes at random from row to row, which can lower an estimate from one "
             f"direction by up to {units.energy.text(-profile.noise_bias, 2)}."

@@ -4,6 +4,7 @@ import numpy as np
 
 import spa_core as spa
 from spa_core.arrays import Floats
+from spa_core.display import Unit
 from spa_core.energy import FEWEST_FOR_ERROR
 
 from .. import theme
@@ -14,6 +15,7 @@ from .crooks import CROOKS_HELP, crooks_chart, work_histograms
 
 ENERGY = Album[EnergyShown](lambda shown: (shown.profile, shown.units))
 _MOST_POINTS = 500
+_NOISE_SHARE = 0.2
 
 
 def _drawn(*columns: Floats) -> list[Floats]:
@@ -85,6 +87,9 @@ def friction(shown: EnergyShown) -> Chart:
         layer("fits", "line", theme.MEASURED, x, fitted, key="kT/σ² of the fits"),
     ]
     caveat = "" if shown.profile.converged else "Not converged: the friction may be greater."
+    noise, wasted = -shown.profile.noise_bias, np.ptp(shown.profile.dissipated_work)
+    if not found.two_way and noise > _NOISE_SHARE * wasted:
+        caveat = f"Up to {min(noise / wasted, 1):.0%} of this may be noise in the recorded force."
     return Chart(Axis(length.axis("Stage λ")), Axis(unit.axis("Friction")), layers, caveat)
 
 
@@ -116,7 +121,10 @@ def by_pulls(shown: EnergyShown) -> Chart:
 )
 def by_speed(shown: EnergyShown) -> Chart:
     found, units = shown.profile, shown.units
-    speed = units.speed(np.array([each.speed for each in found.speeds]))
+    pace = units.speed
+    if found.traces[0].origin == "simulation":
+        pace = units.length.per(Unit("ns", 1e-9))
+    speed = pace(np.array([each.speed for each in found.speeds]))
     mean, low, high = units.energy(
         np.array([(e.work.value, e.work.low, e.work.high) for e in found.speeds]).T
     )
@@ -137,5 +145,5 @@ def by_speed(shown: EnergyShown) -> Chart:
         caveat = "" if found.converged else "A motion too slow for every speed would go unseen."
     slowest, fastest = span(speed, 0)
     margin = (fastest - slowest) / 10
-    x = Axis(units.speed.axis("Speed"), (slowest - margin, fastest + margin))
+    x = Axis(pace.axis("Speed"), (slowest - margin, fastest + margin))
     return Chart(x, Axis(units.energy.axis("Work")), layers, caveat)

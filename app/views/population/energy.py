@@ -8,7 +8,6 @@ import panel as pn
 import panel_material_ui as pmui
 
 import spa_core as spa
-from spa_core.display import count
 
 from ...analysis.energy import EnergyData, energy_data
 from ...content.energy import text
@@ -80,10 +79,9 @@ def _estimated(data: EnergyData, project: Project) -> Content[EnergyShown]:
         shown = energy_shown(data, project)
     except spa.InputError as error:
         return Content(verdict=Note(text=str(error), tone="warning"))
-    speeds = len({abs(each.speed) for each in shown.profile.speeds})
     return Content(
         verdict=text.verdict(shown),
-        heading=f"{count(len(data.pulls), 'pull')} at {count(speeds, 'speed')}",
+        heading=text.heading(data),
         results=shown,
         charts={name: figure.chart(shown) for name, figure in ENERGY.figures.items()},
         panels={"values": text.readouts(shown), "findings": text.findings(shown)},

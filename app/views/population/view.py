@@ -95,8 +95,15 @@ class PopulationView(View[None]):
             self._fitting.pause()
         if self._visible and self.state.entry and self.state.entry.ruptures:
             self.state.page = KineticsPage.title
-        self.menu.value = self.state.page or BudgetPage.title
+        self.menu.value = self.state.page or self._first_page()
         self.pages.show(self.menu.value, visible=self._visible)
+
+    def _first_page(self) -> str:
+        """Constraint pulls have no models, and so no noise budget."""
+        curves = self.state.entry.curves if self.state.entry else ()
+        traces = (curve.trace for curve in curves if curve.trace.origin == "simulation")
+        springless = any(isinstance(trace, spa.SpringlessTrace) for trace in traces)
+        return EnergyPage.title if springless else BudgetPage.title
 
     @property
     def is_stale(self) -> bool:
