@@ -49,9 +49,17 @@ class Analysis:
 
 
 def analyse(
-    curve: Curve, selection: Selection, settings: Settings, previous: Analysis | None = None
+    curve: Curve,
+    selection: Selection,
+    settings: Settings,
+    previous: Analysis | None = None,
+    *,
+    model: spa.Model | None = None,
 ) -> Analysis:
-    """Fit and test the selection, reusing whatever of `previous` the settings leave valid."""
+    """Fit and test the selection, reusing whatever of `previous` the settings leave valid.
+
+    `model` is the selection's under these settings, if it has been fitted already.
+    """
     analysis = Analysis(
         curve=curve,
         settings=settings,
@@ -72,7 +80,7 @@ def analyse(
             model = previous.result.model
         elif previous and previous.result and previous.result.model.stride == stride:
             model = refit(previous.result.model, windows, settings.noise)
-        else:
+        elif model is None:
             model = spa.fit(trace, windows=windows, noise=settings.noise, stride=stride)
         test = spa.q_test(model, lag=settings.lag)
         assessment = spa.assess(model, test, alpha=settings.alpha)

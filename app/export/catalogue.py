@@ -54,15 +54,15 @@ class Catalogue:
         return stream.getvalue()
 
     def _everything(self, results: Any, uploads: Iterable[Upload]) -> Iterator[tuple[str, bytes]]:
+        for key, figure in offered_figures(results).items():
+            for ending, data in figure.render(FORMATS).items():
+                yield f"figures/{key}.{ending}", data
         yield "report.html", self.report(results)
         yield "methods.txt", self.methods(results).encode()
         yield "script.py", self.script(results, bundled=True).encode()
         sheets = [kind.make(results) for kind in offered(self.tables, results).values()]
         yield "tables.xlsx", to_xlsx(sheets)
         yield from ((f"tables/{sheet.name}.csv", to_csv(sheet)) for sheet in sheets)
-        for key, figure in offered_figures(results).items():
-            for ending, data in figure.render(FORMATS).items():
-                yield f"figures/{key}.{ending}", data
         needed = results.checksums
         for upload in uploads:
             for file, checksum in zip(upload.files, upload.checksums, strict=True):

@@ -1,7 +1,7 @@
 """The figures that can be printed of one fit, of a population or of an instrument."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -31,6 +31,7 @@ class PrintableFigure:
     """What the file's metadata say."""
     caveat: str = ""
     """Printed on each chart, before its own."""
+    _files: dict[str, bytes] = field(default_factory=dict, init=False)
 
     @cached_property
     def charts(self) -> list[Chart]:
@@ -43,10 +44,12 @@ class PrintableFigure:
             return bool(self.results.analysis.result)
         return all(chart.shown for chart in self.charts)
 
-    def render(self, formats: Iterable[str]) -> dict[str, bytes]:
+    def render(self, formats: Sequence[str]) -> dict[str, bytes]:
         known = ((k, v) for k, v in self.about.items() if v not in (None, "") and v == v)
         facts = "; ".join(f"{name}: {value}" for name, value in known)
-        return render(self.charts, self.plate, formats, facts)
+        if missing := [kind for kind in formats if kind not in self._files]:
+            self._files.update(render(self.charts, self.plate, missing, facts))
+        return {kind: self._files[kind] for kind in formats}
 
 
 def _of(album: Album[Any], results: Any, about: Mapping[str, Any]) -> dict[str, PrintableFigure]:
@@ -77,6 +80,13 @@ def energy_figures(
 
 
 def printable_figures(results: Results) -> dict[str, PrintableFigure]:
+    """Kept with the results, so that the list, the report and the zip draw each only once."""
+    if "figures" not in vars(results):
+        vars(results)["figures"] = _printable(results)
+    return vars(results)["figures"]
+
+
+def _printable(results: Results) -> dict[str, PrintableFigure]:
     if isinstance(results, EnergyResults):
         return energy_figures(results.shown, results.about)
     if isinstance(results, KineticsResults):

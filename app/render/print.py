@@ -76,16 +76,18 @@ def render(
         figure = to_matplotlib(charts, plate)
         for kind in formats:
             stream = io.BytesIO()
-            figure.savefig(stream, format=kind, metadata=metadata[kind])
+            quick: Any = {"pil_kwargs": {"compress_level": 1}} if kind == "png" else {}
+            figure.savefig(stream, format=kind, metadata=metadata[kind], **quick)
             files[kind] = stream.getvalue()
     return files
 
 
 def to_matplotlib(charts: Sequence[Chart], plate: Plate) -> "Figure":
     from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     width, height = (side / _MM_PER_INCH for side in plate.size)
-    figure = Figure(figsize=(width, height), layout="constrained")
+    figure = Figure(figsize=(width, height), dpi=_STYLE["savefig.dpi"])
     grid = figure.subplot_mosaic(plate.mosaic, height_ratios=plate.heights)
     for (letter, axes), chart in zip(sorted(grid.items()), charts, strict=True):
         for order, layer in enumerate(chart.shown):
@@ -94,6 +96,8 @@ def to_matplotlib(charts: Sequence[Chart], plate: Plate) -> "Figure":
         _legend(axes, chart.caveat)
         if len(charts) > 1:
             axes.annotate(letter, (0, 1), (-30, 6), "axes fraction", "offset points", **_LETTER)
+    # A figure that kept its engine would be laid out again, and drawn twice, for each format.
+    ConstrainedLayoutEngine().execute(figure)
     return figure
 
 

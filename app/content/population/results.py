@@ -71,7 +71,9 @@ class PopulationResults(Sourced):
         for pull in self.pool.membership.current.pulls:
             analysis = Analysis(curve=pull.curve, settings=settings, tooth_index=pull.index)
             if pull in included:
-                analysis = analyse(pull.curve, Selection(tooth_at=pull.middle), settings)
+                fit, selection = self.pool.fits[pull], Selection(tooth_at=pull.middle)
+                model = fit if isinstance(fit, spa.Model) else None
+                analysis = analyse(pull.curve, selection, settings, model=model)
             rows[pull] = summary_row(
                 FitResults(analysis=analysis, options=self.options_of(pull.curve))
             )
