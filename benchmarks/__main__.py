@@ -27,6 +27,8 @@ def main() -> int:
         help="the interpreter of an environment in which commit 1af9c71 is installed",
     )
     options = parser.parse_args()
+    # Without bytecode, each process that is timed would begin by compiling its libraries.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     first_release.python = options.first_release
     parts = (import_module(f".{name}", __package__) for name in options.only or PARTS)
     rows = list(chain.from_iterable(part.comparisons(options.seed) for part in parts))

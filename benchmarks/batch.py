@@ -21,8 +21,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from .pages import hardware, write
 from .timing import Comparison
 
@@ -42,20 +40,13 @@ class Run:
     log: str
 
 
-def dithered(data: bytes, rng: random.Random) -> bytes:
-    """A Nanoscope file with each sample's last bit drawn anew. An exact copy would count once."""
-    start = int(re.search(rb"Data offset: (\d+)", data)[1])
-    samples = np.frombuffer(data, "<u2", offset=start)
-    bits = np.frombuffer(rng.randbytes(samples.nbytes), "<u2") & 1
-    return data[:start] + (samples ^ bits).tobytes()
-
-
 def make_files(folder: Path, sources: list[Path], count: int, rng: random.Random) -> set[str]:
     """Returns the names of the spoilt ones."""
     folder.mkdir()
     contents, bad = [path.read_bytes() for path in sources], set()
     for number in range(count):
-        data, name = dithered(rng.choice(contents), rng), f"curve.{number:05d}"
+        # Files that are equal to the last byte would be pooled, and listed on the page, only once.
+        data, name = rng.choice(contents) + b"\n" * number, f"curve.{number:05d}"
         if number % _BAD_EVERY == _BAD_EVERY - 1:
             data = rng.choice([b"", data[: len(data) // 3], data[:300], rng.randbytes(len(data))])
             bad.add(f"{folder.name}/{name}")

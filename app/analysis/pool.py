@@ -130,8 +130,13 @@ def _or_reason(pool: Callable[[Iterable[spa.Model]], _T], population: spa.Popula
         return str(error)
 
 
-def pool_project(project: Project, library: Library) -> Pool:
-    """Fit at once everything that the Population tab shows, for use without the page."""
-    membership = make_membership(project, library)
-    fits = {pull: fit_pull(pull, project.settings) for pull in membership.included}
+def pool_project(
+    project: Project, library: Library, known: Mapping[spa.Trace, Fit] | None = None
+) -> Pool:
+    """Fit at once everything that the Population tab shows, but for teeth that are `known`."""
+    membership, known = make_membership(project, library), known or {}
+    fits = {
+        pull: known.get(pull.tooth.trace) or fit_pull(pull, project.settings)
+        for pull in membership.included
+    }
     return Pool(membership=membership, settings=project.settings, fits=fits)

@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import asdict, fields, replace
-from functools import partial
 from typing import Any
 
 from spa_core import InputError, Instrument
@@ -127,9 +126,7 @@ def _run(arguments: argparse.Namespace) -> int:
         )
         jobs = under_earlier_names(jobs, journal)
         instruments = passes.run(jobs, inputs)
-        pooled = pooled_results(
-            Screened(journal, recipe), recipe, rates, partial(passes.read_again, jobs)
-        )
+        pooled = pooled_results(Screened(journal, recipe), recipe, rates, passes, jobs)
         return _finish(journal, instruments, pooled, recipe.settings, workbook=workbook)
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -71,7 +71,7 @@ class Passes:
                 instruments.setdefault(name, instrument if keep else None)
         return instruments
 
-    def read_again(self, jobs: Listing[Job], keys: set[str]) -> tuple[list[Job], Task]:
+    def find_again(self, jobs: Listing[Job], keys: set[str]) -> tuple[list[Job], Task]:
         """Those of these jobs that are still there, in the first block that holds any of them."""
         block = next((block for block in self.journal.blocks() if not keys.isdisjoint(block)), [])
         wanted = keys.intersection(block)
@@ -80,6 +80,12 @@ class Passes:
         found += earlier.recalled(gone, self.journal, self.jobs_in)
         pooling = self._last.pop(tuple(block), None) or self._instruments(block)
         return found, replace(self.task, pooling=pooling)
+
+    def outcomes(
+        self, jobs: Sequence[Job], work: Work, **options: int
+    ) -> AbstractContextManager[Iterator[tuple[Job, Outcome]]]:
+        sent = (replace(job, prepared=self.spool.get(job.key)) for job in jobs)
+        return closing(outcomes(sent, work, max(min(self.workers, len(jobs)), 1), **options))
 
     def _instruments(self, keys: list[str]) -> BlockInstruments:
         self._last.clear()
@@ -149,9 +155,8 @@ class Passes:
         """`keep` stores an outcome, and returns the causes of its failures."""
         if not jobs:
             return
-        sent = (replace(job, prepared=self.spool.take(job.key)) for job in jobs)
         pause = 0.2 if sys.stderr.isatty() else 5.0
-        with closing(outcomes(sent, work, min(self.workers, len(jobs)))) as finished:
+        with self.outcomes(jobs, work) as finished:
             for job, outcome in tqdm(finished, verb, len(jobs), unit="file", mininterval=pause):
                 for text in (*keep(job, outcome), *(f"{job.key}: {w}" for w in outcome.warnings)):
                     warn(text)

@@ -30,11 +30,11 @@ def available_cores() -> int:
 
 
 def outcomes(
-    jobs: Iterable[Job], work: Work, workers: int
+    jobs: Iterable[Job], work: Work, workers: int, depth: int = _QUEUED_PER_WORKER
 ) -> Generator[tuple[Job, Outcome], None, None]:
     """If a worker dies, the jobs under way run again one by one, so only the culprit fails."""
     waiting = iter(jobs)
-    while suspects := (yield from _until_broken(waiting, work, workers, _QUEUED_PER_WORKER)):
+    while suspects := (yield from _until_broken(waiting, work, workers, depth)):
         retried = iter(suspects)
         while culprits := (yield from _until_broken(retried, work, 1, 1)):
             cause = (

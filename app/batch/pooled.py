@@ -1,7 +1,8 @@
 """What a run's accepted curves show together: their statistics, noise budget and rates."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import spa_core as spa
@@ -9,8 +10,9 @@ from spa_core.curves import Verdict
 from spa_core.display import count
 
 from ..analysis.kinetics import fit_options
-from ..analysis.library import Curve, Entry, Library
+from ..analysis.library import Entry, Library
 from ..analysis.members import make_membership
+from ..analysis.pool import Fit
 from ..analysis.settings_file import Recipe
 from ..content import kinetics as rates
 from ..content.notes import Note
@@ -26,9 +28,10 @@ from ..project.screening import ScreeningChoices
 from ..render.html import ReportSection
 from ..render.spreadsheets import to_csv
 from . import listing
+from .passes import Passes
 from .plan import Job
+from .sample import pack_sample, unpack_sample
 from .screening import Recorded, Screened, evenly
-from .worker import Task, read_curves
 
 FILES = ("screening.csv", "ruptures.csv", "budget.csv", "kinetics.csv", "kinetics_rates.csv")
 # The noise budget needs every pull's samples at once, and gains little from more pulls.
@@ -49,9 +52,9 @@ def pooled_results(
     screened: Screened,
     recipe: Recipe,
     rate_choices: RateChoices,
-    jobs_of: Callable[[set[str]], tuple[Sequence[Job], Task]],
+    passes: Passes,
+    jobs: listing.Listing[Job],
 ) -> PooledResults:
-    """`jobs_of` gives those of some jobs that can be read again, and the task that they had."""
     results = PooledResults()
     if not screened.total:
         return results
@@ -74,60 +77,69 @@ def pooled_results(
         results.lines.append(summary.text)
         results.methods.append(screening_methods(screened.totals, screened.given))
     accepted = evenly(screened.accepted(), total, listing.MOST_AT_ONCE)
-    jobs, task = jobs_of({curve.job for curve, _ in accepted})
-    _add_population(results, _read_again(accepted, jobs, task), screened, recipe)
+    _add_population(results, _sample(accepted, passes, jobs), screened, recipe)
     if accepted and not screened.simulated:
         _add_rates(results, [curve for curve, _ in accepted], total, fit_options(rate_choices))
     return results
 
 
-def _read_again(
-    accepted: Sequence[tuple[Recorded, Verdict]], jobs: Sequence[Job], task: Task
-) -> Iterator[tuple[Entry, dict[str, bool]]]:
-    """A sample of the accepted curves, as the page would hold them, and the decisions on them."""
-    by_key, samples = {job.key: job for job in jobs}, 0
+@dataclass
+class _Sample:
+    """Some of the accepted curves, as the page would hold them."""
+
+    entries: list[Entry] = field(default_factory=list)
+    decisions: dict[str, bool] = field(default_factory=dict)
+    fits: dict[spa.Trace, Fit] = field(default_factory=dict)
+
+
+def _sample(
+    accepted: Sequence[tuple[Recorded, Verdict]], passes: Passes, jobs: listing.Listing[Job]
+) -> _Sample:
+    found, task = passes.find_again(jobs, {curve.job for curve, _ in accepted})
+    by_key, sample, samples = {job.key: job for job in found}, _Sample(), 0
     readable = [pair for pair in accepted if pair[0].job in by_key]
-    wanted: dict[str, dict[int, bool | None]] = {}
+    verdicts: dict[str, dict[int, Verdict]] = {}
     for curve, verdict in evenly(iter(readable), len(readable), MOST_CURVES):
-        wanted.setdefault(curve.job, {})[curve.source["curve_number"] - 1] = verdict.decision
-    for key, decisions in wanted.items():
-        job = by_key[key]
-        try:
-            upload = Upload.of(tuple(f.load() for f in job.files), provenance=job.provenance)
-            found: dict[int, Curve] = read_curves(job, task, decisions)
-        except spa.InputError:  # it has gone since it was analysed
-            continue
-        keys = {index: curve_key(upload.key, index) for index in found}
-        curves = tuple(replace(curve, key=keys[index]) for index, curve in found.items())
-        decided = {keys[i]: decision for i, decision in decisions.items() if decision is not None}
-        yield Entry(upload=upload, curves=curves), decided
-        if (samples := samples + sum(len(curve.trace) for curve in curves)) > MOST_SAMPLES:
-            return
+        verdicts.setdefault(curve.job, {})[curve.source["curve_number"] - 1] = verdict
+    wanted = {key: {i: v.teeth for i, v in each.items()} for key, each in verdicts.items()}
+    work = partial(pack_sample, task=task, wanted=wanted)
+    # Few are under way at once, since a long curve's models take much memory.
+    with passes.outcomes([by_key[key] for key in wanted], work, depth=2) as finished:
+        for job, outcome in finished:
+            if outcome.failure:
+                continue
+            try:
+                upload = Upload.of(tuple(f.load() for f in job.files), provenance=job.provenance)
+            except spa.InputError:  # it has gone since it was analysed
+                continue
+            made, fits = unpack_sample(outcome, task)
+            curves = {i: replace(curve, key=curve_key(upload.key, i)) for i, curve in made.items()}
+            sample.entries.append(Entry(upload=upload, curves=tuple(curves.values())))
+            sample.fits |= fits
+            for index, verdict in verdicts[job.key].items():
+                if verdict.decision is not None:
+                    sample.decisions[curves[index].key] = verdict.decision
+            if (samples := samples + sum(len(c.trace) for c in made.values())) > MOST_SAMPLES:
+                break
+    return sample
 
 
 def _add_population(
-    results: PooledResults,
-    read: Iterable[tuple[Entry, dict[str, bool]]],
-    screened: Screened,
-    recipe: Recipe,
+    results: PooledResults, sample: _Sample, screened: Screened, recipe: Recipe
 ) -> None:
-    entries, decisions = [], dict[str, bool]()
-    for entry, decided in read:
-        entries.append(entry)
-        decisions |= decided
-    rules, library = screened.rules, Library().with_entries(entries)
+    rules, library = screened.rules, Library().with_entries(sample.entries)
     project = Project(
-        uploads=tuple(entry.upload for entry in entries),
+        uploads=tuple(entry.upload for entry in sample.entries),
         settings=recipe.settings,
         polymer=recipe.polymer,
-        screening=ScreeningChoices(rules=rules, demo_rules=rules, decisions=decisions),
+        screening=ScreeningChoices(rules=rules, demo_rules=rules, decisions=sample.decisions),
     )
     sets = [found for found in make_membership(project, library).sets if not found.mixed]
     if not sets:
         return
     largest = max(sets, key=lambda found: len(found.pulls))
     project = replace(project, selection=Selection(curve=largest.pulls[0].curve.key))
-    pooled = PopulationResults(project=project, library=library)
+    pooled = PopulationResults(project=project, library=library, known=sample.fits)
     used, total = len(library.curves), screened.totals.counts[-1].left
     scope = [f"These results are of {largest.title}."]
     scope += [f"That is the commonest of {len(sets)} protocols."] * (len(sets) > 1)

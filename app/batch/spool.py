@@ -1,4 +1,4 @@
-"""Short curves wait here between the two passes, since reading is a fifth of the work on one."""
+"""Short curves wait here between the passes, since reading is a fifth of the work on one."""
 
 import os
 from pathlib import Path
@@ -24,7 +24,7 @@ class Spool:
             self._file.write(data)
             self._places[key] = end, len(data)
 
-    def take(self, key: str) -> bytes:
-        start, size = self._places.pop(key, (0, 0))
+    def get(self, key: str) -> bytes:
+        start, size = self._places.get(key, (0, 0))
         self._file.seek(start)
         return self._file.read(size)

@@ -58,7 +58,7 @@ def first_pass(job: Job, task: Task) -> Outcome:
 def fit(job: Job, task: Task) -> Outcome:
     """The second pass."""
     try:
-        fingerprint, options, traces = pickle.loads(job.prepared) if job.prepared else _read(job)
+        fingerprint, options, traces = _read(job)
         return _fitted(
             Outcome(fingerprint=fingerprint), replace(job, options=options), task, traces
         )
@@ -68,6 +68,8 @@ def fit(job: Job, task: Task) -> Outcome:
 
 def _read(job: Job) -> tuple[str, ReadOptions, list[spa.Trace]]:
     """The fingerprint, the options that opened the files, and their curves."""
+    if job.prepared:
+        return pickle.loads(job.prepared)
     # Loaded once, so that the fingerprint is of the very bytes that are analysed.
     job = replace(job, files=tuple(file.load() for file in job.files))
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # reported with the fits
@@ -110,7 +112,8 @@ def _guarded(job: Job, task: Task, index: int, trace: spa.Trace) -> CurveResult:
 def read_curves(job: Job, task: Task, indices: Iterable[int]) -> dict[int, Curve]:
     """Some of a job's curves once more, as they were when they were fitted."""
     _, options, traces = _read(job)
-    return {i: _curve(replace(job, options=options), task, i, traces[i]) for i in indices}
+    job = replace(job, options=options)
+    return {i: replace(_curve(job, task, i, traces[i]), measurement=None) for i in indices}
 
 
 def _curve(job: Job, task: Task, index: int, trace: spa.Trace) -> Curve:

@@ -1,5 +1,6 @@
 """What an export of the population is about."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ from spa_core.display import Units
 from ...analysis.analysis import Analysis, analyse, tooth_index
 from ...analysis.library import Curve
 from ...analysis.members import Member
-from ...analysis.pool import Pool, pool_project
+from ...analysis.pool import Fit, Pool, pool_project
 from ...project.project import Selection
 from ..energy.results import EnergyResults
 from ..fit_results import FitResults
@@ -22,11 +23,13 @@ from .shown import PoolShown
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PopulationResults(Sourced):
+    known: Mapping[spa.Trace, Fit] | None = None
+    """Of teeth that have been fitted already, under the project's settings."""
     stem = "population"
 
     @cached_property
     def pool(self) -> Pool:
-        pool = pool_project(self.project, self.library)
+        pool = pool_project(self.project, self.library, self.known)
         if len(pool.pulls) < 2:
             raise spa.InputError(
                 "A population takes two or more fitted pulls. Choose them in the Population tab."
