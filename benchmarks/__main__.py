@@ -11,7 +11,7 @@ from . import first_release
 from .pages import hardware, write
 from .timing import table
 
-PARTS = ("engine", "rejection_map", "energy", "reading", "page", "batch")
+PARTS = ("engine", "rejection_map", "energy", "reading", "page", "day", "batch")
 
 
 def main() -> int:

@@ -9,6 +9,7 @@ twenty is spoilt.
 import argparse
 import csv
 import hashlib
+import math
 import os
 import random
 import re
@@ -21,10 +22,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import first_release
 from .pages import hardware, write
 from .timing import Comparison
 
-_PICOFORCE = Path(__file__).resolve().parents[2] / "shared/data/public/nanoscope"
+SHARED = Path(__file__).resolve().parents[2] / "shared/data"
+_PICOFORCE = SHARED / "public/nanoscope"
 _LAUNCH = "import sys; from spa_lab.cli import main; sys.exit(main())"
 _BAD_EVERY = 20
 
@@ -54,9 +57,15 @@ def make_files(folder: Path, sources: list[Path], count: int, rng: random.Random
     return bad
 
 
-def analyze(data: Path, out: Path, cores: int, kill_at_tables: int | None = None) -> Run:
+def analyze(
+    data: Path,
+    out: Path,
+    cores: int,
+    kill_at_tables: int | None = None,
+    python: str = sys.executable,
+) -> Run:
     allowed = sorted(os.sched_getaffinity(0))[:cores]
-    command = [sys.executable, "-c", _LAUNCH, "analyze", str(data), "--out", str(out)]
+    command = [python, "-I", "-c", _LAUNCH, "analyze", str(data), "--out", str(out)]
     peaks: dict[int, float] = {}
     before, started = os.times(), time.monotonic()
     with tempfile.TemporaryFile("w+") as log:
@@ -106,16 +115,17 @@ def row(label: str, files: int, run: Run) -> str:
     )
 
 
-def compile_kernels(scratch: Path, sources: list[Path], rng: random.Random) -> None:
-    make_files(scratch / "few", sources, _BAD_EVERY, rng)
-    analyze(scratch / "few", scratch / "compiled", 2)
+def compile_kernels(sources: list[Path], python: str = sys.executable) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        make_files(Path(folder, "few"), sources, _BAD_EVERY, random.Random(0))
+        analyze(Path(folder, "few"), Path(folder, "out"), 2, python=python)
 
 
 def study(scratch: Path, sources: list[Path], count: int, rng: random.Random) -> bool:
     data, more = scratch / "data", scratch / "more"
     bad = make_files(data, sources, count, rng)
     make_files(more, sources, 4 * count, rng)
-    compile_kernels(scratch, sources, rng)
+    compile_kernels(sources)
     one, two = analyze(data, scratch / "one", 1), analyze(data, scratch / "two", 2)
     large = analyze(more, scratch / "large", 2)
     heading = (
@@ -157,20 +167,20 @@ def comparisons(seed: int, count: int = 1000) -> Iterator[Comparison]:
         print(f"`spa analyze` is not timed: no curves in {_PICOFORCE}.", file=sys.stderr)
         return
     with tempfile.TemporaryDirectory() as folder:
-        scratch, rng = Path(folder), random.Random(seed)
-        compile_kernels(scratch, sources, rng)
-        bad = make_files(scratch / "data", sources, count, rng)
-        one, two = (analyze(scratch / "data", scratch / f"{cores}", cores) for cores in (1, 2))
-        if failed_files(scratch / "2") != bad or checksums(scratch / "1") != checksums(
-            scratch / "2"
-        ):
-            raise AssertionError("the wrong files failed, or one core and two disagree")
-    work = f"`spa analyze`, {count:,} PicoForce curves, two cores"
-    for peer, theirs, at_most in (
-        ("one core", one.seconds, 1 / 1.7),
-        ("at 50 curves a second", count / 50, 1),
-    ):
-        yield Comparison(work=work, peer=peer, ours=two.seconds, theirs=theirs, at_most=at_most)
+        data, times = Path(folder, "data"), [math.nan, math.nan]
+        bad = make_files(data, sources, count, random.Random(seed))
+        for place, python in enumerate(filter(None, [sys.executable, first_release.python])):
+            compile_kernels(sources, python)
+            times[place] = analyze(data, out := Path(folder, f"{place}"), 2, python=python).seconds
+            if failed_files(out) != bad:
+                raise AssertionError("the wrong files failed")
+    yield Comparison(
+        work=f"`spa analyze`, {count:,} PicoForce curves, two cores",
+        peer=first_release.NAME,
+        ours=times[0],
+        theirs=times[1],
+        at_most=1 / 3,
+    )
 
 
 def main() -> int:

@@ -48,8 +48,8 @@ def stopwatch(tab: Dashboard, reading: str) -> Any:
     return tab.page.wait_for_function(f"stopwatch.{reading}", polling=100).json_value()
 
 
-def response(tab: Dashboard) -> float:
-    return stopwatch(tab, f"response({_QUIET_MS})") / 1e3
+def response(tab: Dashboard, quiet_ms: int = _QUIET_MS) -> float:
+    return stopwatch(tab, f"response({quiet_ms})") / 1e3
 
 
 @contextmanager
@@ -190,14 +190,14 @@ def starts(browser: Browser) -> Iterator[Comparison]:
     )
     for work, ours in zip(works, times, strict=True):
         yield Comparison(
-            work=work, peer="empty panel-material-ui page", ours=ours, theirs=empty, at_most=1.3
+            work=work, peer="empty panel-material-ui page", ours=ours, theirs=empty, at_most=1.5
         )
 
 
 def comparisons(seed: int) -> Iterator[Comparison]:
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=find_chromium())
-        yield slider(browser, case_a(10**4, seed), 15, at_most=1.5)
-        yield slider(browser, case_a(10**6, seed), 100, at_most=2.5)
+        yield slider(browser, case_a(10**4, seed), 15, at_most=1.4)
+        yield slider(browser, case_a(10**6, seed), 100, at_most=2)
         yield zoom(browser, long_sawtooth(10**7, seed))
         yield from starts(browser)

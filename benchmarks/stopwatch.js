@@ -61,6 +61,13 @@ window.stopwatch = (() => {
   return {
     frame: () => seen.frame > 0 && seen.frame,
     drawn: () => seen.drawn,
+    // After the first tab: also go by the figures that have come since, or by a part of the page.
+    watchPlots: () => plots().filter((view) => !watched.has(view)).forEach(watch),
+    watchText: (node) => new MutationObserver(() => {
+      dataChanged()
+      const current = painted
+      requestAnimationFrame(() => afterFrame(() => current.set(node, busy = now())))
+    }).observe(node, {subtree: true, childList: true, characterData: true}),
     // From the last key or wheel event, once new data has come and all has been still for a while.
     response: (quiet) => changed > input && painted.size && now() - busy > quiet && lastPaint() - input,
     sizes: () => Object.fromEntries(

@@ -19,7 +19,9 @@ _WHOLE = spa.CurveFeatures(whole=True, detaches=False)
 _PROTEIN = spa.Polymer()
 # A long list is read in turns of this many seconds, so that it fills in as it goes.
 _TURN = 0.5
-THERMAL, RUPTURES = "thermal", "ruptures"
+# With more files than this still to read, most curves are cut only once the instrument is known.
+_MANY = 50
+THERMAL, RUPTURES, UNCUT = "thermal", "ruptures", "waiting"
 _THERMAL_SUMMARY = "This is a thermal recording: it measures the instrument, and has no teeth."
 _PREFERENCE = ("sawtooth", "irregular", "needs input", RUPTURES, THERMAL, "miss")
 _log = logging.getLogger(__name__)
@@ -32,9 +34,9 @@ class Curve:
     """As read, before `edits`."""
     edits: CurveEdits
     trace: spa.Trace
-    teeth: tuple[Tooth, ...]
-    status: str
-    summary: str
+    teeth: tuple[Tooth, ...] = ()
+    status: str = UNCUT
+    summary: str = ""
     features: spa.CurveFeatures = _WHOLE
     provenance: Provenance = OWN
     polymer: spa.Polymer = _PROTEIN
@@ -50,9 +52,7 @@ class Curve:
 def unbroken_curve(trace: spa.Trace, key: str = "") -> Curve:
     """A trace that is known to be one tooth."""
     tooth = Tooth(trace=trace, start=0, stop=len(trace), kind="unbroken", peak_force=float("nan"))
-    return Curve(
-        key=key, original=trace, edits=_NO_EDITS, trace=trace, teeth=(tooth,), status="", summary=""
-    )
+    return Curve(key=key, original=trace, edits=_NO_EDITS, trace=trace, teeth=(tooth,), status="")
 
 
 def make_curve(
@@ -133,13 +133,25 @@ class Entry:
         return self.is_read_as(upload) and self.upload.removed == upload.removed
 
 
-def read_upload(upload: Upload, edits: Mapping[str, CurveEdits], old: Entry | None = None) -> Entry:
-    """Read an upload, keeping whatever of `old` its options and edits leave valid."""
+def read_upload(
+    upload: Upload, edits: Mapping[str, CurveEdits], old: Entry | None = None, cut: bool = True
+) -> Entry:
+    """Read an upload, keeping whatever of `old` its options and edits leave valid.
+
+    Unless `cut`, finding the teeth of recorded curves is left to `Library.pooled`.
+    """
     removed = {curve_key(upload.key, index) for index in upload.removed}
+
+    def made(key: str, trace: spa.Trace) -> Curve:
+        own, provenance = edits.get(key, _NO_EDITS), upload.provenance
+        if cut or trace.origin == "simulation":
+            return make_curve(key, trace, own, provenance)
+        return Curve(key=key, original=trace, edits=own, trace=trace, provenance=provenance)
 
     def edited(curve: Curve) -> Curve:
         wanted = edits.get(curve.key, _NO_EDITS)
-        return curve if wanted == curve.edits else _remade(curve, wanted, curve.measurement)
+        valid = wanted == curve.edits and not (cut and curve.status == UNCUT)
+        return curve if valid else _remade(curve, wanted, curve.measurement)
 
     def read() -> Entry:
         if old and old.curves and old.lists(upload):
@@ -150,7 +162,7 @@ def read_upload(upload: Upload, edits: Mapping[str, CurveEdits], old: Entry | No
             return Entry(upload=upload, ruptures=spa.read_ruptures(upload.files[0]))
         traces = spa.read(upload.files, **vars(upload.options))
         curves = [
-            make_curve(key, trace, edits.get(key, _NO_EDITS), upload.provenance)
+            made(key, trace)
             for index, trace in enumerate(traces)
             if (key := curve_key(upload.key, index)) not in removed
         ]
@@ -254,8 +266,17 @@ class Library:
     def outdated(self, project: Project) -> list[Upload]:
         """What has to be read, or read again; the selected upload first."""
         selected = upload_key(project.selection.curve)
-        uploads = [upload for upload in project.uploads if not self._is_current(upload, project)]
+        uploads = [
+            upload
+            for upload in project.uploads
+            if not self._is_current(upload, project)
+            or (upload.key == selected and self.has_uncut([selected]))
+        ]
         return sorted(uploads, key=lambda upload: upload.key != selected)
+
+    def has_uncut(self, uploads: Iterable[str]) -> bool:
+        entries = filter(None, map(self.entries.get, uploads))
+        return any(curve.status == UNCUT for entry in entries for curve in entry.curves)
 
     def _is_current(self, upload: Upload, project: Project) -> bool:
         entry = self.entries.get(upload.key)
@@ -271,12 +292,16 @@ class Library:
         return opened and any(curve.polymer != project.polymer for curve in self.curves)
 
     def read_some(self, project: Project, read: Callable[..., Entry] = read_upload) -> list[Entry]:
-        deadline = time.monotonic() + _TURN
-        entries = []
-        for upload in self.outdated(project):
-            entry = read(upload, project.edits, self.entries.get(upload.key))
+        """One turn. The first of a long list ends as soon as there is a curve to show."""
+        deadline, outdated = time.monotonic() + _TURN, self.outdated(project)
+        selected, many = upload_key(project.selection.curve), len(outdated) > _MANY
+        entries, cut = [], True
+        for upload in outdated:
+            entry = read(upload, project.edits, self.entries.get(upload.key), cut)
             entries.append(_chained(entry, project.polymer))
-            if time.monotonic() > deadline:
+            cut = cut and not (many and any(c.status == "sawtooth" for c in entry.curves))
+            is_awaited = upload.key == selected or (not cut and outdated[0] is project.uploads[0])
+            if time.monotonic() > deadline or (many and is_awaited):
                 break
         return entries
 

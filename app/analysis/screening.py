@@ -9,7 +9,7 @@ from spa_core.curves import Verdict
 
 from ..project.project import OWN, Project, Selection, upload_key
 from ..project.screening import ScreeningChoices
-from .library import THERMAL, Curve, Library
+from .library import THERMAL, UNCUT, Curve, Library
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -41,7 +41,7 @@ class Day:
 
 
 def is_screened(curve: Curve) -> bool:
-    return curve.trace.origin != "simulation" and curve.status != THERMAL
+    return curve.trace.origin != "simulation" and curve.status not in (THERMAL, UNCUT)
 
 
 def screen_day(curves: Sequence[Curve], choices: ScreeningChoices) -> Day:

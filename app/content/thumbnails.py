@@ -56,7 +56,7 @@ def tile(curve: Curve, day: Day, reach: float) -> Tile:
     def path(x: Floats, y: Floats, step: str) -> str:
         across = _SIZE * (_LEFT + (1 - _LEFT) * (x - left) / (right - left))
         down = _SIZE * (1 - _BELOW) * (1 - 0.93 * y / top)
-        return "".join(step.format(*point) for point in zip(across, down, strict=True))
+        return step * x.size % tuple(np.column_stack([across, down]).ravel().tolist())
 
     shown = np.array([(p.extension, p.force) for p in peaks if p.tooth in verdict.teeth])
     return Tile(
@@ -68,11 +68,11 @@ def tile(curve: Curve, day: Day, reach: float) -> Tile:
         double=verdict.double,
         explanation=explanation(verdict),
         scale=f"{right - left:,.0f} nm × {top:,.0f} pN",
-        line="M" + path(trace.extension[kept], force[kept], "{:.0f} {:.0f} "),
-        peaks=path(shown[:, 0], shown[:, 1], "M{:.0f} {:.0f}h0")
+        line="M" + path(trace.extension[kept], force[kept], "%.0f %.0f "),
+        peaks=path(shown[:, 0], shown[:, 1], "M%.0f %.0fh0")
         if shown.size and verdict.accepted
         else "",
         zone="M"
-        + path(np.array([0.0, zone]), np.full(2, 2 * top), "{:.0f} {:.0f} ")
+        + path(np.array([0.0, zone]), np.full(2, 2 * top), "%.0f %.0f ")
         + f"V{_SIZE}H{_SIZE * _LEFT:.0f}z",
     )

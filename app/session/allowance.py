@@ -164,14 +164,16 @@ class Allowance:
 
         return job
 
-    def read(self, upload: Upload, edits: Mapping[str, CurveEdits], old: Entry | None) -> Entry:
+    def read(
+        self, upload: Upload, edits: Mapping[str, CurveEdits], old: Entry | None, cut: bool
+    ) -> Entry:
         """`read_upload`, but a refusal if the curves do not fit. Open curves are never refused."""
         if self.account.unlimited or (old and old.curves):
-            return read_upload(upload, edits, old)
+            return read_upload(upload, edits, old, cut)
         expected = sum(max(len(file.data), unpacked_size(file)) for file in upload.files)
         try:
             with self.holding(expected, upload.name):
-                entry = read_upload(upload, edits, old)
+                entry = read_upload(upload, edits, old, cut)
             self._claim(upload.key, sum(blocks_of((), [entry]).values()), upload.name)
         except OverAllowance as error:
             # A new error, since this one's traceback holds the curves.

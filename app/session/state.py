@@ -309,7 +309,9 @@ class State(param.Parameterized):
         waiting = {upload.key for upload in unread}
         current = self.project.selection.curve
         if self._newcomers:
-            complete = waiting.isdisjoint(self._newcomers)
+            complete = waiting.isdisjoint(self._newcomers) and not library.has_uncut(
+                self._newcomers
+            )
             best = library.best(self._newcomers, final=complete)
             if complete:
                 dropped, self._newcomers = set(self._newcomers), []

@@ -10,7 +10,7 @@ import spa_core as spa
 from spa_core import CurveEdits
 from spa_lab.analysis import measurement
 from spa_lab.analysis.analysis import analyse
-from spa_lab.analysis.library import Library, read_project, read_upload
+from spa_lab.analysis.library import UNCUT, Library, read_project, read_upload
 from spa_lab.content.fit_results import FitResults
 from spa_lab.content.tables.summary import summary_row
 from spa_lab.demos.curves import DAY_CURVES, opening_demos, simulated_day
@@ -67,6 +67,33 @@ def test_the_order_of_drops_changes_no_digit(seed):
     pool.finish()
     at_once = read_project(Project(uploads=tuple(Upload.of((file,)) for file in day())))
     assert row_of(state.library, "03") == row_of(at_once, "03")
+
+
+def test_many_files_are_cut_once_and_end_as_few_do(monkeypatch):
+    few, _ = new_state(*day())
+    monkeypatch.setattr("spa_lab.analysis.library._MANY", 2)
+    monkeypatch.setattr("spa_lab.analysis.library._TURN", 1e9)
+    state, pool = new_state()
+    state.add_files(day())
+    while not state.analysis:
+        pool.step()
+    assert state.analysis.result
+    assert state.analysis.curve.key == few.library.curves[0].key
+    assert [curve.status for curve in state.library.curves].count(UNCUT) == 3
+    pool.finish()
+    assert state.project.selection == few.project.selection
+    for name in ("01", "04", "06"):
+        assert row_of(state.library, name) == row_of(few.library, name)
+
+
+def test_a_curve_that_waits_for_the_instrument_is_cut_when_it_is_opened():
+    uploads = tuple(Upload.of((file,)) for file in day())
+    library = Library().with_entries([read_upload(u, {}, cut=False) for u in uploads])
+    project = Project(uploads=uploads, selection=Selection(curve=library.curves[3].key))
+    assert {curve.status for curve in library.curves} == {UNCUT}
+    ((curve,),) = (entry.curves for entry in library.read_some(project))
+    assert (curve.key, curve.status) == (project.selection.curve, "sawtooth")
+    assert row_of(library.pooled(), "04") == row_of(read_project(project), "04")
 
 
 def test_removing_or_recalibrating_a_curve_measures_again():

@@ -64,9 +64,11 @@ def assert_as_on_the_page(project, library):
             assert list(ours[column]) == pytest.approx(list(theirs[column]), nan_ok=True), column
 
 
-def test_the_pooled_results_are_the_pages_and_a_copy_counts_once(day, capsys):
+def test_the_pooled_results_are_the_pages_and_a_copy_counts_once(day, capsys, monkeypatch):
     shutil.copy("day/0.csv", "day/again.csv")
-    assert analyze() == 0
+    with monkeypatch.context() as patch:
+        patch.setattr("spa_lab.analysis.pool.fit_pull", None)  # the workers have fitted them all
+        assert analyze() == 0
     assert_as_on_the_page(*day)
     screening = read_csv("out/screening.csv").set_index("curve")
     assert list(screening.index[~screening.accepted]) == ["other"]
