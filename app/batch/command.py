@@ -11,6 +11,7 @@ from spa_core import InputError, Instrument
 from spa_core.display import count
 from spa_core.readers import DiskFile
 
+from .. import blas
 from ..analysis.settings_file import Recipe, pack_settings, unpack_settings
 from ..content.fit_results import given
 from ..content.tables.sheet import Sheet, columns_of
@@ -54,6 +55,7 @@ class _WrongOption(InputError):
 
 def run(arguments: argparse.Namespace) -> int:
     """Return 1 if the run was refused or any file failed; the others are still analysed."""
+    blas.use_one_thread()
     try:
         return _run(arguments)
     except InputError as error:

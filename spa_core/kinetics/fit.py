@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..blas import one_blas_thread
 from ..curves import Tooth
 from ..display.units import count
 from ..errors import InputError, require_number
@@ -32,6 +33,7 @@ _FEWEST_RUPTURES, _FEWEST_CURVES = 10, 3
 _MOST_DOMAINS = 200
 
 
+@one_blas_thread()
 def fit_kinetics(
     curves: Iterable[Iterable[Tooth] | ForceHistory] | RuptureTable | Location,
     *,
