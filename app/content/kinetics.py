@@ -3,7 +3,7 @@
 import numpy as np
 
 import spa_core as spa
-from spa_core.display import Unit, count, number
+from spa_core.display import Unit, Units, count, number
 from spa_core.kinetics import SpeedGroup
 
 from ..project.saved import VERSION
@@ -63,7 +63,7 @@ def verdict(kinetics: spa.Kinetics) -> Note:
 
 
 def first_caution(kinetics: spa.Kinetics) -> str:
-    return kinetics.doubts[0].headline if kinetics.doubts else ""
+    return kinetics.doubts[0].headline(Units()) if kinetics.doubts else ""
 
 
 def readouts(kinetics: spa.Kinetics) -> list[Readout]:

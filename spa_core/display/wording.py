@@ -44,6 +44,17 @@ _SENTENCES = {
     "slower. The Q-test takes the faster motion's spectrum as it was measured.",
     "vibration": "The fit allows for a vibration ({lines}).",
     "line": "{amplitude} at {frequency}",
+    "only a bound": "σ² has only a lower bound: {cause}.",
+    "not even a bound": "σ² cannot be told: {cause}.",
+    "cause: calibration": "the thermal motion has {ratio} times the variance that the spring "
+    "constant allows; check the spring constant and the deflection sensitivity",
+    "cause: smoothed": "smoothing hides the shape of the thermal motion; use the unsmoothed "
+    "recording",
+    "cause: sharp": "the probe rings too sharply, as it does in air",
+    "cause: slow": "the selection spans too few relaxation times; select a longer range or pull "
+    "slower",
+    "cause: fast": "the extension relaxes between one sample and the next",
+    "cause: short": "there are too few samples to tell thermal motion from instrument noise",
     "unresolved": "{reason}",
     "sample faster": "{reason} It would take sampling at {rate} or faster, without averaging.",
     "save more often": "{reason} It would take a row every {interval} or less, not averaged.",
@@ -127,6 +138,63 @@ _SENTENCES = {
     "drag is taken out. Work is counted from λ = {start} to {end} of that common chain, so a "
     "difference in length alone makes no difference in work.",
 }
+_OTHER_PACES = "{pace}s that are at least ten times higher or lower."
+_NOT_ONE_BARRIER = "The model does not describe these data, so do not rely on its values."
+# The cautions on rates. Each has a headline, for a banner, and then its detail.
+_CAUTIONS = {
+    "no rates": (
+        "These forces do not scatter as those of a bond under rising force do, so they give no "
+        "rates.",
+        "Check that they are single ruptures of one kind.",
+    ),
+    "too narrow for a height": (
+        "The range of {pace}s is too narrow for the model of Dudko, Hummer and Szabo.",
+        f"Use Bell's model, or add {_OTHER_PACES}",
+    ),
+    "one pace": (
+        "With one {pace}, only the scatter of the forces tells the distance, and every error of "
+        "measurement adds to that scatter.",
+        f"So the distance has only a lower bound and the rate an upper limit. Add {_OTHER_PACES}",
+    ),
+    "nearly one pace": (
+        "Most ruptures are at nearly the same {pace}, so the values rest on the scatter of the "
+        "forces.",
+        "Any other source of scatter makes the distance too short and the rate too high.",
+    ),
+    "too much scatter": (
+        _NOT_ONE_BARRIER,
+        "For their rise with the {pace}, the forces scatter more than one barrier allows. Double "
+        "molecules, unspecific ruptures or a mixture of states do that, and make the distance too "
+        "short.",
+    ),
+    "too little scatter": (
+        _NOT_ONE_BARRIER,
+        "For their rise with the {pace}, the forces scatter less than one barrier allows. A rule "
+        "that selects curves by force does that.",
+    ),
+    "only limits": (
+        "These data give only limits for {parameters}.",
+        "More ruptures or a wider range of {pace}s would narrow them.",
+    ),
+    "few curves": (
+        "Only {curves} curves count, which is too few to tell a double molecule or an unspecific "
+        "rupture from the rest.",
+        "One of those can put the truth outside the limits.",
+    ),
+    "many strays": (
+        "The rates fail to explain {strays} of the {curves} curves, so these are not all pulls of "
+        "one kind of molecule.",
+        "Look through the curves before you rely on the values.",
+    ),
+    "weighty rows": (
+        "A few rows that are unlike the others weigh heavily on these values.",
+        "Without the most extreme {strays}, the distance would be {share} longer.",
+    ),
+    "several temperatures": (
+        "The temperatures span {span} K, but one rate is fitted to them all.",
+    ),
+    "assumed temperature": ("The table states no temperature, so {kelvin} K is assumed.",),
+}
 
 
 class Quantity(NamedTuple):
@@ -152,13 +220,21 @@ class Statement:
     )
 
     def text(self, units: Units) -> str:
+        return " ".join(self._parts(units))
+
+    def headline(self, units: Units) -> str:
+        """A caution without its detail; any other statement whole."""
+        return self._parts(units)[0]
+
+    def _parts(self, units: Units) -> list[str]:
         words = {}
         for name, fact in self.facts.items():
             if isinstance(fact, Quantity):
                 words[name] = fact.text(units)
             else:
                 words[name] = fact if isinstance(fact, str) else _listed(fact, units)
-        return _SENTENCES[self.kind].format(**words)
+        parts = _CAUTIONS.get(self.kind) or [_SENTENCES[self.kind]]
+        return [part.format(**words) for part in parts]
 
 
 def _listed(parts: Sequence[Statement], units: Units) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 from ..arrays import Floats
+from ..display import Quantity, Statement, Units
 from ..recording.candidates import AMPLITUDE
 from ..units import Z_95
 from .solution import Solution
@@ -20,11 +21,18 @@ _EVEN_WEIGHTS = np.full((1, GRID.size), 1 / GRID.size)
 class Resolution:
     """Whether σ² has a value along the curve."""
 
-    resolved: bool
-    reason: str
-    """Why not, in a plain sentence; empty if it has."""
+    why_not: Statement | None
     sample_rate_needed: float
     """The least sampling rate, in Hz, that could resolve it; NaN where no rate would."""
+
+    @property
+    def resolved(self) -> bool:
+        return self.why_not is None
+
+    @property
+    def reason(self) -> str:
+        """Why not, in a plain sentence; empty if it has."""
+        return self.why_not.text(Units()) if self.why_not else ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,32 +92,12 @@ def _from_rows(solution: Solution, rows: Floats) -> DiffusionCurve:
 def describe(solution: Solution, *, bounded: bool) -> Resolution:
     level, rate = solution.level, solution.scaled.trace.sample_rate
     if level.cause is None:
-        return Resolution(resolved=True, reason="", sample_rate_needed=np.nan)
-    amplitude = np.exp(solution.fluctuations.parameters[AMPLITUDE])
+        return Resolution(why_not=None, sample_rate_needed=np.nan)
+    ratio = Quantity(float(np.exp(solution.fluctuations.parameters[AMPLITUDE])), digits=2)
+    cause = Statement(f"cause: {level.cause}", {"ratio": ratio})
     slowest = np.exp(level.low) * solution.state.stiffness.mean()
-    reason, needed = {
-        "calibration": (
-            f"the thermal motion has {amplitude:.2g} times the variance that the spring constant "
-            "allows; check the spring constant and the deflection sensitivity",
-            np.nan,
-        ),
-        "smoothed": (
-            "smoothing hides the shape of the thermal motion; use the unsmoothed recording",
-            np.nan,
-        ),
-        "sharp": ("the probe rings too sharply, as it does in air", np.nan),
-        "slow": (
-            "the selection spans too few relaxation times; select a longer range or pull slower",
-            np.nan,
-        ),
-        "fast": (
-            "the extension relaxes between one sample and the next",
-            rate * max(slowest, 2.0) / _COMFORTABLE_RATE,
-        ),
-        "short": (
-            "there are too few samples to tell thermal motion from instrument noise",
-            4 * rate,
-        ),
-    }[level.cause]
-    opening = "σ² has only a lower bound" if bounded else "σ² cannot be told"
-    return Resolution(resolved=False, reason=f"{opening}: {reason}.", sample_rate_needed=needed)
+    needed = {"fast": rate * max(slowest, 2.0) / _COMFORTABLE_RATE, "short": 4 * rate}
+    return Resolution(
+        why_not=Statement("only a bound" if bounded else "not even a bound", {"cause": [cause]}),
+        sample_rate_needed=needed.get(level.cause, np.nan),
+    )

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..blas import one_blas_thread
 from ..curves import Tooth
+from ..display import Statement
 from ..display.units import count
 from ..errors import InputError, require_number
 from ..readers.core.files import File, Location
@@ -18,7 +19,7 @@ from ..units import BOLTZMANN
 from .history import ForceHistory, force_history
 from .likelihood import STRAY_CHANCE, Likelihood
 from .resampling import RESAMPLES, resample
-from .result import Caution, Kinetics
+from .result import Kinetics
 from .sample import Sample, from_histories, from_table
 from .speeds import speed_groups
 from .support import judge, stray_cautions
@@ -70,7 +71,7 @@ def fit_kinetics(
         names: tuple[str, ...] = ()
         if "temperature" in curves.source.assumed:
             kelvin = np.mean(curves.temperature)
-            assumed.append(f"The table states no temperature, so {kelvin:.0f} K is assumed.")
+            assumed.append(Statement("assumed temperature", {"kelvin": f"{kelvin:.0f}"}))
     else:
         histories = _histories(curves)
         experiment = _experiment(histories) if experiment == "auto" else experiment
@@ -106,7 +107,7 @@ def fit_kinetics(
         model=model,
         experiment=experiment,
         estimates=estimates,
-        doubts=(*cautions, *map(Caution, assumed)),
+        doubts=(*cautions, *assumed),
         ruptures=len(sample.ruptures),
         too_small=sample.too_small,
         names=names,

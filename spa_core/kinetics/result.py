@@ -2,22 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, floats, running_integral
-from ..display import Estimate
+from ..display import Estimate, Statement, Units
 from ..errors import InputError
 from ..units import BOLTZMANN
 from .law import Law
 from .speeds import SpeedGroup
-
-
-class Caution(NamedTuple):
-    headline: str
-    detail: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,7 +22,7 @@ class Kinetics:
     experiment: str
     """What was counted: "polyprotein" for unfoldings, "single" for last ruptures, or "table"."""
     estimates: Mapping[str, Estimate]
-    doubts: tuple[Caution, ...]
+    doubts: tuple[Statement, ...]
     """What limits these values, the most serious first."""
     ruptures: int
     too_small: int
@@ -51,7 +45,7 @@ class Kinetics:
     @property
     def cautions(self) -> tuple[str, ...]:
         """The doubts in plain sentences."""
-        return tuple(" ".join(filter(None, doubt)) for doubt in self.doubts)
+        return tuple(doubt.text(Units()) for doubt in self.doubts)
 
     @property
     def distance(self) -> float:

@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats, floats
-from ..display import Estimate
+from ..display import Estimate, Statement
 from ..units import BOLTZMANN
 from .law import Law
 from .likelihood import Likelihood, RateFit
 from .resampling import Resampled
-from .result import Caution
 from .sample import Sample
 
 # Pulls whose speeds all lie within this factor were made at one speed.
@@ -32,108 +31,50 @@ _TEMPERATURE_RANGE = 5.0  # K
 
 def judge(
     sample: Sample, law: Law, resampled: Resampled, likelihood: Likelihood, *, pace: str
-) -> tuple[dict[str, Estimate], list[Caution]]:
+) -> tuple[dict[str, Estimate], list[Statement]]:
     """Each parameter as far as it can be told, and the cautions. `pace` names what was varied."""
     estimates = _estimates(law, resampled)
     unknown = dict.fromkeys(estimates, Estimate())
     if not likelihood.resolves(law):
-        return unknown, [
-            Caution(
-                "These forces do not scatter as those of a bond under rising force do, so "
-                "they give no rates.",
-                "Check that they are single ruptures of one kind.",
-            )
-        ]
+        return unknown, [Statement("no rates")]
     speeds = sample.speeds[[ramp.curve for ramp in sample.ruptures]]
     slow, fast = np.percentile(speeds, [5, 95])
     narrow = fast < _NARROW * slow
-    cautions = []
+    varied, cautions = {"pace": pace}, []
     if narrow and law.bend:
-        return unknown, [
-            Caution(
-                f"The range of {pace}s is too narrow for the model of Dudko, Hummer and Szabo.",
-                f"Use Bell's model, or add {pace}s that are at least ten times higher or lower.",
-            )
-        ]
+        return unknown, [Statement("too narrow for a height", varied)]
     if speeds.max() < _ONE_SPEED * speeds.min():
         estimates = {
             "distance": Estimate(low=estimates["distance"].low),
             "rate": Estimate(low=0.0, high=estimates["rate"].high),
         }
-        cautions.append(
-            Caution(
-                f"With one {pace}, only the scatter of the forces tells the distance, and "
-                "every error of measurement adds to that scatter.",
-                "So the distance has only a lower bound and the rate an upper limit. Add "
-                f"{pace}s that are at least ten times higher or lower.",
-            )
-        )
+        cautions.append(Statement("one pace", varied))
     else:
         if narrow:
-            cautions.append(
-                Caution(
-                    f"Most ruptures are at nearly the same {pace}, so the values rest on the "
-                    "scatter of the forces.",
-                    "Any other source of scatter makes the distance too short and the rate too "
-                    "high.",
-                )
-            )
-        elif abs(resampled.speed_effect) > _SPEED_EFFECT:
-            cautions.append(_disagreement(resampled.speed_effect, pace))
+            cautions.append(Statement("nearly one pace", varied))
+        elif abs(effect := resampled.speed_effect) > _SPEED_EFFECT:
+            kind = "too much scatter" if effect > 0 else "too little scatter"
+            cautions.append(Statement(kind, varied))
         if vague := [_NAMES[name] for name, found in estimates.items() if found.kind != "value"]:
-            cautions.append(
-                Caution(
-                    f"These data give only limits for {' and '.join(vague)}.",
-                    f"More ruptures or a wider range of {pace}s would narrow them.",
-                )
-            )
+            cautions.append(Statement("only limits", varied | {"parameters": " and ".join(vague)}))
     if (curves := len({ramp.curve for ramp in sample.ruptures})) < _FEW_CURVES:
-        cautions.append(
-            Caution(
-                f"Only {curves} curves count, which is too few to tell a double molecule or "
-                "an unspecific rupture from the rest.",
-                "One of those can put the truth outside the limits.",
-            )
-        )
+        cautions.append(Statement("few curves", {"curves": str(curves)}))
     if (span := np.ptp(sample.thermal_energies) / BOLTZMANN) > _TEMPERATURE_RANGE:
-        cautions.append(
-            Caution(f"The temperatures span {span:.0f} K, but one rate is fitted to them all.")
-        )
+        cautions.append(Statement("several temperatures", {"span": f"{span:.0f}"}))
     return estimates, cautions
 
 
-def stray_cautions(without_strays: RateFit, best: RateFit) -> list[Caution]:
-    strays = int(np.sum(without_strays.stray > 0.5))
+def stray_cautions(without_strays: RateFit, best: RateFit) -> list[Statement]:
     if best.stray.any():
         strays, curves = int(np.sum(best.stray > 0.5)), best.stray.size
-        return [
-            Caution(
-                f"The rates fail to explain {strays} of the {curves} curves, so these are "
-                "not all pulls of one kind of molecule.",
-                "Look through the curves before you rely on the values.",
-            )
-        ] * (strays > _MOST_STRAYS * curves)
-    ratio = without_strays.law.slope / best.law.slope
-    return [
-        Caution(
-            "A few rows that are unlike the others weigh heavily on these values.",
-            f"Without the most extreme {strays or 'ones'}, the distance would be "
-            f"{ratio - 1:.0%} longer.",
-        )
-    ] * (ratio > _STRAY_EFFECT)
-
-
-def _disagreement(effect: float, pace: str) -> Caution:
-    cause = (
-        "scatter more than one barrier allows. Double molecules, unspecific ruptures or a mixture "
-        "of states do that, and make the distance too short"
-        if effect > 0
-        else "scatter less than one barrier allows. A rule that selects curves by force does that"
+        facts = {"strays": str(strays), "curves": str(curves)}
+        return [Statement("many strays", facts)] * (strays > _MOST_STRAYS * curves)
+    ratio, strays = (
+        without_strays.law.slope / best.law.slope,
+        int(np.sum(without_strays.stray > 0.5)),
     )
-    return Caution(
-        "The model does not describe these data, so do not rely on its values.",
-        f"For their rise with the {pace}, the forces {cause}.",
-    )
+    facts = {"strays": str(strays or "ones"), "share": f"{ratio - 1:.0%}"}
+    return [Statement("weighty rows", facts)] * (ratio > _STRAY_EFFECT)
 
 
 def _estimates(law: Law, resampled: Resampled) -> dict[str, Estimate]:
