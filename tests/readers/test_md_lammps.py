@@ -2,6 +2,8 @@
 
 import io
 import re
+import warnings
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -178,3 +180,28 @@ def test_a_peptide_needs_a_mapping_or_a_script(shared_data):
     (trace,), recorded = spa.read([path, spa.InputFile("in.smd", script)]), np.loadtxt(path).T
     assert_allclose(trace.extension, recorded[6] / 10, atol=1.1e-4)
     assert trace.work[-1] == pytest.approx(-recorded[7, -1] * KCAL, abs=0.25 * trace.thermal_energy)
+
+
+def test_a_damaged_script_or_log_is_read_or_refused():
+    random = np.random.default_rng(0)
+    marks = [
+        '"',
+        '"""',
+        "$",
+        "${",
+        "$(",
+        "&\n",
+        "\nif ",
+        "\ninclude in.pull\n",
+        "#",
+        "*",
+        "v_k",
+        "",
+    ]
+    for files, name in [(PLAIN, "in.pull"), (run("lammps/thermo", ["in."]), "log.lammps")] * 40:
+        words = files[name].split(" ")
+        for place in random.integers(min(len(words), 500), size=3):
+            words[place] = random.choice(marks)
+        with suppress(spa.InputError), warnings.catch_warnings(action="ignore"):
+            for trace in read(files | {name: " ".join(words)}):
+                assert trace.spring_constant == pytest.approx(720 * KCAL, rel=0.02)
