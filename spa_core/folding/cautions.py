@@ -1,6 +1,7 @@
 """What can be wrong with cycles that are taken together."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,8 +9,13 @@ from ..arrays import Floats
 from ..curves.tweezers import Sweep
 from ..display import count, number
 from ..energy import Crooks
-from ..kinetics.result import Caution
 from .states import States
+
+
+class Caution(NamedTuple):
+    headline: str
+    detail: str = ""
+
 
 _SAME_SPEED = 1.25
 _TEMPERATURE_RANGE = 3.0  # K

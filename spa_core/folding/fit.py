@@ -11,9 +11,9 @@ from ..curves import Polymer
 from ..curves.tweezers import NUCLEIC_ACID, Sweep, find_rips
 from ..display import Estimate
 from ..errors import InputError, require, require_each
-from ..kinetics.result import Caution
 from ..trace import ThermalRecording, Trace
 from . import cautions
+from .cautions import Caution
 from .energy import FoldingEnergy, folding_energy, sweep_works
 from .molecules import group_sweeps
 from .rates import Balance, RateLine, balance, rate_line
