@@ -24,6 +24,8 @@ from .grouping import Run, find_runs
 from .registry import identify
 from .tables.choices import spelled_out
 
+_WORTH_A_THREAD = 1_000_000  # bytes
+
 
 def read(
     path: Location | Iterable[Location],
@@ -113,14 +115,19 @@ def read_run(run: Run, options: Options) -> list[Trace]:
     settings = defaultdict(list)
     for known, file in zip(run.settings, files[len(run.files) :], strict=True):
         settings[known.settings_kind or ""].append(file)
-    # Hashing releases the GIL, so it runs beside the parser.
+    # Hashing releases the GIL, so for a large file it runs beside the parser.
     with ThreadPoolExecutor(1) as pool:
-        checksums = pool.map(lambda file: hashlib.sha256(file.data).hexdigest(), files)
+        is_large = len(files[0].data) > _WORTH_A_THREAD
+        checksums = pool.map(_checksum, files) if is_large else map(_checksum, files)
         pulls = _pulls(run.format, files[: len(run.files)], settings, options)
     names = tuple(file.name for file in files)
     source = Source(format=run.format.name, files=names, sha256=tuple(checksums))
     del files  # the bytes need not stay in memory while the traces are built
     return sound_traces(pulls, lambda pull: build_trace(pull, options.given, source))
+
+
+def _checksum(file: InputFile) -> str:
+    return hashlib.sha256(file.data).hexdigest()
 
 
 def _pulls(

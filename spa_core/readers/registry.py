@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from .afm import igor, jpk, jpk_text, jpk_thermal, nanoscope, nanoscope_text, nanosurf
-from .core.archives import ZIP_MAGIC, Archive, Expansion
+from .core.archives import ZIP_MAGIC, Archive, Expansion, starts_as_jpk
 from .core.files import File, Head, InputFile
 from .core.limits import MAX_UNPACKED_BYTES
 from .core.questions import UnknownFormat
@@ -76,7 +76,7 @@ def identify(file: File) -> Known:
     try:
         head = Head(file.name, file.head)
         if head.data.startswith(ZIP_MAGIC):
-            head.container = Archive(file.load()).kind
+            head.container = "jpk" if starts_as_jpk(head.data) else Archive(file.load()).kind
     except InputError:  # said again when the file is read
         return Known(file, _ARCHIVE)
     for candidate in _FORMATS:

@@ -111,7 +111,7 @@ class Expansion:
             return [file]
 
     def unpack(self, file: File, depth: int = 1) -> list[File]:
-        if not file.head.startswith(ZIP_MAGIC):
+        if not (head := file.head).startswith(ZIP_MAGIC) or starts_as_jpk(head):
             return [file]
         archive = Archive(file.load())
         if archive.kind != "zip":
@@ -139,6 +139,11 @@ class Expansion:
 
 class _OverAllowance(InputError):
     pass
+
+
+def starts_as_jpk(head: bytes) -> bool:
+    """JPK writes its header first, which spares listing a map's thousands of members."""
+    return head[26:28] == b"\x11\0" and head[30:47] == b"header.properties"
 
 
 def is_clutter(name: str) -> bool:

@@ -174,9 +174,11 @@ def with_deflection(pull: RawPull, values: Floats, unit: str) -> RawPull:
 def refuse_blank_stretch(name: str, values: np.ndarray) -> None:
     """An interrupted copy or capture leaves zeros, which no live sensor gives for long."""
     zeros = np.flatnonzero(values == 0)
+    if zeros.size < _LONGEST_REPEAT:
+        return
     # How far it is from the value before the longest run of zeros to the one after it.
     longest = 1 + np.diff(np.flatnonzero(np.diff(zeros, prepend=-2, append=-2) != 1)).max(initial=0)
-    if zeros.size < _LONGEST_REPEAT or longest <= min(_LONGEST_REPEAT, values.size / 2):
+    if longest <= min(_LONGEST_REPEAT, values.size / 2):
         return
     # A coarse or oversampled signal repeats every value, not zero alone.
     usual = values.size / (1 + np.count_nonzero(values[1:] != values[:-1]))

@@ -28,9 +28,9 @@ class Layout:
 
 
 def parse_cells(
-    name: str, block: str, layout: Layout, lines_before: int
+    name: str, block: bytes, layout: Layout, lines_before: int
 ) -> tuple[list[Floats], Bools]:
-    """A value for each line in each column, and which lines hold no data."""
+    """A value for each line in each column, and which lines hold no data. `block` is UTF-8."""
     import pandas as pd
 
     block = _without_remarks(block, layout)
@@ -38,13 +38,13 @@ def parse_cells(
     ruler = layout.separator.join("0" * (layout.width + 1)) + "\n"
     try:
         frame = pd.read_csv(
-            io.BytesIO((ruler + block).encode(errors="replace")),
+            io.BytesIO(ruler.encode() + block),
             sep=r"\s+" if layout.separator == " " else layout.separator,
             decimal=layout.decimal,
             header=None,
             low_memory=False,
             skip_blank_lines=False,
-            skipinitialspace=True,
+            skipinitialspace=b" " in block,
             keep_default_na=False,
             na_values=[""],
         ).iloc[1:]
@@ -68,16 +68,18 @@ def parse_cells(
     return values, empty
 
 
-def _without_remarks(block: str, layout: Layout) -> str:
+def _without_remarks(block: bytes, layout: Layout) -> bytes:
     """Comments go, and so do the notes that people type beside a spreadsheet's columns."""
     mark = re.escape(layout.separator)
-    if "#" in block or "@" in block:
+    if b"#" in block or b"@" in block:
         # Between separators, a label such as "curve #1" is a cell like any other.
         before = "" if layout.separator == " " else r"(?m)(?:^[ \t]*|(?<=\d) *)"
-        block = re.sub(before + _COMMENT, "", block)
-    if layout.separator != " " and 2 * layout.separator in block:
+        block = re.sub((before + _COMMENT).encode(), b"", block)
+    # Far quicker than a search for two bytes.
+    marks = np.frombuffer(block, np.uint8) == ord(layout.separator)
+    if layout.separator != " " and (marks[1:] & marks[:-1]).any():
         cell = rf'[^{mark}"\n]*+{mark}'
-        block = re.sub(rf"(?m)^((?:{cell}){{{layout.width}}}){mark}.*", r"\1", block)
+        block = re.sub(rf"(?m)^((?:{cell}){{{layout.width}}}){mark}.*".encode(), rb"\1", block)
     return block
 
 

@@ -19,7 +19,7 @@ from .cells import Layout, parse_cells
 _Result = TypeVar("_Result")
 
 # Blocks are parsed side by side, and a stray word slows only its own.
-_BLOCK_BYTES = 1_000_000
+_BLOCK_BYTES = 2_000_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -60,7 +60,8 @@ def parse_rows(
         line = lines_before + rows.start
         refuse_zero_bytes(name, block, line)
         # Only a line feed ends a line, so that pandas finds the rows that were counted.
-        text = decode(block.replace(b"\r", b"").removesuffix(b"\n") + b"\n")
+        block = block.replace(b"\r", b"") + b"\n" * (not block.endswith(b"\n"))
+        text = block if block.isascii() else decode(block).encode(errors="replace")
         values, blank = parse_cells(name, text, layout, line)
         if blank.size != rows.stop - rows.start:
             raise InputError(
