@@ -10,6 +10,7 @@ from ..project.project import ReadOptions, Upload
 from .library import Entry, Library
 
 NO_ANSWER = ReadOptions()
+_NO_SIGNALS = dict.fromkeys(("stage", "extension", "force", "deflection"))
 
 
 def try_reading(upload: Upload, options: ReadOptions) -> spa.Trace | spa.InputError:
@@ -25,7 +26,17 @@ def column_question(entry: Entry) -> spa.MappingNeeded | None:
     asked: object = entry.error
     if not isinstance(asked, spa.MappingNeeded) and entry.upload.options.columns:
         asked = try_reading(entry.upload, replace(entry.upload.options, columns=None))
+    if not isinstance(asked, spa.MappingNeeded) and has_guessed_columns(entry):
+        asked = try_reading(entry.upload, replace(entry.upload.options, columns=_NO_SIGNALS))
     return asked if isinstance(asked, spa.MappingNeeded) else None
+
+
+def has_guessed_columns(entry: Entry) -> bool:
+    """A table from tweezers opens without a question, which the user may still want to answer."""
+    return any(
+        curve.trace.origin == "tweezers" and not curve.trace.source.stated_origin
+        for curve in entry.curves[:1]
+    )
 
 
 def shape_of(entry: Entry) -> object:

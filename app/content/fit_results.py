@@ -1,6 +1,7 @@
 """What one export is about: an analysis, and where its curve came from."""
 
 import json
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -190,7 +191,7 @@ class FitResults:
             "source_sha256": " | ".join(source.sha256),
             "spring_constant": None if springless else trace.spring_constant,
             "temperature": trace.temperature,
-            "speed": (self.analysis.trace or trace).speed,
+            "speed": (self.analysis.trace or trace).speed if trace.has_clock else math.nan,
             "sample_rate": trace.sample_rate,
             "assumed": " ".join(sorted(source.assumed)),
             "read_options": _json(given(self.options)),

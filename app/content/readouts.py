@@ -68,12 +68,15 @@ def curve_readouts(trace: spa.Trace, units: Units) -> list[Readout]:
     stiffness = "none known"
     if not isinstance(trace, spa.SpringlessTrace):
         stiffness = units.stiffness.text(trace.spring_constant) + assumed("spring_constant")
+    speed = units.speed.text(trace.speed) + assumed("speed")
+    if not trace.has_clock:
+        speed, sampling = "not known", "with no clock"
     return [
         Readout("Spring constant", stiffness),
         Readout("Temperature", f"{number(trace.temperature)} K{assumed('temperature')}"),
         Readout(
             "Speed",
-            units.speed.text(trace.speed) + assumed("speed"),
+            speed,
             f"{count(len(trace), 'sample')} {sampling}{assumed('sample_rate')}",
         ),
     ]

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from spa_core import Origin, Polymer, Source
+from spa_core import Polymer, Source
 from spa_core.curves import CurveEdits
-from spa_core.readers import InputFile
+from spa_core.readers import Constants, InputFile
 
 from .pooling import Pooling
 from .saved import typed
@@ -17,20 +17,15 @@ from .settings import Display, Settings
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReadOptions:
+class ReadOptions(Constants):
     """The keywords of `spa_core.read`."""
 
-    spring_constant: float | None = None
-    temperature: float | None = None
-    speed: float | None = None
-    sample_rate: float | None = None
-    sensitivity: float | None = None
-    origin: Origin | None = None
     columns: Mapping[str, Any] | None = None
 
     @property
     def timing(self) -> tuple[object, ...]:
-        return self.speed, self.sample_rate, self.columns, self.origin == "simulation"
+        """What decides which rows make each curve, and their times."""
+        return self.speed, self.sample_rate, self.columns, self.origin
 
     def with_the_files_own(self, source: Source) -> "ReadOptions":
         """Without the corrections, but with what the file cannot be read without."""

@@ -8,6 +8,7 @@ import panel_material_ui as pmui
 from spa_core import InputError, SpringlessTrace
 from spa_core.readers import check_temperature
 
+from ..analysis.answers import has_guessed_columns
 from ..analysis.library import Entry
 from ..project.project import ReadOptions
 from ..session.state import State
@@ -21,6 +22,7 @@ def _constants(entry: Entry) -> dict[str, float | None]:
         "spring_constant": None if isinstance(trace, SpringlessTrace) else trace.spring_constant,
         "temperature": trace.temperature,
         "sensitivity": trace.source.sensitivity,
+        "sample_rate": entry.upload.options.sample_rate,
     }
 
 
@@ -37,13 +39,16 @@ class Calibration:
             "spring_constant": field(
                 NumberField,
                 "Spring constant (pN/nm)",
-                "A new value rescales a force that came from a deflection.",
+                "It rescales a force that came from a deflection. Give two traps in series.",
             ),
             "temperature": field(NumberField, "Temperature (K)", "It sets the thermal energy."),
             "sensitivity": field(
                 NumberField,
                 "Deflection sensitivity (nm/V)",
                 "Only where the file holds the photodiode's voltage.",
+            ),
+            "sample_rate": field(
+                NumberField, "Sampling rate (Hz)", "The file has no clock. Rates and σ² need one."
             ),
         }
         self._origin = origin_field()
@@ -89,8 +94,14 @@ class Calibration:
         self._apply.disabled = not (entry and entry.curves)
         options = entry.upload.options if entry else ReadOptions()
         self._restore.disabled = not entry or _own_options(entry) == options
-        self._revise.visible = bool(options.columns or options.speed or options.sample_rate)
         trace = entry.curves[0].trace if entry and entry.curves else None
+        trapped = trace is not None and trace.origin == "tweezers"
+        untimed = trace is not None and not trace.has_clock
+        self._fields["spring_constant"].disabled &= not trapped
+        rate = self._fields["sample_rate"]
+        rate.param.update(disabled=False, visible=untimed or (trapped and bool(rate.value)))
+        answered = options.columns or options.speed or options.sample_rate
+        self._revise.visible = bool(answered or (entry and has_guessed_columns(entry)))
         self._origin.value = self._shown["origin"] = "" if trace is None else trace.origin
         self._origin.disabled = trace is None or bool(trace.source.stated_origin)
 
@@ -133,7 +144,8 @@ class Calibration:
             changes["origin"] = self._origin.value or None
         self._state.messages = ()
         source = entry.curves[0].trace.source
-        if "spring_constant" in changes and not source.from_deflection:
+        corrects = "spring_constant" in changes and self._shown["spring_constant"]
+        if corrects and not source.from_deflection:
             self._state.tell(
                 f"{entry.upload.name} gives the force itself, so a new spring constant does not "
                 "rescale it.",

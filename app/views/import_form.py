@@ -17,15 +17,15 @@ _NONE, _UNKNOWN = "none", "choose…"
 _SIGNS = {"from the curve": 0, AS_IT_IS: 1, NEGATED: -1}
 _MEANINGS = {
     "time": "Leave it out if there is none; a speed or a sampling rate then times the rows.",
-    "stage": "The piezo's height or the steering target. It grows away from the surface.",
-    "extension": "The tip–sample separation or the pulled distance.",
+    "stage": "The piezo's height, the trap's position or the steering target. It grows on pulling.",
+    "extension": "The tip–sample separation, the beads' distance or the pulled distance.",
     "force": "Tension is positive.",
     "deflection": "The cantilever's bend, as a length or in volts, in place of the force.",
 }
 _CONSTANTS = {
     "spring_constant": (
         "Spring constant",
-        "Of the cantilever, or of the steering spring.",
+        "Of the cantilever, the traps in series, or the steering spring.",
         {
             "pN/nm": 1.0,
             "N/m": 1e3,
@@ -50,12 +50,12 @@ _CONSTANTS = {
 
 def origin_field() -> Any:
     options = {
-        "told by its time step": "",
+        "told from its data": "",
         "AFM": "afm",
         "tweezers": "tweezers",
         "simulation": "simulation",
     }
-    meaning = "What made a table. A simulation is not zeroed or cut into teeth."
+    meaning = "What made a table. Only AFM curves are zeroed. Tweezers keep their relaxations too."
     return field(pmui.Select, "Origin", meaning, options=options)
 
 
@@ -90,7 +90,7 @@ class ColumnForm:
             "zero": field(
                 pmui.Checkbox,
                 "Find baseline and contact",
-                "Untick this if the curve is zeroed already. MD is never zeroed.",
+                "Untick this if the curve is zeroed already. Tweezers and MD are never zeroed.",
             ),
             "reverse": field(pmui.Checkbox, LAST_TO_FIRST, "Read the table from its end."),
         }

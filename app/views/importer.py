@@ -80,7 +80,7 @@ class ImportView(View[None]):
             "question": Card(self._question),
             "form": Card(form, "Import", scrolls=True),
             "preview": Card(
-                self._plot.pane, "Preview", "A retract should run to the right, teeth up."
+                self._plot.pane, "Preview", "A pull should run to the right, tension up."
             ),
             "rows": Card(self._rows, "First rows", scrolls=True),
         }
@@ -111,7 +111,7 @@ class ImportView(View[None]):
         text = in_the_forms_words(error) if error else f"{entry.upload.name}: change your answers."
         self._question.put([Note(text=text, tone="error" if entry.status == "refused" else "info")])
         asks = isinstance(error, MissingValue | MappingNeeded)
-        self._constants.panel.visible = self._open.visible = asks or answered
+        self._constants.panel.visible = self._open.visible = asks or answered or bool(question)
         self._cancel.visible = not error
         self._columns.panel.visible = bool(question)
         self.board.template = _WITH_PREVIEW if question else _FORM_ONLY

@@ -65,7 +65,7 @@ def motion_of(curve: Trace) -> FreeMotion | None:
         return curve.free_motion
     if np.ptp(curve.stage) < np.sqrt(curve.thermal_energy / curve.spring_constant):
         return free_motion(curve, {"still": curve})
-    if curve.speed < 0:
+    if curve.speed < 0 or curve.origin == "tweezers":
         return None
     free = find_landmarks(curve.stage, curve.force, curve.spring_constant).free
     return free_motion(curve, {"retract": curve[free] if free else None})

@@ -6,6 +6,7 @@ from .core.files import DiskFile, File, InputFile, base_name, decode
 from .core.limits import MAX_FILE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES, check_limit
 from .core.quantities import ROLES, UNITS
 from .core.questions import MappingNeeded, MissingValue, PartMissing, Preview, UnknownFormat
+from .core.raw_pull import Constants
 from .grouping import needs_others, recorded_files
 from .late_parts import join_late_parts
 from .reading import group_files, read
@@ -17,6 +18,7 @@ __all__ = [
     "ROLES",
     "UNITS",
     "Archive",
+    "Constants",
     "DiskFile",
     "File",
     "InputFile",

@@ -7,11 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spa_core as spa
-from spa_lab.project.project import ReadOptions
+from spa_lab.analysis.answers import column_question
+from spa_lab.content.readouts import curve_readouts
+from spa_lab.project.project import ReadOptions, Selection
 from spa_lab.ui.widgets import typed_number
 from spa_lab.views.calibration import Calibration
 from tests.app.support import new_state, sawtooth_file
 from tests.readers import samples
+from tests.readers.test_trap_tables import RUN, table
 
 JPK = spa.InputFile("a.jpk-force", samples.jpk())
 SHIFT = spa.CurveEdits(force_offset=20, tilt=0.1, contact=1.5)
@@ -87,3 +90,21 @@ def test_a_decimal_comma_is_a_decimal_point(whole, decimals):
 def test_what_is_not_one_clear_number_is_refused(text):
     with pytest.raises(spa.InputError, match="Shift"):
         typed_number(text, "Shift")
+
+
+def test_a_tweezers_table_takes_its_stiffness_and_its_clock_afterwards():
+    state, pool = new_state(table("Force (pN),Distance (nm)", RUN.force, RUN.extension))
+    state.project = replace(state.project, selection=Selection(curve=state.library.curves[0].key))
+    pool.finish()
+    section = Calibration(state)
+    shown = curve_readouts(trace := state.entry.curves[0].trace, spa.units_for(trace))
+    assert [readout.value for readout in shown[::2]] == ["none known", "not known"]
+    assert column_question(state.entry).preview.names == ("Force (pN)", "Distance (nm)")
+    for name, text in (("spring_constant", "0.15"), ("sample_rate", "1000")):
+        assert section._fields[name].visible
+        assert not section._fields[name].disabled
+        section._fields[name].value = text
+    section._apply.clicks += 1
+    pool.finish()
+    speeds = [curve.trace[20:-20].speed for curve in state.entry.curves]
+    assert speeds == pytest.approx([100, -100] * 3, rel=1e-3)
