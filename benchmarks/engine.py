@@ -1,5 +1,10 @@
 """Time the fit, the instrument, the Q-test, work paths and the noise budget beside their peers."""
 
+import math
+import os
+import subprocess
+import sys
+import tempfile
 import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -19,6 +24,16 @@ from .timing import Comparison, by_turns, side_by_side, stopwatch_of
 
 PATHS = 2500
 PUBLIC = Path(__file__).resolve().parents[2] / "shared/data/public"
+_FIRST_DEMO = """
+import time
+start = time.perf_counter()
+import spa_core as spa
+{opening}
+with meanwhile():
+    model = spa.fit(opening_demos()[0].curves[0].teeth[1].trace)
+    model.columns, spa.assess(model)
+    print(time.perf_counter() - start)
+"""
 
 
 def case_a(samples: int, seed: int) -> spa.Trace:
@@ -129,6 +144,32 @@ def budget(seed: int, pulls: int = 1000) -> Comparison:
     return Comparison(work=work, peer=first_release.NAME, ours=ours, theirs=theirs, at_most=0.1)
 
 
+def first_demo(python: str | None, opening: str) -> float:
+    """From a new process with no compiled kernel to the verdict on a tooth of the first demo."""
+    if python is None:
+        return math.nan
+    with tempfile.TemporaryDirectory() as cache:
+        command = [python, "-I", "-c", _FIRST_DEMO.format(opening=opening)]
+        return float(subprocess.check_output(command, env=os.environ | {"NUMBA_CACHE_DIR": cache}))
+
+
+def first_start() -> Comparison:
+    ours = (
+        "from spa_lab.demos.curves import opening_demos\n"
+        "from spa_core.warm_up import compiling_the_fit as meanwhile"
+    )
+    theirs = (
+        "from spa_lab.demos import opening_demos\nfrom contextlib import nullcontext as meanwhile"
+    )
+    return Comparison(
+        work="First start ever, to the first demo's verdict, without the page",
+        peer=first_release.NAME,
+        ours=first_demo(sys.executable, ours),
+        theirs=first_demo(first_release.python, theirs),
+        at_most=0.5,
+    )
+
+
 def slider_move(model: spa.Model, windows: int) -> None:
     moved = refit(model, windows, "auto")
     _ = moved.columns, spa.assess(moved, spa.q_test(moved))
@@ -158,7 +199,7 @@ def work_paths(small: spa.Model, large: spa.Model, seed: int) -> Iterator[Compar
     if abs(ours.mean() - theirs.mean()) > 4 * error or abs(ours.std() - theirs.std()) > 3 * error:
         raise AssertionError("Euler steps and simulate_work disagree")
     jobs = [partial(spa.simulate_work, model, PATHS, seed) for model in (small, large)]
-    quick, long, euler = side_by_side([*jobs, partial(euler_work, small, PATHS, seed)], 9)
+    quick, long, euler = side_by_side([*jobs, partial(euler_work, small, PATHS, seed)], 5)
     for size, time in ((len(small.trace), quick), (len(large.trace), long)):
         yield Comparison(
             work=f"{PATHS:,} work paths, {size:,} samples",
@@ -180,6 +221,7 @@ def comparisons(seed: int) -> Iterator[Comparison]:
         yield bead(PUBLIC / "thermal/pylake_reference_spectrum.npz")
         yield real_day(PUBLIC / "picoforce_day")
     yield budget(seed)
+    yield first_start()
     ours, theirs = side_by_side([partial(whole_fit, trace, 100) for trace in (huge, large)], 5)
     tracemalloc.start()
     whole_fit(huge, 100)

@@ -33,6 +33,11 @@ def inner(function: _Function) -> _Function:
     return cast(_Function, update_wrapper(part, function))
 
 
+def was_compiled(function: Callable[..., Any]) -> bool:
+    """Whether this process had to compile a kernel, for want of a copy in the cache."""
+    return bool(cast(_Kernel, function)._compiled().stats.cache_misses)
+
+
 class _Kernel:
     """Imports numba at the first call, so that the page need not wait for it."""
 

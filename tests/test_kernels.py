@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from spa_core.warm_up import FIT_NOISE
+
 CALLER = """
 from callee import SCALE, inner
 from spa_core.arrays import kernel
@@ -55,6 +57,16 @@ values = np.random.default_rng(0).normal(size=5000)
 parts = np.split(values, 20)
 print(all(total(part) == np.cumsum(part * part / 3.0)[-1] for part in parts))
 """
+HELPED = """
+import subprocess
+from unittest.mock import patch
+
+from spa_core.warm_up import compiling_the_fit
+
+with patch("os.cpu_count", lambda: 2), patch.object(subprocess, "Popen") as started:
+    with compiling_the_fit():
+        print(started.call_count)
+"""
 
 
 def run(folder, program):
@@ -62,6 +74,14 @@ def run(folder, program):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
     command = [sys.executable, "-B", folder / "program.py"]
     return subprocess.check_output(command, env=environment, text=True).split()
+
+
+def test_a_second_process_helps_only_while_the_cache_is_empty(tmp_path):
+    assert [run(tmp_path, HELPED) for _ in range(2)] == [["1"], ["0"]]
+
+
+def test_the_noise_that_it_fits_can_be_fitted():
+    subprocess.run([sys.executable, "-P", "-c", FIT_NOISE], check=True)
 
 
 def test_arithmetic_is_done_exactly_as_written(tmp_path):

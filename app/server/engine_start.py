@@ -3,10 +3,11 @@
 import sys
 import threading
 import time
+from contextlib import ExitStack
 
 from tornado.ioloop import IOLoop
 
-import spa_core
+from spa_core.warm_up import compiling_the_fit, warm_up
 
 from ..demos.curves import opening_demos
 
@@ -36,9 +37,11 @@ class EngineStart:
         # Compiling holds the GIL, and the server would wait out a whole turn after each write.
         usual = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)
-        try:
-            opening_demos()
-        finally:
-            self._demos_read.set()
-        spa_core.warm_up()
+        with ExitStack() as helpers:
+            try:
+                helpers.enter_context(compiling_the_fit())
+                opening_demos()
+            finally:
+                self._demos_read.set()
+        warm_up()
         sys.setswitchinterval(usual)
