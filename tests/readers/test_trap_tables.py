@@ -11,7 +11,7 @@ from scipy import signal
 
 import spa_core as spa
 from tests.readers import samples
-from tests.readers.tethers import DIFFUSION, cycles, held
+from tests.readers.tethers import DIFFUSION, cycles, held, tension_at
 
 RUN = cycles()
 
@@ -83,6 +83,36 @@ def test_a_distance_is_the_traps_or_the_beads_as_its_shape_shows(
 def test_fifty_cycles_are_not_taken_for_a_still_trap():
     run = cycles(50, rate=200, pause=1e-9)
     assert_sweeps(spa.read(table("time_s,trap_nm,force_pN", run.time, run.trap, run.force)), run)
+
+
+@pytest.mark.parametrize("other", ["Force 1y", "Force 2x"])
+def test_the_force_along_the_tether_is_found_among_those_of_each_trap(other):
+    shared = np.random.default_rng(0).normal(0, 0.3, RUN.time.size)
+    first, second = (
+        (RUN.force, shared) if "y" in other else (RUN.force + shared, shared - RUN.force)
+    )
+    header = f"time (s),Distance 1 (um),Force 1x (pN),{other} (pN)"
+    trace = spa.read(table(header, RUN.time, RUN.trap / 1e3, first, second))[1]
+    assert_allclose(trace.force, RUN.force[rows_of(trace)], atol=1e-5)
+
+
+def test_small_cycles_count_beside_large_ones():
+    time = np.arange(8000) / 1000
+    trap = np.interp(time, [0, 2, 4, 6, 8], [720, 1200, 720, 820, 720])
+    force = tension_at(trap, trap > 785, 0.15) + np.random.default_rng(0).normal(0, 0.3, time.size)
+    traces = spa.read(table("time_s,trap_nm,force_pN", time, trap, force))
+    assert [trace.time[0] for trace in traces] == pytest.approx([0, 2, 4, 6], abs=0.01)
+
+
+def test_a_narrow_ramp_is_no_clamp_although_the_open_hairpin_pulls_less():
+    run = cycles(span=(770, 805))
+    file = table("time_s,extension_nm,force_pN", run.time, run.extension, run.force)
+    assert_sweeps(spa.read(file), run)
+
+
+def test_a_time_without_a_unit_is_all_that_is_asked_for():
+    with pytest.raises(spa.MappingNeeded, match="no unit is stated for the time"):
+        spa.read(table("time,distance,force", RUN.time, RUN.trap, RUN.force))
 
 
 def test_a_clock_and_a_stiffness_can_be_given_afterwards():

@@ -30,7 +30,7 @@ from .mapping import ColumnPlan, plan_columns
 from .orientation import orient
 from .still import thermal_pull, with_still_stage
 from .table import Table
-from .trap_columns import plan_trap_columns
+from .trap_columns import with_trap_columns
 from .trap_pulls import is_trapped, trap_pulls
 
 
@@ -38,22 +38,26 @@ def read_tables(tables: Sequence[Table], options: Options) -> list[RawPull]:
     """The pulls of every sheet or group. One that holds something else is passed over."""
     pulls: list[RawPull] = []
     unclear: list[Table] = []
-    plan: ColumnPlan | None
     for table in tables:
-        try:
-            plan = plan_columns(table, options)
-        except MappingNeeded:
-            plan = plan_trap_columns(table, options)
+        plan = _plan(table, options) or _plan(with_trap_columns(table, options), options)
         # Beside other sheets or channels, a lone force is rather a part of their pulls.
         if plan is None or (plan.has_no_position and len(tables) > 1):
             unclear.append(table)
         else:
             pulls += _pulls(plan) if len(tables) == 1 else attempt(table.name, _one_of_many, plan)
     if not pulls:
-        pulls = _pulls(plan_columns(largest := max(unclear, key=_rows), options))
+        largest = max(unclear, key=_rows)
+        pulls = _pulls(plan_columns(with_trap_columns(largest, options), options))
         unclear.remove(largest)
     notes = tuple(f"{table.name} has other columns and was left out." for table in unclear[:5])
     return [replace(pull, notes=pull.notes + notes) for pull in pulls]
+
+
+def _plan(table: Table, options: Options) -> ColumnPlan | None:
+    try:
+        return plan_columns(table, options)
+    except MappingNeeded:
+        return None
 
 
 def _rows(table: Table) -> int:

@@ -12,12 +12,11 @@ from ...arrays import Floats
 from ...thresholds import STIFFEST_TRAP
 from ..core.build import merged
 from ..core.quantities import UNITS
-from ..core.questions import MappingNeeded
 from ..core.raw_pull import Options
-from ..tweezers.shape import looks_trapped, tension_sign
+from ..tweezers.shape import force_span, looks_trapped, tension_sign
+from ..tweezers.traps import differential_force
 from .choices import VAGUE_LENGTHS, from_headings
 from .headings import parse_heading
-from .mapping import ColumnPlan, plan_columns
 from .table import Table
 
 _TRAP_WORDS = re.compile(r"(?i)(?<![a-z])(trap|tweezer|bead|bluelake|lumicks)")
@@ -25,6 +24,7 @@ _TRAP_WORDS = re.compile(r"(?i)(?<![a-z])(trap|tweezer|bead|bluelake|lumicks)")
 _TRAVEL = 20.0
 # Without a unit to go by: the least force, in pN, at which a pull would end.
 _WEAKEST_PULL = 3.0
+_AXIS = r"f(orce)?[12]?[xyz]|[xyz]force"
 # The two light levers of a miniTweezers, which both follow its one trap.
 _LEVERS = ("A_dist-Y", "B_dist-Y")
 
@@ -33,18 +33,15 @@ def names_a_trap(table: Table) -> bool:
     return bool(_TRAP_WORDS.search(" ".join([*table.headings, table.preamble[-10_000:]])))
 
 
-def plan_trap_columns(table: Table, options: Options) -> ColumnPlan | None:
-    """A plan, if just one reading of the columns gives a tether's curve."""
+def with_trap_columns(table: Table, options: Options) -> Table:
+    """With its columns known, if just one reading of them gives a tether's curve."""
     known = merged(table.stated, options.given)
     said = known.origin == "tweezers" or names_a_trap(table)
     stiff = (known.spring_constant or 0) >= STIFFEST_TRAP
     if known.origin not in (None, "tweezers") or table.known or (stiff and not said):
-        return None
+        return table
     readings = list(_minitweezers(table)) or list(_readings(table, said=said))
-    try:
-        return plan_columns(readings[0], options) if len(readings) == 1 else None
-    except MappingNeeded:
-        return None
+    return readings[0] if len(readings) == 1 else table
 
 
 def _minitweezers(table: Table) -> Iterator[Table]:
@@ -68,10 +65,13 @@ def _clock(table: Table) -> dict[str, Any]:
 def _readings(table: Table, *, said: bool) -> Iterator[Table]:
     """Tweezers' programs write forces in pN, and distances in nm or µm."""
     headings = [parse_heading(heading) for heading in table.headings]
-    if len(headings) == 2 and not any(table.headings):
+    if len(headings) == 2 and not any(heading.role or heading.unit for heading in headings):
         pairs = list(permutations(range(2)))
     else:
         forces = [i for i, h in enumerate(headings) if h.role == "force" or h.unit == "pN"]
+        if len(forces) > 1 and all(re.fullmatch(_AXIS, headings[i].words) for i in forces):
+            table, forces = _along_the_tether(table, forces)
+            headings = [parse_heading(heading) for heading in table.headings]
         lengths = [
             index
             for index, heading in enumerate(headings)
@@ -107,6 +107,23 @@ def _readings(table: Table, *, said: bool) -> Iterator[Table]:
             headings[pair[1]].role or "extension": {"column": pair[1], "unit": unit},
         }
         yield replace(table, known=known, warnings=warnings)
+
+
+def _along_the_tether(table: Table, forces: list[int]) -> tuple[Table, list[int]]:
+    """Of the forces on each trap and axis, that which the pull changes, or two traps' mean."""
+    spans = [force_span(np.nan_to_num(table.columns[index])) for index in forces]
+    loaded = [index for index, span in zip(forces, spans, strict=True) if span > max(spans) / 4]
+    names = [parse_heading(table.headings[index]).words[-2:] for index in loaded]
+    if sorted(names) not in (["1x", "2x"], ["1y", "2y"]):
+        return table, loaded
+    tensions = [tension_sign(np.nan_to_num(f := table.columns[index])) * f for index in loaded]
+    note = "The force is the mean tension of both traps, which were taken to be equally stiff."
+    return replace(
+        table,
+        headings=[*table.headings, "Mean tension (pN)"],
+        columns=[*table.columns, differential_force(tensions, [])],
+        notes=(*table.notes, note),
+    ), [len(table.headings)]
 
 
 def _stiffens(position: Floats, tension: Floats) -> bool:

@@ -11,7 +11,7 @@ from ..core.raw_pull import RawPull, numbered, position_of
 from ..core.row_order import take, turned
 from ..core.sweeps import block_means
 from ..core.thermal import stands_still
-from ..tweezers.cycles import cut_cycles
+from ..tweezers.cycles import cut_cycles, trap_position
 from ..tweezers.shape import (
     compliance_in,
     is_smoothed,
@@ -48,7 +48,8 @@ def trap_pulls(plan: ColumnPlan, pull: RawPull, roles: tuple[str, str]) -> list[
     given = plan.options.given
     pull = _in_time_order(replace(pull, trapped=True))
     force = calibrate(pull, given)[1]
-    if stands_still(position_of(pull)):
+    upright = tension_sign(force) * force
+    if stands_still(position_of(pull)) and stands_still(trap_position(pull, upright)):
         return [thermal_pull(plan, pull)]
     if not (given.origin or pull.stated.origin):
         pull = replace(pull, notes=(*pull.notes, _GUESSED))

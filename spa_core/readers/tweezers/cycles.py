@@ -8,7 +8,7 @@ from ...arrays import Floats
 from ...errors import InputError
 from ..core.build import distance_per_sample, merged
 from ..core.clock import even_time
-from ..core.raw_pull import Constants, RawPull
+from ..core.raw_pull import Constants, RawPull, position_of
 from ..core.row_order import past_time_jumps, take
 from ..core.sweeps import block_means, find_sweeps, without_pauses
 from .shape import compliance_in, direction, force_span
@@ -17,6 +17,8 @@ from .shape import compliance_in, direction, force_span
 _FINEST_REVERSAL = 0.02
 # A turn, or a sweep's change of force, counts from this share of the usual sweep's.
 _LEAST_SHARE = 0.25
+# In pN: more than a trap's baseline varies, so a ramp however large the others are.
+_SURE_LOAD = 3.0
 _FEWEST_SAMPLES = 8
 # Under feedback, the force at the two ends of the travel differs by less than this share.
 _CLAMPED = 0.05
@@ -27,8 +29,8 @@ _UNEVEN = "its samples are not evenly spaced in time"
 
 def cut_cycles(file: str, pull: RawPull, tension: Floats, given: Constants) -> list[RawPull]:
     """The sweeps in their order, not yet numbered. Tension grows with the position."""
-    trap = _trap_position(pull, tension)
-    _refuse_held(file, pull.extension if pull.stage is None else trap, tension)
+    trap = trap_position(pull, tension)
+    _refuse_held(file, trap, position_of(pull), tension)
     sweeps, idle = _ramps(trap, tension, pull.time)
     if not sweeps:
         raise InputError(f"{file}: it holds no ramp of the force. Choose a recording of pulls.")
@@ -45,7 +47,7 @@ def cut_cycles(file: str, pull: RawPull, tension: Floats, given: Constants) -> l
     ]
 
 
-def _trap_position(pull: RawPull, tension: Floats) -> Floats:
+def trap_position(pull: RawPull, tension: Floats) -> Floats:
     """The beads' distance jumps back and forth as a molecule hops, but the trap does not."""
     if pull.stage is not None:
         return pull.stage
@@ -53,10 +55,9 @@ def _trap_position(pull: RawPull, tension: Floats) -> Floats:
     return pull.extension + compliance_in(pull.extension, tension) * tension
 
 
-def _refuse_held(file: str, position: Floats | None, tension: Floats) -> None:
+def _refuse_held(file: str, trap: Floats, recorded: Floats, tension: Floats) -> None:
     """In a ramp the tension is higher at the far end of the travel, unless the tether breaks."""
-    assert position is not None
-    position, tension = (block_means(values, 2000)[0] for values in (position, tension))
+    position, recorded, tension = (block_means(v, 2000)[0] for v in (trap, recorded, tension))
     lowest, middle = np.quantile(tension, [0.02, 0.5])
     edge = np.ptp(position) / 4
     near, far = (
@@ -64,7 +65,9 @@ def _refuse_held(file: str, position: Floats | None, tension: Floats) -> None:
         tension[position >= position.max() - edge],
     )
     rise = far.mean() - near.mean()
-    if lowest > middle / 2 and rise < max(_CLAMPED * middle, far.std(), near.std()):
+    is_level = lowest > middle / 2 and rise < max(_CLAMPED * middle, far.std(), near.std())
+    # Beads that move much further than their trap are hopping.
+    if is_level or np.ptp(position) < np.ptp(recorded) / 2:
         raise InputError(
             f"{file}: the force does not rise with the position, so this is not a pull. "
             "Force clamps and hopping tethers cannot be analysed. Choose a recording of ramps."
@@ -80,7 +83,7 @@ def _ramps(trap: Floats, tension: Floats, time: Floats | None) -> tuple[list[sli
         if not moves:
             return [], 0
         spans = np.array([force_span(tension[rows]) for rows in moves])
-        least = _LEAST_SHARE * _usual(spans)
+        least = min(_LEAST_SHARE * _usual(spans), _SURE_LOAD)
         ramps = [rows for rows, span in zip(moves, spans, strict=True) if span >= least]
         reversal = _LEAST_SHARE * float(np.median([np.ptp(trap[rows]) for rows in ramps]))
     return ramps, len(moves) - len(ramps)
