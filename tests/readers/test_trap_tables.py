@@ -198,6 +198,15 @@ def test_only_the_unsmoothed_force_gives_a_diffusion():
             fitted(start + signal.lfilter(numerator, denominator, run.force - start))
 
 
+def test_a_steep_ramp_over_little_noise_is_not_taken_for_smoothed():
+    run = cycles(4, rate=200, span=(500, 1100), pause=1)
+    force = tension_at(run.trap, False, 0.15) + np.random.default_rng(0).normal(
+        0, 0.05, run.time.size
+    )
+    traces = spa.read(table("time_s,trap_nm,force_pN", run.time, run.trap, force))
+    assert traces[0].source.altered_noise == ""
+
+
 def test_an_afm_table_without_its_spring_constant_is_not_taken_for_one():
     text = "\n".join(line for line in samples.clean_text().split("\n") if not line.startswith("#"))
     with pytest.raises(spa.MissingValue, match="spring"):

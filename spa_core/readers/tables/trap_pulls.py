@@ -81,7 +81,10 @@ def _as_its_shape_shows(pull: RawPull, gives_way: bool) -> RawPull:
     if gives_way:
         note = "The distance mirrors the force's fluctuations, so it was taken for the extension."
         return replace(pull, stage=None, extension=position, notes=(*pull.notes, note))
-    note = "The distance moves on whatever the force does, so it was taken for the trap's position."
+    note = (
+        "The distance does not clearly follow the force, so it was taken for the trap's position. "
+        "If it is that of the beads, map it as the extension."
+    )
     return replace(pull, stage=position, extension=None, notes=(*pull.notes, note))
 
 

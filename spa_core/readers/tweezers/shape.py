@@ -1,5 +1,7 @@
 """What the shape of a tether's curve shows: its signs, and which position was recorded."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -59,19 +61,26 @@ def compliance_in(position: Floats, tension: Floats) -> float:
     The trap moves steadily whatever the molecule does. The beads' distance does not: it mirrors
     every fluctuation and rip of the force, in the ratio of the traps' stiffness.
     """
-    sweep = _longest_sweep(position, tension)
     best, compliance = _CLEAR, 0.0
-    for blocks in (16, 64, 256, 1024):
-        bends, pulls = (np.diff(block_means(values, blocks)[0], 2) for values in sweep)
-        spread = float(np.sqrt((bends @ bends) * (pulls @ pulls)))
-        # Rounding leaves bends in a position that is exactly straight.
-        if not spread or np.abs(bends).max() < 1e-9 * np.abs(sweep[0]).max():
+    for (bends, pulls), independent in _departures(*_longest_sweep(position, tension)):
+        mirrored = -float(bends @ pulls)
+        # No trap is so stiff; rounding or a slightly bent scale would look like one.
+        if mirrored <= (pulls @ pulls) / (2 * STIFFEST_TRAP):
             continue
-        correlation = np.clip(-(bends @ pulls) / spread, -0.999, 0.999)
-        # Second differences overlap, so about half of them are independent.
-        if (clarity := np.arctanh(correlation) * np.sqrt(bends.size / 2)) > best:
-            best, compliance = clarity, float(-(bends @ pulls) / (pulls @ pulls))
+        correlation = min(mirrored / float(np.sqrt((bends @ bends) * (pulls @ pulls))), 0.999)
+        if (clarity := np.arctanh(correlation) * np.sqrt(independent)) > best:
+            best, compliance = clarity, mirrored / float(pulls @ pulls)
     return compliance
+
+
+def _departures(*signals: Floats) -> Iterator[tuple[list[Floats], float]]:
+    """From steady change, on several scales of time, with about how many are independent."""
+    coarse = [block_means(values, 32)[0] for values in signals]
+    steps = np.arange(coarse[0].size)
+    yield [means - np.polyval(np.polyfit(steps, means, 1), steps) for means in coarse], 8
+    for blocks in (16, 64, 256, 1024):
+        bends = [np.diff(block_means(values, blocks)[0], 2) for values in signals]
+        yield bends, bends[0].size / 2
 
 
 def is_smoothed(force: Floats) -> bool:
@@ -90,7 +99,9 @@ def _has_notch(steps: Floats) -> bool:
     power = (np.abs(np.fft.rfft(pieces * np.hanning(length))) ** 2).mean(axis=0)
     # Vibration lines are no shoulders of a notch.
     level = np.median(sliding_window_view(np.pad(power, 4, "edge"), 9), axis=1)
-    below, above = np.maximum.accumulate(level), np.maximum.accumulate(level[::-1])[::-1]
+    # The first side lobe is at 1.4 times the frequency of the first notch.
+    lines = np.arange(power.size)
+    below, above = (np.interp(share * lines, lines, level) for share in (0.5, 1.4))
     return bool((_NOTCH * power < np.minimum(below, above))[4:-4].any())
 
 
