@@ -14,8 +14,9 @@ from .analysis.members import Member, Membership, PullSet
 from .analysis.pool import Pool
 from .content.energy.shown import EnergyShown
 from .content.figure import Album
-from .content.figures import ENERGY, FIT, INSTRUMENT, KINETICS, POPULATION
+from .content.figures import ENERGY, FIT, FOLDING, INSTRUMENT, KINETICS, POPULATION
 from .content.fit_results import FitResults
+from .content.folding import Cycles
 from .content.population.shown import PoolShown
 from .project.pooling import Choices, Pooling
 from .project.project import Display, Selection, Settings
@@ -61,6 +62,7 @@ def figures(
     | spa.Instrument
     | spa.Kinetics
     | spa.EnergyProfile
+    | spa.Folding
     | spa.Trace,
     *,
     alpha: float = 0.05,
@@ -72,6 +74,8 @@ def figures(
     display = Display(md_length=md_length, energy=energy)
     if isinstance(source, spa.Instrument):
         return Figures(INSTRUMENT, source.spectra[0])
+    if isinstance(source, spa.Folding):
+        return Figures(FOLDING, Cycles.of(source, display))
     if isinstance(source, spa.Kinetics):
         return Figures(KINETICS, source)
     if isinstance(source, spa.EnergyProfile):
@@ -87,7 +91,8 @@ def figures(
         analysis = analyse(make_curve("", source), Selection(), Settings(alpha=alpha, lag=lag))
     else:
         raise spa.InputError(
-            "Figures are of a Model, Population, Instrument, Kinetics, EnergyProfile or Trace."
+            "Figures are of a Model, Population, Instrument, Kinetics, EnergyProfile, Folding "
+            "or Trace."
         )
     return Figures(FIT, FitResults(analysis=analysis, display=display))
 

@@ -9,6 +9,7 @@ import spa_core as spa
 from ..project.pooling import RateChoices
 from ..project.project import OWN, Project, Provenance, upload_key
 from .file_order import counting_order
+from .folding import molecules
 from .library import Curve, Library
 from .members import Membership
 from .screening import Day
@@ -52,6 +53,10 @@ def rate_data(project: Project, library: Library, membership: Membership) -> Rat
     for pull in (pull for found in sets for pull in found.pulls):
         if pull.curve.trace.origin != "simulation":
             listed[pull.curve] = max(listed.get(pull.curve, 0), pull.index)
+    if any(curve.trace.origin == "tweezers" for curve in listed):
+        # Unlike a day's AFM curves, each file of cycles may well hold another kind of molecule.
+        own = set(molecules(project, library, membership)[0].sweeps)
+        listed = {curve: index for curve, index in listed.items() if curve in own}
     for curve in listed:
         # If a tooth is in doubt, so is the number of domains that were folded before it.
         times = project.pooling.excluded.get(curve.key, ())

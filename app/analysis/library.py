@@ -7,7 +7,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import spa_core as spa
-from spa_core.curves import CurveEdits, Tooth, curve_status, find_teeth, with_instrument
+from spa_core.curves import (
+    CurveEdits,
+    Tooth,
+    curve_status,
+    find_teeth,
+    usual_polymer,
+    with_instrument,
+)
 from spa_core.kinetics import holds_ruptures
 from spa_core.readers import MappingNeeded, MissingValue, PartMissing
 
@@ -23,7 +30,16 @@ _TURN = 0.5
 _MANY = 50
 THERMAL, RUPTURES, UNCUT = "thermal", "ruptures", "waiting"
 _THERMAL_SUMMARY = "This is a thermal recording: it measures the instrument, and has no teeth."
-_PREFERENCE = ("sawtooth", "irregular", "needs input", RUPTURES, THERMAL, "miss")
+_PREFERENCE = (
+    "sawtooth",
+    "stretch",
+    "relax",
+    "irregular",
+    "needs input",
+    RUPTURES,
+    THERMAL,
+    "miss",
+)
 _log = logging.getLogger(__name__)
 
 
@@ -61,8 +77,9 @@ def make_curve(
     edits: CurveEdits = _NO_EDITS,
     provenance: Provenance = OWN,
     instrument: spa.Instrument | None = None,
-    polymer: spa.Polymer = _PROTEIN,
+    polymer: spa.Polymer | None = None,
 ) -> Curve:
+    polymer = polymer or usual_polymer(original.origin)
     trace = edits.apply(with_instrument(original, instrument))
     teeth = find_teeth(trace, edits=edits, polymer=polymer)
     status = curve_status(teeth)
@@ -177,9 +194,13 @@ def read_upload(
     return _or_refusal(read, upload, old.sources if old else ())
 
 
-def _chained(entry: Entry, polymer: spa.Polymer) -> Entry:
+def _polymer(curve: Curve, project: Project) -> spa.Polymer:
+    return project.polymer_for(curve.trace.origin)
+
+
+def _chained(entry: Entry, project: Project) -> Entry:
     def make() -> Entry:
-        curves = tuple(_with_polymer(curve, polymer) for curve in entry.curves)
+        curves = tuple(_with_polymer(curve, _polymer(curve, project)) for curve in entry.curves)
         return entry if curves == entry.curves else replace(entry, curves=curves)
 
     return _or_refusal(make, entry.upload, entry.sources)
@@ -260,7 +281,7 @@ class Library:
             first.setdefault(entry.status, entry.upload.key)
             for curve in entry.curves:
                 first.setdefault(curve.status, curve.key)
-        wanted = _PREFERENCE if final else _PREFERENCE[:1]
+        wanted = _PREFERENCE if final else _PREFERENCE[:2]
         return next((first[status] for status in wanted if status in first), None)
 
     def outdated(self, project: Project) -> list[Upload]:
@@ -282,14 +303,16 @@ class Library:
         entry = self.entries.get(upload.key)
         if entry is None or not entry.lists(upload):
             return False
-        wanted: list[tuple[object, object]] = [(c.polymer, project.polymer) for c in entry.curves]
+        wanted: list[tuple[object, object]] = [
+            (c.polymer, _polymer(c, project)) for c in entry.curves
+        ]
         wanted += ((curve.edits, project.edits.get(curve.key, _NO_EDITS)) for curve in entry.curves)
         return all(old is new or old == new for old, new in wanted)
 
     def lacks_only_chains(self, project: Project) -> bool:
         """Whether every file has been opened, and some curves still have an earlier polymer."""
         opened = all(upload.key in self.entries for upload in project.uploads)
-        return opened and any(curve.polymer != project.polymer for curve in self.curves)
+        return opened and any(curve.polymer != _polymer(curve, project) for curve in self.curves)
 
     def read_some(self, project: Project, read: Callable[..., Entry] = read_upload) -> list[Entry]:
         """One turn. The first of a long list ends as soon as there is a curve to show."""
@@ -298,7 +321,7 @@ class Library:
         entries, cut = [], True
         for upload in outdated:
             entry = read(upload, project.edits, self.entries.get(upload.key), cut)
-            entries.append(_chained(entry, project.polymer))
+            entries.append(_chained(entry, project))
             cut = cut and not (many and any(c.status == "sawtooth" for c in entry.curves))
             is_awaited = upload.key == selected or (not cut and outdated[0] is project.uploads[0])
             if time.monotonic() > deadline or (many and is_awaited):
@@ -343,5 +366,5 @@ class Library:
 def read_project(project: Project) -> Library:
     """Read everything at once, for use without the page."""
     read = (read_upload(upload, project.edits) for upload in project.uploads)
-    entries = {entry.upload.key: _chained(entry, project.polymer) for entry in read}
+    entries = {entry.upload.key: _chained(entry, project) for entry in read}
     return Library(entries).pooled()

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, replace
 
-from spa_core import InputError, Polymer, ScreeningRules
+from spa_core import NUCLEIC_ACID, InputError, Polymer, ScreeningRules
 from spa_core.readers import File, InputFile, decode
 
 from ..project.corrections import Answer, Correction, answers_of, corrections_of, question_of
@@ -32,6 +32,7 @@ class Decision:
 class Recipe:
     settings: Settings = field(default_factory=Settings)
     polymer: Polymer = field(default_factory=Polymer)
+    tweezers_polymer: Polymer = NUCLEIC_ACID
     read: ReadOptions = field(default_factory=ReadOptions)
     """For every file: from the command line, or from a settings file of format 1."""
     corrections: tuple[Correction, ...] = ()
@@ -46,6 +47,7 @@ class Recipe:
         return cls(
             settings=project.settings,
             polymer=project.polymer,
+            tweezers_polymer=project.tweezers_polymer,
             corrections=corrections_of(project.uploads),
             answers=answers_of(project.uploads, still_open),
             screening=project.screening.rules,
@@ -76,7 +78,13 @@ class Recipe:
             for index, accepted in saved.get(frozenset(upload.checksums), {}).items()
         }
         screening = replace(project.screening, rules=self.screening, decisions=decisions)
-        return replace(project, settings=self.settings, polymer=self.polymer, screening=screening)
+        return replace(
+            project,
+            settings=self.settings,
+            polymer=self.polymer,
+            tweezers_polymer=self.tweezers_polymer,
+            screening=screening,
+        )
 
 
 def _decisions_of(project: Project) -> tuple[Decision, ...]:

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from spa_core import InputError, Instrument
+from spa_core import NUCLEIC_ACID, InputError, Instrument
 from spa_core.display import count
 from spa_core.readers import DiskFile
 
@@ -87,11 +87,16 @@ def _run(arguments: argparse.Namespace) -> int:
     recipe = replace(recipe, read=replace(recipe.read, **overrides))
     jobs = inputs.jobs(recipe, overrides)
     task = Task(
-        settings=recipe.settings, polymer=recipe.polymer, extras=tuple(sorted(set(arguments.also)))
+        settings=recipe.settings,
+        polymer=recipe.polymer,
+        tweezers_polymer=recipe.tweezers_polymer,
+        extras=tuple(sorted(set(arguments.also))),
     )
     # What concerns single files is in their own fingerprints.
     common = {"settings": asdict(recipe.settings), "read": described(recipe.read)}
     common |= {"polymer": asdict(recipe.polymer)} if given(recipe.polymer) else {}
+    if recipe.tweezers_polymer != NUCLEIC_ACID:
+        common["tweezers_polymer"] = asdict(recipe.tweezers_polymer)
     identity = json_bytes([VERSION, common, task.extras]).decode()
     own_files = _OWN_FILES + [_WORKBOOK] * arguments.xlsx
     if chosen := given(recipe.settings) | given(recipe.polymer) | given(recipe.read):
@@ -138,7 +143,10 @@ def _options_given(arguments: argparse.Namespace, kind: type) -> dict[str, Any]:
 
 
 def _recipe(arguments: argparse.Namespace, inputs: Inputs) -> Recipe:
-    saved = {Recipe(settings=p.settings, polymer=p.polymer) for p in inputs.projects.values()}
+    saved = {
+        Recipe(settings=p.settings, polymer=p.polymer, tweezers_polymer=p.tweezers_polymer)
+        for p in inputs.projects.values()
+    }
     if path := arguments.settings:
         recipe = unpack_settings(DiskFile(str(path), path).load())
     elif len(saved) > 1:
@@ -154,9 +162,15 @@ def _recipe(arguments: argparse.Namespace, inputs: Inputs) -> Recipe:
         raise _WrongOption(f"--{error}.") from error
     try:
         polymer = with_polymer_options(recipe.polymer, arguments)
+        released = with_polymer_options(recipe.tweezers_polymer, arguments)
     except InputError as error:
         raise _WrongOption(str(error)) from error
-    return replace(recipe, settings=replace(recipe.settings, **changes), polymer=polymer)
+    return replace(
+        recipe,
+        settings=replace(recipe.settings, **changes),
+        polymer=polymer,
+        tweezers_polymer=released,
+    )
 
 
 def _finish(

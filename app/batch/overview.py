@@ -67,7 +67,7 @@ def run_report(
     pooled: PooledResults,
 ) -> bytes:
     counts = tally.counts
-    kinds = ("sawtooth", "irregular", "miss", "thermal", "MD pull")
+    kinds = ("sawtooth", "irregular", "stretch", "relax", "miss", "thermal", "MD pull")
     statuses = ", ".join(f"{counts[kind]:,} {kind}" for kind in kinds if counts[kind])
     untested = f", {counts['untested']:,} too short to test" * bool(counts["untested"])
     readouts = [

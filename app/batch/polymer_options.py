@@ -5,7 +5,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from spa_core import InputError, Linker, Polymer
+from spa_core import NUCLEIC_ACID, InputError, Linker, Polymer
 from spa_core.curves import CHAIN_MODELS
 
 from ..project.argument_types import positive
@@ -22,7 +22,9 @@ def add_polymer_arguments(parser: argparse.ArgumentParser) -> None:
     add = group.add_argument
     add("--chain", choices=CHAIN_MODELS, help="the model; the default is worm-like")
     either = group.add_mutually_exclusive_group().add_argument
-    default = f"{Polymer().persistence_length:g}"
+    default = (
+        f"{Polymer().persistence_length:g}, or {NUCLEIC_ACID.persistence_length:g} in tweezers"
+    )
     either("--persistence-length", type=positive, metavar="NM", help=f"the default is {default}")
     either("--kuhn-length", type=positive, metavar="NM", help="twice the persistence length")
     add("--length-fit", type=_fitted, metavar="HOW", help="fixed (the default), or tooth for each")

@@ -27,15 +27,23 @@ from ..project.saved import VERSION
 from ..project.screening import ScreeningChoices
 from ..render.html import ReportSection
 from ..render.spreadsheets import to_csv
-from . import listing
+from . import folding, listing
 from .passes import Passes
 from .plan import Job
 from .sample import pack_sample, unpack_sample
 from .screening import Recorded, Screened, evenly
 
-FILES = ("screening.csv", "ruptures.csv", "budget.csv", "kinetics.csv", "kinetics_rates.csv")
+FILES = (
+    "screening.csv",
+    "ruptures.csv",
+    "budget.csv",
+    "kinetics.csv",
+    "kinetics_rates.csv",
+    *folding.FILES,
+)
 # The noise budget needs every pull's samples at once, and gains little from more pulls.
 MOST_CURVES, MOST_SAMPLES = 250, 20_000_000
+_KEPT_APART = "These sweeps are of several molecules, so each has its own rates in folding.csv."
 _PAGES = ("Ruptures", "Noise budget", "Curves")
 
 
@@ -76,9 +84,12 @@ def pooled_results(
         results.tables["screening.csv"] = screened.table_csv()
         results.lines.append(summary.text)
         results.methods.append(screening_methods(screened.totals, screened.given))
+    molecules = _add_folding(results, screened, recipe.tweezers_polymer)
     accepted = evenly(screened.accepted(), total, listing.MOST_AT_ONCE)
     _add_population(results, _sample(accepted, passes, jobs), screened, recipe)
-    if accepted and not screened.simulated:
+    if molecules > 1:
+        results.sections.append(ReportSection(rates.TITLE, text=_KEPT_APART))
+    elif accepted and not screened.simulated:
         _add_rates(results, [curve for curve, _ in accepted], total, fit_options(rate_choices))
     return results
 
@@ -132,6 +143,7 @@ def _add_population(
         uploads=tuple(entry.upload for entry in sample.entries),
         settings=recipe.settings,
         polymer=recipe.polymer,
+        tweezers_polymer=recipe.tweezers_polymer,
         screening=ScreeningChoices(rules=rules, demo_rules=rules, decisions=sample.decisions),
     )
     sets = [found for found in make_membership(project, library).sets if not found.mixed]
@@ -155,6 +167,19 @@ def _add_population(
             sheet = POPULATION_TABLES[name].make(pooled)
             about = {**sheet.about, "findings": " ".join([*scope, sheet.about["findings"]]).strip()}
             results.tables[f"{name}.csv"] = [to_csv(replace(sheet, about=about))]
+
+
+def _add_folding(results: PooledResults, screened: Screened, polymer: spa.Polymer) -> int:
+    """Returns the number of molecules."""
+    saved = (curve.sweep for curve, _ in screened.accepted())
+    if not (sweeps := [spa.Sweep.from_dict(sweep) for sweep in saved if sweep]):
+        return 0
+    found = folding.folding_output(sweeps, polymer)
+    results.tables |= found.tables
+    results.sections += found.sections
+    results.lines += found.lines
+    results.methods += found.methods
+    return found.molecules
 
 
 def _add_rates(

@@ -29,6 +29,7 @@ class Recorded:
     source: dict[str, Any]
     features: spa.CurveFeatures
     history: dict[str, Any]
+    sweep: dict[str, Any] | None = None
 
 
 class Screened:
@@ -49,7 +50,9 @@ class Screened:
             if (kept["demo"], kept["origin"]) == kind and identity not in seen:
                 seen.put(identity, None)
                 features = spa.CurveFeatures.from_dict(kept["features"])
-                curve = Recorded(job, {n: row[n] for n in _SOURCE}, features, kept["history"])
+                curve = Recorded(
+                    job, {n: row[n] for n in _SOURCE}, features, kept["history"], kept.get("sweep")
+                )
                 self._curves.put(f"{counting_order(row['curve'])}\0{identity}", curve)
         self.total, self.copies = len(self._curves), kinds[kind] - len(self._curves)
 

@@ -9,6 +9,7 @@ from typing import Any
 import spa_core as spa
 
 from ..analysis.analysis import Analysis, analyse
+from ..analysis.folding import sweep_of
 from ..analysis.library import THERMAL, Curve, make_curve
 from ..content.fit_results import FitResults
 from ..content.tables.summary import summary_row
@@ -34,6 +35,7 @@ class Task:
 
     settings: Settings
     polymer: spa.Polymer = field(default_factory=spa.Polymer)
+    tweezers_polymer: spa.Polymer = spa.NUCLEIC_ACID
     extras: tuple[str, ...] = ()
     pooling: BlockInstruments = field(default_factory=BlockInstruments)
 
@@ -122,7 +124,8 @@ def _curve(job: Job, task: Task, index: int, trace: spa.Trace) -> Curve:
         edits = edits.rescaled(job.options.force_ratio(job.edited_under, trace.source))
     measurement = task.pooling.measurements.get(job.provenance.note)
     pooled = measurement.instrument if measurement else None
-    curve = make_curve(curve_key("", index), trace, edits, job.provenance, pooled, task.polymer)
+    polymer = task.tweezers_polymer if trace.origin == "tweezers" else task.polymer
+    curve = make_curve(curve_key("", index), trace, edits, job.provenance, pooled, polymer)
     return replace(curve, measurement=measurement)
 
 
@@ -144,8 +147,9 @@ def _curve_result(job: Job, task: Task, index: int, trace: spa.Trace) -> CurveRe
         result.rows.append(row)
     if curve.status != THERMAL:
         result.rows[0]["pooled"] = _for_pooling(curve)
-    springless = isinstance(trace, spa.SpringlessTrace)
-    if curve.status not in ("miss", THERMAL) and not (result.files or springless):
+    # Its work or its rips are a result, even where it gives no σ².
+    useful = isinstance(trace, spa.SpringlessTrace) or trace.origin == "tweezers"
+    if curve.status not in ("miss", THERMAL) and not (result.files or useful):
         cause = next(row["problem"] for row in result.rows if row.get("ends_in") != "adhesion")
         result.failure = f"No tooth could be fitted. {cause}"
     return result
@@ -184,4 +188,4 @@ def _for_pooling(curve: Curve) -> dict[str, Any]:
         "origin": curve.trace.origin,
         "features": curve.features.to_dict(),
         "history": {} if simulated else asdict(spa.force_history(curve.teeth)),
-    }
+    } | ({"sweep": asdict(sweep)} if (sweep := sweep_of(curve)) else {})

@@ -87,7 +87,7 @@ def kinetics_methods(kinetics: spa.Kinetics) -> str:
         f"{kinetics.temperature:.0f} K, with {_MODELS[kinetics.model]}, by maximising the "
         "likelihood of the force history up to each rupture.",
         "That force was taken from the polymer chain fitted to each tooth, or from the smoothed "
-        "recording where no chain fitted, and corrected for the cantilever's drag."
+        "recording where no chain fitted, and corrected for any known drag."
         * (kinetics.experiment != "table"),
         _COUNTING[kinetics.experiment],
         _strays(kinetics),

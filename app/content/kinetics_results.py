@@ -45,7 +45,11 @@ class KineticsResults(Sourced):
             screened,
             kinetics_methods(self.kinetics),
             exclusions(data),
-            *(polymer_methods(curve.polymer) for curve, _ in data.curves[:1]),
+            *(
+                polymer_methods(curve.polymer)
+                for curve, _ in data.curves[:1]
+                if curve.trace.origin != "tweezers"
+            ),
         ]
         return " ".join(filter(None, sentences))
 

@@ -46,6 +46,14 @@ def polymer_methods(polymer: spa.Polymer) -> str:
     return " ".join(sentences)
 
 
+def released_chain(polymer: spa.Polymer) -> str:
+    """What a rip releases in optical tweezers."""
+    usual = ", as for single-stranded DNA or RNA" * (polymer == spa.NUCLEIC_ACID)
+    length = f"{stiffness_length(polymer)[0]} of {held_length(polymer)}"
+    article = "an" if polymer.stretch_modulus else "a"
+    return f"{article} {polymer.name} with a {length}{_modulus(polymer)}{usual}"
+
+
 def _linker(linker: spa.Linker) -> str:
     name, factor = stiffness_length(linker)
     return (

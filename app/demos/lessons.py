@@ -13,6 +13,7 @@ from spa_core.synthetic import CASES, Experiment, NoiseStep
 from ..analysis.library import Entry, read_upload
 from ..project.project import Provenance, ReadOptions, Settings, Upload
 from .curves import DAY_CURVES, opening_demos
+from .hairpin import hairpin_cycles
 from .population import both_ways, two_basins
 
 
@@ -99,6 +100,14 @@ DEMOS = {
         entries=both_ways,
         tab="Population",
         page="Free energy",
+    ),
+    "hairpin": Demo(
+        title="A hairpin in optical tweezers",
+        text="This simulated hairpin rips open in each stretch and refolds in each relax. The two "
+        "distributions of work cross at its free energy, which is truly 45 kT.",
+        entries=hairpin_cycles,
+        tab="Population",
+        page="Folding",
     ),
     "stripe": Demo(
         title="A real fault, or chance?",

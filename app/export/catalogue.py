@@ -10,6 +10,7 @@ from ..content.methods import fit_methods, population_methods
 from ..content.tables.offered import (
     ENERGY_TABLES,
     FIT_TABLES,
+    FOLDING_TABLES,
     KINETICS_TABLES,
     POPULATION_TABLES,
     TableKind,
@@ -18,8 +19,15 @@ from ..project.project import Upload
 from ..render.print import FORMATS
 from ..render.spreadsheets import to_csv, to_xlsx
 from .pictures import offered_figures, printable_figures
-from .report import energy_report, kinetics_report, population_report, report
-from .script import bundle_path, energy_script, fit_script, kinetics_script, population_script
+from .report import energy_report, folding_report, kinetics_report, population_report, report
+from .script import (
+    bundle_path,
+    energy_script,
+    fit_script,
+    folding_script,
+    kinetics_script,
+    population_script,
+)
 
 TABLE_FORMATS = ("csv", "xlsx")
 
@@ -91,6 +99,12 @@ KINETICS = Catalogue(
     tables=KINETICS_TABLES,
     report=kinetics_report,
     script=kinetics_script,
+    methods=lambda results: results.methods,
+)
+FOLDING = Catalogue(
+    tables=FOLDING_TABLES,
+    report=folding_report,
+    script=folding_script,
     methods=lambda results: results.methods,
 )
 ENERGY = Catalogue(

@@ -11,15 +11,17 @@ from ..content.chart import Chart
 from ..content.energy.results import EnergyResults
 from ..content.energy.shown import EnergyShown
 from ..content.figure import Album, Figure, Plate
-from ..content.figures import ENERGY, FIT, INSTRUMENT, KINETICS, POPULATION
+from ..content.figures import ENERGY, FIT, FOLDING, INSTRUMENT, KINETICS, POPULATION
 from ..content.fit_results import FitResults
+from ..content.folding import Cycles
+from ..content.folding_results import FoldingResults
 from ..content.kinetics_results import KineticsResults
 from ..content.population.results import PopulationResults
 from ..render.print import render
 
 # Their figures end where the range of the work is cut.
 _PAGES_OF_WORK = ("Noise budget", "Work")
-Results = FitResults | PopulationResults | KineticsResults | EnergyResults
+Results = FitResults | PopulationResults | KineticsResults | EnergyResults | FoldingResults
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,12 @@ def kinetics_figures(
     return _of(KINETICS, kinetics, about or {})
 
 
+def folding_figures(
+    cycles: Cycles, about: Mapping[str, Any] | None = None
+) -> dict[str, PrintableFigure]:
+    return _of(FOLDING, cycles, about or {})
+
+
 def energy_figures(
     shown: EnergyShown, about: Mapping[str, Any] | None = None
 ) -> dict[str, PrintableFigure]:
@@ -87,6 +95,8 @@ def printable_figures(results: Results) -> dict[str, PrintableFigure]:
 
 
 def _printable(results: Results) -> dict[str, PrintableFigure]:
+    if isinstance(results, FoldingResults):
+        return folding_figures(results.cycles, results.about)
     if isinstance(results, EnergyResults):
         return energy_figures(results.shown, results.about)
     if isinstance(results, KineticsResults):

@@ -8,7 +8,7 @@ from spa_core.display import count, number, probability
 
 from ..analysis.file_order import counting_order
 from ..analysis.library import THERMAL
-from ..content import instrument, kinetics, notes
+from ..content import folding, instrument, kinetics, notes
 from ..content import teeth as sawtooth
 from ..content.energy import text as energy
 from ..content.energy.results import EnergyResults
@@ -16,6 +16,7 @@ from ..content.energy.shown import TITLE as ENERGY_TITLE
 from ..content.energy.shown import EnergyShown
 from ..content.figure import ONE_COLUMN
 from ..content.fit_results import FitResults
+from ..content.folding_results import FoldingResults
 from ..content.kinetics_results import KineticsResults
 from ..content.methods import fit_methods, population_methods
 from ..content.notes import Note
@@ -30,6 +31,7 @@ from ..render.html import Picture, ReportSection, to_html
 from .pictures import (
     PrintableFigure,
     energy_figures,
+    folding_figures,
     instrument_figures,
     kinetics_figures,
     printable_figures,
@@ -141,6 +143,25 @@ def energy_section(shown: EnergyShown) -> ReportSection:
         readouts=energy.readouts(shown),
         pictures=[_picture(n, f) for n, f in energy_figures(shown).items() if f.is_offered],
     )
+
+
+def folding_section(cycles: folding.Cycles, title: str = folding.TITLE) -> ReportSection:
+    figures = folding_figures(cycles).items()
+    return ReportSection(
+        title,
+        notes=[folding.verdict(cycles), *folding.findings(cycles)],
+        readouts=folding.readouts(cycles),
+        pictures=[_picture(n, f) for n, f in figures if len(f.figures) == 1 and f.is_offered],
+    )
+
+
+def folding_report(results: FoldingResults) -> bytes:
+    sections = [
+        folding_section(results.cycles),
+        ReportSection("Methods", text=results.methods),
+        ReportSection("Sources", header=["File", "SHA-256"], rows=results.files),
+    ]
+    return to_html(folding.TITLE, results.molecule.name, sections)
 
 
 def _instrument(

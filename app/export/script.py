@@ -13,6 +13,7 @@ from ..analysis.measurement import FreeParts
 from ..analysis.screening import Day
 from ..content.energy.results import EnergyResults
 from ..content.fit_results import FitResults, curve_index, given
+from ..content.folding_results import FoldingResults
 from ..content.kinetics_results import KineticsResults
 from ..content.model_curves import CURVE_POINTS
 from ..content.population.results import PopulationResults
@@ -196,6 +197,26 @@ def energy_script(results: EnergyResults, *, bundled: bool = False) -> str:
         '    print("Position in nm, then the free energy and its 95% limits in pN·nm:")',
         "    for row in zip(profile.position, profile.energy, profile.low, profile.high):",
         "        print(*np.round(row, 4))",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def folding_script(results: FoldingResults, *, bundled: bool = False) -> str:
+    curves = results.curves
+    calls = [_read(curve.trace.source, results.options_of(curve)) for curve in curves]
+    files = {call: index for index, call in enumerate(dict.fromkeys(calls))}
+    lines = [*opening(bundled=bundled), *defining(curves[0].polymer)]
+    lines += ["files = [", *(f"    {call}," for call in files), "]", "sweeps = ["]
+    for curve, call in zip(curves, calls, strict=True):
+        sweep, edits = f"files[{files[call]}][{curve_index(curve)}]", given(curve.edits)
+        lines.append(f"    {_edits(edits)}.apply({sweep})," if edits else f"    {sweep},")
+    lines += [
+        "]",
+        "folding = spa.fit_folding(sweeps, polymer=polymer, one_molecule=True)",
+        "",
+        'print("Free energy of unfolding, in pN nm:", folding.free_energy)',
+        'print("Contour change, in nm:", folding.length)',
+        'print(*folding.cautions, sep="\\n")',
     ]
     return "\n".join(lines) + "\n"
 

@@ -28,7 +28,7 @@ def change_between(before: Project, after: Project) -> Change | None:
         if _teeth(before) != _teeth(after):
             return Change("teeth", "the change to the teeth")
         return Change("zero", "the change to the baseline or contact point")
-    if before.polymer != after.polymer:
+    if (before.polymer, before.tweezers_polymer) != (after.polymer, after.tweezers_polymer):
         return Change("polymer", "the change to the polymer model", is_choice=True)
     old, new = (vars(project.settings) | vars(project.display) for project in (before, after))
     if labels := [s.label for name, s in (SETTINGS | DISPLAY).items() if old[name] != new[name]]:

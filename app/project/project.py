@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from spa_core import Polymer, Source
+from spa_core import NUCLEIC_ACID, Polymer, Source
 from spa_core.curves import CurveEdits
 from spa_core.readers import Constants, InputFile
 
@@ -143,6 +143,11 @@ class Project:
     pooling: Pooling = field(default_factory=Pooling)
     screening: ScreeningChoices = field(default_factory=ScreeningChoices)
     polymer: Polymer = field(default_factory=Polymer)
+    tweezers_polymer: Polymer = NUCLEIC_ACID
+    """What a rip releases. Sweeps of optical tweezers have this in place of `polymer`."""
+
+    def polymer_for(self, origin: str) -> Polymer:
+        return self.tweezers_polymer if origin == "tweezers" else self.polymer
 
     def without(self, keys: set[str]) -> "Project":
         """Drop the uploads and the single curves with these keys, and their edits."""

@@ -8,7 +8,7 @@ from typing import Any
 from spa_core import InputError
 from spa_core.checks import Setup
 
-from ..content import kinetics
+from ..content import folding, kinetics
 from ..content.energy import shown as energy
 from ..content.population.pages import PAGE_TEXTS
 from ..demos.experiment_sliders import SLIDERS
@@ -18,7 +18,7 @@ from .demo_changes import Changes
 
 SECTIONS = ("Windows", "Noise schemes", "Stride")
 """Of the Check tab."""
-PAGES = (*PAGE_TEXTS, energy.TITLE, kinetics.TITLE)
+PAGES = (*PAGE_TEXTS, energy.TITLE, kinetics.TITLE, folding.TITLE)
 """Of the Population tab."""
 _NUMBER = Setting(kind=float, limits=(-inf, inf))
 _SETUP = {

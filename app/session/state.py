@@ -155,6 +155,11 @@ class State(param.Parameterized):
                 edits[key] = corrections.rescaled(ratio)
         self.project = replace(project, edits=edits)
 
+    @property
+    def shows_tweezers(self) -> bool:
+        curves = self.entry.curves if self.entry else ()
+        return any(curve.trace.origin == "tweezers" for curve in curves[:1])
+
     def select(self, curve: str | None = None, **part: Any) -> None:
         """Choose a curve (by default the current one), and `tooth_at=` or `time_range=` in it."""
         self._newcomers = []

@@ -60,7 +60,7 @@ class CurveView(FitResultsView):
                 "table",
                 TextTable(self._pick_row),
                 "Ruptures",
-                "The rupture force allows for the cantilever's drag. The increment is the contour "
+                "The rupture force allows for a cantilever's drag. The increment is the contour "
                 "length that an unfolding released. ± is a standard error. * marks a chain that "
                 "fits only after a fall of force within its tooth.",
             ),
@@ -73,7 +73,10 @@ class CurveView(FitResultsView):
     def describe(self, results: FitResults) -> Content[FitResults]:
         curve, index = results.analysis.curve, results.analysis.tooth_index
         return Content(
-            verdict=Note(text=curve.summary, tone="good" if curve.status == "sawtooth" else "info"),
+            verdict=Note(
+                text=curve.summary,
+                tone="good" if curve.status in ("sawtooth", "stretch", "relax") else "info",
+            ),
             panels={"table": (*teeth_table(curve, results.units), -1 if index is None else index)},
             remarks={}
             if curve.teeth

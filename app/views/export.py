@@ -11,16 +11,26 @@ import spa_core as spa
 from spa_core.display import count
 
 from ..analysis.settings_file import Recipe, pack_settings
-from ..content import kinetics
+from ..content import folding, kinetics
 from ..content.energy import text as energy
 from ..content.energy.results import EnergyResults
 from ..content.energy.shown import TITLE as ENERGY_TITLE
 from ..content.fit_results import FitResults
+from ..content.folding_results import FoldingResults
 from ..content.kinetics_results import KineticsResults
 from ..content.methods import instrument_methods
 from ..content.notes import Note, verdict
 from ..content.population.results import PopulationResults
-from ..export.catalogue import ENERGY, FIT, KINETICS, POPULATION, TABLE_FORMATS, Catalogue, offered
+from ..export.catalogue import (
+    ENERGY,
+    FIT,
+    FOLDING,
+    KINETICS,
+    POPULATION,
+    TABLE_FORMATS,
+    Catalogue,
+    offered,
+)
 from ..export.pictures import offered_figures
 from ..project.corrections import corrections_of
 from ..project.project import Project, ReadOptions
@@ -39,15 +49,17 @@ _SCOPES = {
     "Population": POPULATION,
     ENERGY_TITLE: ENERGY,
     kinetics.TITLE: KINETICS,
+    folding.TITLE: FOLDING,
 }
 _CATALOGUES = {
     FitResults: FIT,
     PopulationResults: POPULATION,
     EnergyResults: ENERGY,
     KineticsResults: KINETICS,
+    FoldingResults: FOLDING,
 }
 _Rows = list[list[Any]]
-_Exported = FitResults | PopulationResults | EnergyResults | KineticsResults
+_Exported = FitResults | PopulationResults | EnergyResults | KineticsResults | FoldingResults
 
 
 class ExportView(View[_Exported]):
@@ -104,6 +116,9 @@ class ExportView(View[_Exported]):
 
     def job(self) -> Callable[[], Content[_Exported]]:
         state = self.state
+        scopes = [name for name in _SCOPES if name != folding.TITLE or state.shows_tweezers]
+        scope = self._scope.value if self._scope.value in scopes else scopes[0]
+        self._scope.param.update(options=scopes, value=scope)
         if state.entry and state.entry.ruptures:
             self._scope.value = kinetics.TITLE
         if (catalogue := _SCOPES[self._scope.value]) is not FIT:
@@ -193,6 +208,8 @@ def _pooled(catalogue: Catalogue, results: _Exported) -> Content[_Exported]:
 def _verdict(results: _Exported) -> Note:
     if isinstance(results, KineticsResults):
         return kinetics.verdict(results.kinetics)
+    if isinstance(results, FoldingResults):
+        return folding.verdict(results.cycles)
     if isinstance(results, EnergyResults):
         return energy.verdict(results.shown)
     assert isinstance(results, PopulationResults)

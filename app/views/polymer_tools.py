@@ -9,7 +9,7 @@ import panel as pn
 import panel_material_ui as pmui
 
 import spa_core as spa
-from spa_core.curves import MOST_LINKERS
+from spa_core.curves import MOST_LINKERS, usual_polymer
 
 from ..analysis.library import Library
 from ..analysis.members import make_membership
@@ -22,6 +22,10 @@ _MODELS = {"Worm-like": "worm-like", "Freely jointed": "freely-jointed"}
 _FITTED = {"Held at that value": False, "Fitted to each tooth": True}
 _NEW_LINKER = spa.Linker(contour_length=10.0)
 _SHARE = "Fit one length to all teeth"
+_RELEASED = (
+    "This is the chain that a rip releases in tweezers: about 1 nm suits DNA or RNA, and 0.4 to "
+    "0.7 nm a protein. The handles need no model, since lengths are compared at equal force."
+)
 
 
 class _ChainFields:
@@ -63,7 +67,7 @@ class _ChainFields:
 class PolymerTools:
     def __init__(self, state: State) -> None:
         self._state, self._lane, self._showing = state, state.lane(), False
-        self._shown: spa.Polymer | None = None
+        self._shown: tuple[spa.Polymer, str] | None = None
         self._molecule = _ChainFields(self._edit)
         self._fitted = field(
             pmui.Select,
@@ -87,7 +91,9 @@ class PolymerTools:
             lambda: self._edit(lambda: {"series": (*self._polymer.series, _NEW_LINKER)}),
         )
         self._restore = button(
-            "Restore model", "Go back to the chain of an unfolded protein.", self._save
+            "Restore model",
+            "Go back to an unfolded protein, or in tweezers to a nucleic acid.",
+            self._save,
         )
         self.panel = pn.Column(
             self._molecule.model,
@@ -102,30 +108,38 @@ class PolymerTools:
             margin=(0, 4),
         )
         self._show()
-        state.param.watch(self._follow, "project")
+        state.param.watch(self._follow, ["project", "entry"])
 
     @property
     def _polymer(self) -> spa.Polymer:
-        return self._state.project.polymer
+        return self._state.project.polymer_for(self._origin)
+
+    @property
+    def _origin(self) -> spa.Origin:
+        return "tweezers" if self._state.shows_tweezers else "afm"
 
     def _follow(self, event: Any) -> None:
-        if self._shown != self._polymer:
+        if self._shown != (self._polymer, self._origin):
             self._show()
 
     def _show(self) -> None:
-        polymer = self._shown = self._polymer
+        polymer, tweezers = self._polymer, self._state.shows_tweezers
+        self._shown = polymer, self._origin
         self._showing = True
         with pn.io.hold():
             self._molecule.show(polymer)
             self._fitted.value = polymer.fitted
             self._remark.object = f"Fitted to many teeth: {held_length(polymer)}."
-            self._remark.visible = bool(polymer.persistence_error)
+            self._remark.object = _RELEASED if tweezers else self._remark.object
+            self._remark.visible = bool(polymer.persistence_error) or tweezers
+            for part in (self._fitted, self._share, self._series, self._add):
+                part.visible = not tweezers
             self._linkers += map(self._linker, range(len(self._linkers), len(polymer.series)))
             for (fields, _), linker in zip(self._linkers, polymer.series, strict=False):
                 fields.show(linker)
             self._series.objects = [panel for _, panel in self._linkers[: len(polymer.series)]]
             self._add.disabled = len(polymer.series) >= MOST_LINKERS
-            self._restore.disabled = polymer == spa.Polymer()
+            self._restore.disabled = polymer == usual_polymer(self._origin)
         self._showing = False
 
     def _linker(self, index: int) -> tuple[_ChainFields, pn.Column]:
@@ -153,7 +167,9 @@ class PolymerTools:
             self._show()
 
     def _save(self, polymer: spa.Polymer | None = None) -> None:
-        self._state.project = replace(self._state.project, polymer=polymer or spa.Polymer())
+        name = "tweezers_polymer" if self._state.shows_tweezers else "polymer"
+        chosen: dict[str, Any] = {name: polymer or usual_polymer(self._origin)}
+        self._state.project = replace(self._state.project, **chosen)
 
     def _fit_shared(self) -> None:
         project, library = self._state.project, self._state.library

@@ -1,7 +1,17 @@
 """How results are put into words: units, estimates and the sentences that hold numbers."""
 
 from .estimate import Estimate
-from .units import ENERGY_UNITS, LENGTH_UNITS, Unit, Units, count, number, probability, units_for
+from .units import (
+    ENERGY_UNITS,
+    LENGTH_UNITS,
+    Unit,
+    Units,
+    count,
+    energy_unit,
+    number,
+    probability,
+    units_for,
+)
 from .wording import CAUSES, Quantity, Statement, Tone
 
 __all__ = [
@@ -15,6 +25,7 @@ __all__ = [
     "Unit",
     "Units",
     "count",
+    "energy_unit",
     "number",
     "probability",
     "units_for",

@@ -88,19 +88,18 @@ def units_for(trace: Trace, *, md_length: str = "nm", energy: str = "auto") -> U
     simulated = require(trace, Trace, "units_for").origin == "simulation"
     if energy == "auto":
         energy = "kT" if simulated else "pN·nm"
-    energies = {
-        "kT": trace.thermal_energy,
-        "pN·nm": 1.0,
-        "kcal/mol": units.KCAL_PER_MOL,
-        "kJ/mol": units.KJ_PER_MOL,
-    }
     length = md_length if simulated else "nm"
     time = Unit("ps", units.PICOSECOND) if simulated else Unit("s")
     return Units(
         length=Unit(length, LENGTH_UNITS[length]),
         time=time if trace.has_clock else Unit("sample"),
-        energy=Unit(energy, energies[energy]),
+        energy=energy_unit(energy, trace.thermal_energy),
     )
+
+
+def energy_unit(name: str, thermal_energy: float) -> Unit:
+    molar = {"kcal/mol": units.KCAL_PER_MOL, "kJ/mol": units.KJ_PER_MOL}
+    return Unit(name, {"kT": thermal_energy, "pN·nm": 1.0, **molar}[name])
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -3,9 +3,10 @@
 from .energy import PERSISTENCE_FACTOR, FoldingEnergy
 from .fit import Folding, fit_folding
 from .molecules import group_sweeps
-from .rates import Balance, RateLine
+from .rates import FEWEST_EVENTS, Balance, RateLine
 
 __all__ = [
+    "FEWEST_EVENTS",
     "PERSISTENCE_FACTOR",
     "Balance",
     "Folding",

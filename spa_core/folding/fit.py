@@ -51,6 +51,8 @@ class Folding:
     """None if the molecule has an intermediate."""
     doubts: tuple[Caution, ...]
     """The most serious first."""
+    remarks: tuple[Caution, ...]
+    """Those of the doubts that only say how the sweeps were treated."""
 
     @property
     def free_energy(self) -> Estimate:
@@ -103,7 +105,7 @@ def fit_folding(
     between = np.isfinite(levels) & ~states.is_folded(levels) & ~states.is_open(levels)
     if opening and closing and between.mean() <= _MOST_BETWEEN:
         balanced = balance(opening, closing)
-    doubts += [cautions.zero_caution(zero)] * bool(zero) + cautions.sweep_cautions(kept, states)
+    remarks = [cautions.zero_caution(zero)] * bool(zero) + cautions.sweep_cautions(kept, states)
     return Folding(
         sweeps=tuple(kept),
         polymer=polymer,
@@ -116,7 +118,8 @@ def fit_folding(
         opening=opening,
         closing=closing,
         balance=balanced,
-        doubts=tuple(doubts),
+        doubts=(*doubts, *remarks),
+        remarks=tuple(remarks),
     )
 
 

@@ -14,12 +14,14 @@ from . import (
 )
 from .albums import FIT, INSTRUMENT, POPULATION
 from .energy import ENERGY
+from .folding import FOLDING
 from .kinetics import KINETICS
 from .simulation import SIMULATION
 
 __all__ = [
     "ENERGY",
     "FIT",
+    "FOLDING",
     "INSTRUMENT",
     "KINETICS",
     "POPULATION",

@@ -107,7 +107,7 @@ _COLUMNS = {
     "share_of_points": ("", "share of all the teeth's points that lies in this cell"),
     "curve": ("", "name of the curve"),
     "curve_number": ("", "which curve of its file this is, from 1"),
-    "status": ("", "“sawtooth”, “irregular”, “miss”, “thermal” or “MD pull”"),
+    "status": ("", "“sawtooth”, “irregular”, “stretch”, “relax”, “miss”, “thermal” or “MD pull”"),
     "accepted": ("", "whether the curve counts after screening"),
     "decided_by": ("", "“rules”, or “user” for a curve that was accepted or rejected by hand"),
     "score": ("", "how well the curve shows the pattern, from 0 to 1; the rules pass it from 0.5"),
@@ -224,6 +224,29 @@ _COLUMNS = {
     "fitted_ruptures": ("", "number of ruptures that the fitted rates give"),
     "measured_rate": ("1/s", "ruptures over the time that whole domains or bonds bore this force"),
     "fitted_rate": ("1/s", "rate of the fitted model at this force"),
+    "molecule": ("", "the first and the last of the sweeps that are taken as one molecule's"),
+    "sweeps": ("", "number of stretches and relaxes that have a tether"),
+    "complete_sweeps": ("", "those that went all the way from one state to the other"),
+    "complete": ("", "whether the sweep went all the way from one state to the other"),
+    "sweep_work": (_WORK, "work of a complete sweep, less all that it stored elastically"),
+    "event": ("", "“unfolding” or “refolding”"),
+    "events": ("", "number of rips and refolds"),
+    "rip_time": ("s", "time of the event; empty without a clock"),
+    "rip_force": ("pN", "force just before the event"),
+    "force_after": ("pN", "force just after it"),
+    "distance_change": ("nm", "change of the recorded distance while the jump is under way"),
+    "gap": ("nm", "distance between the branches before and after, at the mean of both forces"),
+    "contour_change": ("nm", "contour length released; negative in a refolding"),
+    "rip_work": (_WORK, "work of the event, less what traps, handles and released chain store"),
+    "unfolding_energy": (_WORK, "free energy of the open over the folded state, at zero force"),
+    "scatter_margin": (_WORK, "half width of its 95% limits from the sweeps' scatter alone"),
+    "chain_margin": (_WORK, "the same from the released chain's persistence length alone"),
+    "chain_share": (_WORK, "energy stored in the released chain at the usual force of a rip"),
+    "opening_distance": ("nm", "distance from the folded state to its barrier"),
+    "closing_distance": ("nm", "distance from the open state to its barrier"),
+    "balance_force": ("pN", "constant force at which the molecule is open half of the time"),
+    "balance_rate": ("1/s", "rate of opening, and of closing, at that force"),
+    "force_zero": ("pN", "force after the tether broke, which was subtracted; else 0"),
     "spa_lab_version": ("", "version of SPA Lab"),
     "units": ("", "units of the columns"),
 }
@@ -252,9 +275,12 @@ def all_columns() -> list[str]:
     limited += ("long_time_friction", "free_energy", "share")
     limited += ("profile", "mean_work", "total_friction")
     limited += ("transition_distance", "rate_at_rest", "barrier", "measured_rate")
+    limited += ("unfolding_energy", "opening_distance", "closing_distance")
+    limited += ("balance_force", "balance_rate")
     with_error: tuple[str, ...]
     with_error = ("force", "gradient", "diffusion", "residual_force", "scatter", "contour_length")
     with_error += ("contour_increment", "persistence_length", "aligned_length")
+    with_error += ("rip_force", "gap", "contour_change")
     derived = {f"{name}_{ending}" for name in limited for ending in ("low", "high")}
     return sorted(
         {*_COLUMNS, *derived, *(f"{name}_error" for name in (*with_error, "free_energy"))}

@@ -6,12 +6,23 @@ from typing import Any
 
 import spa_core as spa
 
+from ...analysis.folding import sweep_of
 from ...analysis.library import THERMAL
 from ..check_memory import memory_columns
 from ..fit_results import FitResults
 from ..population.results import PopulationResults
 from ..population.ruptures import ruptured
-from . import checks, energy, fit, instrument, kinetics, population, screening, superposition
+from . import (
+    checks,
+    energy,
+    fit,
+    folding,
+    instrument,
+    kinetics,
+    population,
+    screening,
+    superposition,
+)
 from .sheet import Sheet
 
 _Offered = Callable[[Any], bool]
@@ -27,6 +38,10 @@ def _always(results: object) -> bool:
 
 def _pull(results: FitResults) -> bool:
     return results.analysis.curve.status != THERMAL
+
+
+def _rips(results: FitResults) -> Sheet:
+    return folding.rips(filter(None, [sweep_of(results.analysis.curve)]), results.about_curve)
 
 
 def _has_instrument(results: FitResults | PopulationResults) -> bool:
@@ -76,6 +91,7 @@ FIT_TABLES = {
     "work": TableKind("Work along the pull", fit.work),
     "paths": TableKind("Final work of each path", fit.paths),
     "teeth": TableKind("Teeth and ruptures", fit.teeth, _pull),
+    "rips": TableKind("Rips and refolds", _rips, lambda r: bool(sweep_of(r.analysis.curve))),
     "schemes": TableKind("Noise schemes", checks.schemes_table),
     "strides": TableKind("Strides", checks.strides_table),
     "memory": TableKind("Friction's memory", checks.memory_table, _has_memory),
@@ -127,4 +143,21 @@ ENERGY_TABLES = {
     "final_work": _of_energy("Work of each pull", energy.final_work),
     "by_pulls": _of_energy("ΔF against the number of pulls", energy.by_pulls),
     "by_speed": _of_energy("Work against speed", energy.by_speed),
+}
+
+
+def _of_folding(title: str, make: Callable[..., Sheet], offered: _Offered = _always) -> TableKind:
+    return TableKind(title, lambda results: make(results.cycles.folding, results.about), offered)
+
+
+def _has_rates(results: Any) -> bool:
+    found = results.cycles.folding
+    return bool(found.has_clock and (found.opening or found.closing))
+
+
+FOLDING_TABLES = {
+    "folding": _of_folding("Free energy and rates", folding.results),
+    "rips": _of_folding("Rips and refolds", lambda found, about: folding.rips(found.sweeps, about)),
+    "sweeps": _of_folding("Work of each sweep", folding.sweeps),
+    "rates": _of_folding("Rates against force", folding.rates, _has_rates),
 }

@@ -22,6 +22,7 @@ from ...ui.widgets import page_menu, row
 from ..base import Content, Switch, View
 from .curves import CurvesPage
 from .energy import EnergyPage
+from .folding import FoldingPage
 from .kinetics import KineticsPage
 from .members import MembersPanel
 from .page import BudgetPage, FrictionPage, Page, RupturesPage, Tab
@@ -31,7 +32,7 @@ from .work import WorkPage
 
 _PAGES: tuple[Any, ...] = (
     *(BudgetPage, CurvesPage, FrictionPage, WorkPage, EnergyPage, PassagePage, RupturesPage),
-    *(SuperpositionPage, KineticsPage),
+    *(SuperpositionPage, KineticsPage, FoldingPage),
 )
 PAGES: dict[str, Callable[[Tab], View[Any]]] = {page.title: page for page in _PAGES}
 _QUICKLY_POOLED = 40
@@ -59,6 +60,7 @@ class PopulationView(View[None]):
         self._fitting = Stream[tuple[Member, Fit]](state.lane(), self._refresh_page)
         self._fits: dict[Member, Fit] = {}
         self._fitted_with: object = None
+        self._showed_tweezers = False
         self._stopped_at: Sequence[Member] = ()
         """The pulls that were included when the user stopped the fitting."""
         self._membership: tuple[object, Membership] | None = None
@@ -95,7 +97,14 @@ class PopulationView(View[None]):
             self._fitting.pause()
         if self._visible and self.state.entry and self.state.entry.ruptures:
             self.state.page = KineticsPage.title
-        self.menu.value = self.state.page or self._first_page()
+        tweezers = self.state.shows_tweezers
+        titles = [title for title in PAGES if title != FoldingPage.title or tweezers]
+        title = self.state.page if self.state.page in titles else BudgetPage.title
+        if self._visible and tweezers and not self._showed_tweezers:
+            # Cycles open on their own page, unless the user or a link has chosen another.
+            title = FoldingPage.title if title == BudgetPage.title else title
+        self._showed_tweezers = tweezers and (self._visible or self._showed_tweezers)
+        self.menu.param.update(options=titles, value=title)
         self.pages.show(self.menu.value, visible=self._visible)
 
     def _first_page(self) -> str:
