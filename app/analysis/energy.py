@@ -35,6 +35,8 @@ class EnergyData:
     def profile(self) -> spa.EnergyProfile:
         if not self.pulls:
             raise spa.InputError("Every pull is excluded." if self.excluded else _NO_PULLS)
+        if self.traces[0].origin == "tweezers":
+            raise spa.InputError("The free energy of tweezers cycles is on the Folding page.")
         require_repeats(self.traces, self.choices.align)
         return spa.pmf(self.traces, self.choices.estimator, end=self.end)
 

@@ -120,7 +120,9 @@ class Membership:
         names = {
             "label": lambda pull: self.pooling.labels.get(pull.curve.key, UNLABELLED),
             "folder": lambda pull: pull.folder or "no folder",
-            "tooth": lambda pull: f"tooth {pull.index + 1}",
+            "tooth": lambda pull: (
+                pull.curve.status if pull.tooth.sweep else f"tooth {pull.index + 1}"
+            ),
             "none": lambda pull: "all pulls",
         }
         return {pull: names[way](pull) for pull in pulls}

@@ -36,6 +36,9 @@ def without_instrument(analysis: Analysis) -> tuple[Note, list[Note]]:
     if analysis.curve.trace.origin == "simulation":
         why = "A simulation has no instrument: its spring is exact, and no detector adds noise."
         advice = "The Stride section of the Check tab shows any memory in the friction."
+    elif analysis.curve.trace.origin == "tweezers":
+        why = "No instrument is known, as this file holds no calibration of the beads' motion."
+        advice = "Add a recording of the same beads without a tether, at the same sampling rate."
     else:
         why = "No instrument is measured, as the probe is never free in this curve."
         advice = (

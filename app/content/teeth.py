@@ -11,6 +11,8 @@ from .polymer import stiffness_length
 
 def teeth_table(curve: Curve, units: Units) -> tuple[list[str], list[list[str]]]:
     """The header and the rows."""
+    if curve.trace.origin == "tweezers":
+        return _rips_table(curve, units)
     length, rate = units.length, units.force.per(units.time)
     name, factor = stiffness_length(curve.polymer)
 
@@ -39,9 +41,7 @@ def teeth_table(curve: Curve, units: Units) -> tuple[list[str], list[list[str]]]
     ]
     rows = [
         [
-            f"{index}{' (edited)' if tooth.edited else ''}",
-            "no rupture" if tooth.kind == "unbroken" else tooth.kind,
-            f"{len(tooth.trace):,}",
+            *_naming(index, tooth),
             number(tooth.rupture_force),
             number(rate(tooth.loading_rate)),
             *of_chain(tooth),
@@ -49,3 +49,30 @@ def teeth_table(curve: Curve, units: Units) -> tuple[list[str], list[list[str]]]
         for index, tooth in enumerate(curve.teeth, start=1)
     ]
     return header, rows
+
+
+def _rips_table(curve: Curve, units: Units) -> tuple[list[str], list[list[str]]]:
+    def of_rip(tooth: Tooth) -> list[str]:
+        if not (rip := tooth.rip):
+            return [number(tooth.rupture_force), *["–"] * 5]
+        change = Estimate(rip.contour_change, error=rip.contour_change_error)
+        return [
+            *map(number, (rip.force, rip.force_after, rip.distance_change, rip.gap)),
+            change.text(units.length.bare) if math.isfinite(rip.contour_change) else "–",
+            number(units.energy(rip.work)),
+        ]
+
+    header = [
+        *("Tooth", "Ends in", "Samples", "Force (pN)", "After (pN)", "Jump (nm)", "Gap (nm)"),
+        *("Contour change (nm)", units.energy.axis("Work")),
+    ]
+    teeth = enumerate(curve.teeth, start=1)
+    return header, [[*_naming(index, tooth), *of_rip(tooth)] for index, tooth in teeth]
+
+
+def _naming(index: int, tooth: Tooth) -> list[str]:
+    return [
+        f"{index}{' (edited)' if tooth.edited else ''}",
+        "no rupture" if tooth.kind == "unbroken" else tooth.kind,
+        f"{len(tooth.trace):,}",
+    ]

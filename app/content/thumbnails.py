@@ -43,6 +43,7 @@ def tile(curve: Curve, day: Day, reach: float) -> Tile:
     # On a copy, or the force would stay in memory for every curve that was ever in sight.
     force = replace(trace).force
     left = min(float(trace.extension.min()), 0.0) if curve.features.whole else 0.0
+    left = float(trace.extension.min()) if trace.origin == "tweezers" else left
     right = 1.25 * max([reach, *(peak.extension for peak in peaks)])
     if curve.features.whole or not right:
         right = max(float(trace.extension.max()), left + 1)

@@ -62,7 +62,8 @@ class CurveView(FitResultsView):
                 "Ruptures",
                 "The rupture force allows for a cantilever's drag. The increment is the contour "
                 "length that an unfolding released. ± is a standard error. * marks a chain that "
-                "fits only after a fall of force within its tooth.",
+                "fits only after a fall of force within its tooth. In tweezers, the jump is the "
+                "change of distance during a rip, and the gap is that at equal force.",
             ),
         )
         self._unplaced.remove("chain_residual")  # its place is on the other page

@@ -116,7 +116,8 @@ class ExportView(View[_Exported]):
 
     def job(self) -> Callable[[], Content[_Exported]]:
         state = self.state
-        scopes = [name for name in _SCOPES if name != folding.TITLE or state.shows_tweezers]
+        hidden = ENERGY_TITLE if state.shows_tweezers else folding.TITLE
+        scopes = [name for name in _SCOPES if name != hidden]
         scope = self._scope.value if self._scope.value in scopes else scopes[0]
         self._scope.param.update(options=scopes, value=scope)
         if state.entry and state.entry.ruptures:

@@ -21,6 +21,8 @@ from .tweezers import NUCLEIC_ACID, Rip, Sweep, find_rips
 from .tweezers.segments import DwellPart, dwell_parts
 
 _NO_EDITS = CurveEdits()
+# A dwell that is less than this share of its sweep does not stand for it.
+_LEAST_SHARE = 0.1
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -152,7 +154,9 @@ def default_tooth(teeth: list[Tooth]) -> int:
 
 def _folded_branch(teeth: list[Tooth]) -> int:
     """Both directions pass through it at low force, so like teeth of many sweeps can be pooled."""
-    return 0 if teeth[0].sweep and teeth[0].sweep.speed > 0 else len(teeth) - 1
+    end = 0 if teeth[0].sweep and teeth[0].sweep.speed > 0 else len(teeth) - 1
+    lengths = [len(tooth.trace) for tooth in teeth]
+    return end if lengths[end] >= _LEAST_SHARE * sum(lengths) else int(np.argmax(lengths))
 
 
 def _dwell(curve: Trace, sweep: Sweep, part: DwellPart) -> Tooth:

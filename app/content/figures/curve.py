@@ -129,7 +129,7 @@ def baseline(fit: FitResults, zoom: Limits | None) -> Chart:
     zero = replace(curve.original).force - trace.force + removed_zero(curve.original)
     raw, stage = trace.force + zero, units.length(trace.stage)
     kept = decimate(raw, *visible(stage, zoom))
-    contact = [0.0] * (trace.origin != "simulation")
+    contact = [0.0] * (trace.origin == "afm")
     return Chart(
         Axis(units.length.axis("Stage λ"), span([stage.min(), stage.max()])),
         Axis(units.force.axis("Force"), _force_limits(curve, raw)),
@@ -166,7 +166,7 @@ def chains(fit: FitResults, zoom: Limits | None) -> Chart:
         Axis(units.length.axis("Extension"), span([extension.min(), reach])),
         Axis(units.force.axis("Force"), _force_limits(curve, force)),
         [
-            layer("zeroed curve", "line", theme.RAW, *seen, key=True, size=1),
+            layer("zeroed curve", "line", theme.RAW, *seen, key=bool(drawn), size=1),
             layer("chain", "line", theme.CHAIN, *joined(drawn), key=True, size=1.5),
         ],
     )
@@ -181,6 +181,8 @@ def chains(fit: FitResults, zoom: Limits | None) -> Chart:
 )
 def chain_residual(fit: FitResults) -> Chart:
     tooth, unit = fit.analysis.tooth, fit.units.force
+    if tooth and tooth.sweep:
+        raise spa.InputError("No chain is fitted in tweezers: lengths are taken between branches.")
     if not (tooth and (chain := tooth.chain)):
         raise spa.InputError("Select a tooth that has a chain.")
     own, residual = chain.residuals(tooth.trace)

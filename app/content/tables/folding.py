@@ -13,7 +13,7 @@ from ...project.saved import VERSION
 from .sheet import Sheet, columns_of
 
 RIP_COLUMNS = (
-    *("curve", "direction", "event", "rip_time", "rip_force", "rip_force_error", "force_after"),
+    *("curve", "sweep", "event", "rip_time", "rip_force", "rip_force_error", "force_after"),
     *("distance_change", "gap", "gap_error", "contour_change", "contour_change_error", "rip_work"),
 )
 
@@ -77,7 +77,7 @@ def rips(sweeps: Iterable[spa.Sweep], about: Mapping[str, Any]) -> Sheet:
 def sweeps(folding: spa.Folding, about: Mapping[str, Any]) -> Sheet:
     columns = {
         "curve": [sweep.name for sweep in folding.sweeps],
-        "direction": [_direction(sweep) for sweep in folding.sweeps],
+        "sweep": [_direction(sweep) for sweep in folding.sweeps],
         "events": [len(sweep.rips) for sweep in folding.sweeps],
         "complete": folding.complete,
         "sweep_work": folding.works,

@@ -229,6 +229,7 @@ _COLUMNS = {
     "complete_sweeps": ("", "those that went all the way from one state to the other"),
     "complete": ("", "whether the sweep went all the way from one state to the other"),
     "sweep_work": (_WORK, "work of a complete sweep, less all that it stored elastically"),
+    "sweep": ("", "“stretch” or “relax”"),
     "event": ("", "“unfolding” or “refolding”"),
     "events": ("", "number of rips and refolds"),
     "rip_time": ("s", "time of the event; empty without a clock"),

@@ -35,6 +35,8 @@ _PAGES: tuple[Any, ...] = (
     *(SuperpositionPage, KineticsPage, FoldingPage),
 )
 PAGES: dict[str, Callable[[Tab], View[Any]]] = {page.title: page for page in _PAGES}
+# They would describe the handles, or need each tooth's own chain.
+_NOT_FOR_TWEEZERS = (EnergyPage.title, SuperpositionPage.title)
 _QUICKLY_POOLED = 40
 _NO_PULLS = "There is no pull to pool. Drop curves or MD pulls, and see what Screen accepts."
 
@@ -98,7 +100,8 @@ class PopulationView(View[None]):
         if self._visible and self.state.entry and self.state.entry.ruptures:
             self.state.page = KineticsPage.title
         tweezers = self.state.shows_tweezers
-        titles = [title for title in PAGES if title != FoldingPage.title or tweezers]
+        hidden = _NOT_FOR_TWEEZERS if tweezers else (FoldingPage.title,)
+        titles = [title for title in PAGES if title not in hidden]
         title = self.state.page if self.state.page in titles else BudgetPage.title
         if self._visible and tweezers and not self._showed_tweezers:
             # Cycles open on their own page, unless the user or a link has chosen another.

@@ -100,7 +100,7 @@ class Branches:
     @classmethod
     def fit(cls, points: Points, edges: Ints) -> "Branches":
         bounds = np.concatenate([[0], edges, [len(points)]])
-        blur = np.minimum((points.response + 1) // 2, np.diff(bounds) // 4)
+        blur = np.minimum((points.response + 1) // 2, np.maximum(np.diff(bounds) // 4 - 1, 0))
         starts, stops = bounds[:-1] + blur, bounds[1:] - blur
         grid = np.linspace(0, len(points), _CELLS + 1).astype(np.int64)
         cuts = np.unique(np.concatenate([grid, starts, stops]))

@@ -12,6 +12,7 @@ _MOST_PLACES = 4000
 _FEWEST_SPANS, _VERY_FEWEST = 32, 10
 _SPANS_IN_A_REGION, _MOST_REGIONS = (60, 12), 16
 _QUIETEST = 0.85
+_ERROR_OF_POWER = 2.0  # over the root of the number of spans
 _TRENDS, _STEEP = 5, 8.0
 # Data without any noise are given this share of their range.
 _ROUNDING = 1e-6
@@ -107,7 +108,9 @@ class Noise:
         local = np.maximum(local / np.median(local), _QUIETEST)
         evened = np.concatenate([[0.0], np.cumsum(np.diff(values) / local[1:])])
         spans, sd = _ladder(evened, 2 * response)
-        power = np.maximum.accumulate(spans * np.maximum(sd, least) ** 2)
+        # Long spans are few, so the power is taken to grow there only beyond its standard error.
+        error = _ERROR_OF_POWER * np.sqrt(spans / values.size) * (spans > 3 * response)
+        power = np.maximum.accumulate(spans * np.maximum(sd, least) ** 2 * np.exp(-error))
         return cls(local=local, spans=spans, power=power)
 
     @property
