@@ -11,6 +11,7 @@ from ..recording.bands import COARSE, Bands, Whitened
 from ..recording.candidates import FREE, LEVEL, LINE, NOISE, UNSTEADY
 from ..recording.choice import (
     AVERAGED_SIMULATION,
+    LONE_BEAD,
     LONE_PULL,
     SIMULATION,
     Choice,
@@ -206,7 +207,7 @@ def _choose(scatter: Scatter) -> Choice:
         return choose(evidence, scaled.instrument.repertoire)
     if scaled.trace.origin == "simulation":
         return choose(evidence, AVERAGED_SIMULATION if scaled.trace.source.averaged else SIMULATION)
-    return choose(evidence, LONE_PULL)
+    return choose(evidence, LONE_BEAD if scaled.trace.origin == "tweezers" else LONE_PULL)
 
 
 def fitted(scatter: Scatter, choice: Choice) -> Solution:

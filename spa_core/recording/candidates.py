@@ -16,12 +16,14 @@ AMPLITUDE = 9
 # The filter passes 1/(1 + Σ aⱼ·(f/cutoff)^(2·FILTER_POWERS[j])). CUTOFF is a logarithm.
 CUTOFF, FILTER = 10, 11
 FILTER_POWERS = (1, 2, 3, 4, 12)
+# A photodiode passes this share of the power at once, past the first of those terms.
+PROMPT = 16
 # For each term of the friction's memory: ln of its weight, and ln of its time.
-MEMORY, MOST_MEMORIES = 16, 2
+MEMORY, MOST_MEMORIES = 17, 2
 # ln of a factor on the noise along the pull, with the same contrasts as its ln σ².
-UNSTEADY = 20
+UNSTEADY = 21
 # For each vibration line: its frequency, ln of its half width, and its variance.
-LINE, MOST_LINES = 24, 8
+LINE, MOST_LINES = 25, 8
 SIZE = LINE + 3 * MOST_LINES
 
 Detector = Literal[
@@ -35,7 +37,7 @@ FILTER_SHAPES = {
     "bessel": _BESSEL,
     "butterworth": np.array([0.0, 0, 0, 1, 0]),
     "steep": np.array([0.0, 0, 0, 0, 1]),
-    # One free pole, behind the steep filter that a trap's converter has.
+    # One free pole with a prompt share, behind the steep filter that a trap's converter has.
     "diode": np.array([10.0, 0, 0, 0, 1]),
     "flexible": _BESSEL,
     "smoothed": _BESSEL,
@@ -84,7 +86,7 @@ class Candidate:
         if self.free_shape:
             found += range(FILTER, FILTER + len(FILTER_POWERS))
         elif self.low_pass:
-            found += [CUTOFF, FILTER] if self.detector == "diode" else [CUTOFF]
+            found += [CUTOFF, FILTER, PROMPT] if self.detector == "diode" else [CUTOFF]
         found += range(MEMORY, MEMORY + 2 * self.terms.count("memory"))
         found += range(UNSTEADY, UNSTEADY + 4 * self.terms.count("unsteady"))
         found += range(LINE, LINE + 3 * self.terms.count("line"))

@@ -23,9 +23,9 @@ from .candidates import (
     FILTER_POWERS,
     FREE,
     LEVEL,
-    MEMORY,
     MOST_LINES,
     MOST_MEMORIES,
+    PROMPT,
     Candidate,
     Detector,
     Term,
@@ -58,7 +58,8 @@ class Repertoire:
 FILTERS: tuple[Detector, ...] = ("averaged", "bessel", "butterworth", "steep")
 LONE_PULL = Repertoire(detectors=("plain", *FILTERS))
 FREE_PROBE = replace(LONE_PULL, terms=("amplitude", "line", "wake"))
-FREE_BEAD = replace(FREE_PROBE, detectors=("plain", "diode", *FILTERS), probes=(("flicker",),))
+LONE_BEAD = Repertoire(detectors=("plain", "diode", *FILTERS), probes=(("flicker",),))
+FREE_BEAD = replace(LONE_BEAD, terms=FREE_PROBE.terms)
 _MEMORY: tuple[Term, ...] = ("memory",)
 _MEMORIES = [_MEMORY * (count + 1) for count in range(MOST_MEMORIES)]
 # No instrument stands between a simulation and its output, and its spring is exact.
@@ -185,8 +186,9 @@ def _least_gain(choice: Choice) -> float:
     """The share of the power that the chosen filter passes at the highest frequency."""
     parameters = choice.best.parameters
     ratio = choice.evidence.fastest / np.exp(parameters[CUTOFF])
-    loss = parameters[FILTER:MEMORY] @ ratio ** (2 * np.array(FILTER_POWERS))
-    return float(1 / (1 + loss)) if choice.best.candidate.low_pass else 1.0
+    prompt = parameters[PROMPT] * parameters[FILTER] * ratio**2
+    loss = parameters[FILTER:PROMPT] @ ratio ** (2 * np.array(FILTER_POWERS))
+    return float((1 + prompt) / (1 + loss)) if choice.best.candidate.low_pass else 1.0
 
 
 def _choose_within(evidence: Evidence, reach: float, repertoire: Repertoire) -> Choice:

@@ -29,6 +29,7 @@ from .candidates import (
     MASS,
     MEMORY,
     NOISE,
+    PROMPT,
     SHAPE,
     SIZE,
     UNSTEADY,
@@ -62,6 +63,7 @@ _LOG_PRIOR_SD = 2.5
 def _known_always() -> Floats:
     known = np.zeros((4, SIZE))
     known[HIGHEST] = np.inf
+    known[HIGHEST, PROMPT] = 1.0
     known[LOWEST, SHAPE:MASS], known[PRECISION, SHAPE:MASS] = -np.inf, _SHAPE_PRIOR_SD**-2
     known.T[[AMPLITUDE, *range(UNSTEADY, LINE)]] = -5.0, 5.0, 0.0, _LOG_PRIOR_SD**-2
     known.T[MEMORY:UNSTEADY:2] = -5.0, 8.0, 0.0, _LOG_PRIOR_SD**-2
@@ -116,7 +118,7 @@ class CandidateFit:
         """
         count = self.free.size - 2 * self.candidate.terms.count("memory")
         if self.candidate.free_shape:
-            count += 1 - int((self.parameters[FILTER:MEMORY] == 0).sum())
+            count += 1 - int((self.parameters[FILTER:PROMPT] == 0).sum())
         return self.deviance - self.steadying + PARAMETER_COST * count
 
     def curvature(self, index: int) -> float:

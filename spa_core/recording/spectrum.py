@@ -23,6 +23,7 @@ from .candidates import (
     MASS,
     MEMORY,
     NOISE,
+    PROMPT,
     SIZE,
     UNSTEADY,
     WAKE,
@@ -159,6 +160,7 @@ def _fold(parts: Structure, parameters: Floats, lanes: int, work: Floats, nodes:
     kind, wake, memories, _ = parts
     a1, a2, a3 = parameters[FILTER], parameters[FILTER + 1], parameters[FILTER + 2]
     a4, a12, scale = parameters[FILTER + 3], parameters[FILTER + 4], np.exp(-2 * parameters[CUTOFF])
+    prompt = parameters[PROMPT] * a1
     instant, edge, thinned = _instant_share(parameters, memories), _ALIASES + 0.5, False
     for lane in range(lanes):
         work[_ALL_WHITE + lane] = work[_BY_FLICKER + lane] = 0.0
@@ -198,7 +200,7 @@ def _fold(parts: Structure, parameters: Floats, lanes: int, work: Floats, nodes:
             ticks = band if (kind == _SMOOTHED) & (ticks * work[_DWELL + lane] > 0.5) else ticks
             x = scale * ticks * ticks
             x4 = x * x * x * x
-            gain = 1 / (1 + x * (a1 + x * (a2 + x * a3)) + x4 * (a4 + a12 * x4 * x4))
+            gain = (1 + prompt * x) / (1 + x * (a1 + x * (a2 + x * a3)) + x4 * (a4 + a12 * x4 * x4))
             own[_RATIO + lane], own[_GAIN + lane] = x, gain
         for lane in range(lanes):
             work[_ALL_WHITE + lane] += own[_GAIN + lane] * own[_WHITE + lane]
@@ -252,7 +254,7 @@ def _respond(
     white, flicker = parameters[NOISE], parameters[FLICKER]
     a1, a2, a3 = parameters[FILTER], parameters[FILTER + 1], parameters[FILTER + 2]
     a4, a12 = parameters[FILTER + 3], parameters[FILTER + 4]
-    instant = _instant_share(parameters, memories)
+    instant, prompt = _instant_share(parameters, memories), parameters[PROMPT]
     for lane in range(lanes):
         work[_THERMAL + lane] = work[_BY_LEVEL + lane] = 0.0
         work[_BY_MASS + lane] = work[_BY_WAKE + lane] = 0.0
@@ -297,11 +299,14 @@ def _respond(
         for lane in range(lanes * (kind >= _LOW_PASS)):
             x, gain = own[_RATIO + lane], own[_GAIN + lane]
             noise = (white * work[_LOUDER + lane] + own_noise) * own[_WHITE + lane]
-            lost = gain * (work[_PASSED + lane] + gain * (noise + flicker * own[_PINK + lane]))
+            delayed = work[_PASSED + lane] + gain * (noise + flicker * own[_PINK + lane])
+            delayed /= 1 + prompt * a1 * x
+            lost, gained = gain * delayed, x * delayed
             x4 = x * x * x * x
             rise = x * (a1 + x * (2 * a2 + 3 * x * a3)) + x4 * (4 * a4 + 12 * a12 * x4 * x4)
-            work[_BY_CUTOFF + lane] += 2 * lost * rise
-            work[_BY_FILTER + lane] -= lost * x
+            work[_BY_CUTOFF + lane] += 2 * (lost * rise - gained * prompt * a1)
+            work[_BY_FILTER + lane] += gained * prompt - lost * x
+            work[PROMPT * _LANES + lane] += gained * a1
             work[_BY_FILTER + _LANES + lane] -= lost * x * x
             work[_BY_FILTER + 2 * _LANES + lane] -= lost * x * x * x
             work[_BY_FILTER + 3 * _LANES + lane] -= lost * x4

@@ -16,6 +16,7 @@ from .candidates import (
     MASS,
     MEMORY,
     NOISE,
+    PROMPT,
     SHAPE,
     SIZE,
     WAKE,
@@ -26,6 +27,7 @@ from .evidence import CandidateFit, Evidence
 from .spectrum import COUNT, FREQUENCY, POWER, SPAN, STEP
 
 _SAME_LEVEL = 0.3
+_USUAL_PROMPT = 0.15
 
 
 def first_starts(evidence: Evidence) -> Floats:
@@ -52,7 +54,8 @@ def starts_for(candidate: Candidate, evidence: Evidence, simpler: CandidateFit) 
     starts = np.empty((1 + apart, len(grid), SIZE))
     starts[:] = simpler.parameters
     starts[..., CUTOFF] = grid[:, 1] + log(evidence.fastest)
-    starts[..., FILTER:MEMORY] = FILTER_SHAPES.get(candidate.detector, 0.0)
+    starts[..., FILTER:PROMPT] = FILTER_SHAPES.get(candidate.detector, 0.0)
+    starts[..., PROMPT] = _USUAL_PROMPT * (candidate.detector == "diode")
     for rows, level in zip(starts, (own, evidence.plateau_level), strict=False):
         friction = exp(-level)
         rows[:, :SHAPE], rows[:, MASS] = level, grid[:, 0] * friction**2

@@ -19,7 +19,7 @@ LAGS = np.arange(LONGEST_MEMORY + 1)
 
 def parameters(candidate=Candidate(), **values):  # noqa: B008
     found = np.zeros(index.SIZE)
-    found[index.FILTER : index.MEMORY] = FILTER_SHAPES.get(candidate.detector, 0.0)
+    found[index.FILTER : index.PROMPT] = FILTER_SHAPES.get(candidate.detector, 0.0)
     for name, value in values.items():
         first = getattr(index, name.upper())
         found[first : first + np.size(value)] = value
@@ -91,7 +91,7 @@ def test_every_derivative_against_differences(detector):
     table[SPAN], table[DESIGN + index.SHAPE] = 0.01, 0.7
     centre = parameters(
         candidate, level=-1.0, shape=0.2, mass=4.0, wake=0.6, noise=0.1, flicker=0.003,
-        amplitude=0.2, cutoff=-1.2, filter=[0.5, 0.3, 0.1, 0.2, 0.01],
+        amplitude=0.2, cutoff=-1.2, filter=[0.5, 0.3, 0.1, 0.2, 0.01], prompt=0.3,
         memory=[0.3, 1.0, -0.4, 2.5], unsteady=[0.3, -0.2],
         line=[0.11, -4.5, 0.05],
     )  # fmt: skip

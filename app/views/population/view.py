@@ -62,7 +62,6 @@ class PopulationView(View[None]):
         self._fitting = Stream[tuple[Member, Fit]](state.lane(), self._refresh_page)
         self._fits: dict[Member, Fit] = {}
         self._fitted_with: object = None
-        self._showed_tweezers = False
         self._stopped_at: Sequence[Member] = ()
         """The pulls that were included when the user stopped the fitting."""
         self._membership: tuple[object, Membership] | None = None
@@ -99,19 +98,16 @@ class PopulationView(View[None]):
             self._fitting.pause()
         if self._visible and self.state.entry and self.state.entry.ruptures:
             self.state.page = KineticsPage.title
-        tweezers = self.state.shows_tweezers
-        hidden = _NOT_FOR_TWEEZERS if tweezers else (FoldingPage.title,)
+        hidden = _NOT_FOR_TWEEZERS if self.state.shows_tweezers else (FoldingPage.title,)
         titles = [title for title in PAGES if title not in hidden]
-        title = self.state.page if self.state.page in titles else BudgetPage.title
-        if self._visible and tweezers and not self._showed_tweezers:
-            # Cycles open on their own page, unless the user or a link has chosen another.
-            title = FoldingPage.title if title == BudgetPage.title else title
-        self._showed_tweezers = tweezers and (self._visible or self._showed_tweezers)
+        title = self.state.page if self.state.page in titles else self._first_page()
         self.menu.param.update(options=titles, value=title)
         self.pages.show(self.menu.value, visible=self._visible)
 
     def _first_page(self) -> str:
         """Constraint pulls have no models, and so no noise budget."""
+        if self.state.shows_tweezers:
+            return FoldingPage.title
         curves = self.state.entry.curves if self.state.entry else ()
         traces = (curve.trace for curve in curves if curve.trace.origin == "simulation")
         springless = any(isinstance(trace, spa.SpringlessTrace) for trace in traces)
