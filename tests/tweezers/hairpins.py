@@ -1,6 +1,11 @@
-"""Scoring what was found against the simulator's truth."""
+"""Simulated files, and scoring what was found against their truth."""
+
+import io
 
 import numpy as np
+
+import spa_core as spa
+from tests.readers.bluelake import write_bluelake
 
 
 def matches(recording, sweeps):
@@ -33,3 +38,19 @@ def true_force(recording, jump):
 def true_gap(recording, jump, force):
     separation = recording.tweezers.separation
     return separation(jump.after, force) - separation(jump.before, force)
+
+
+def bluelake_file(tweezers, name="cycles.h5", seed=0):
+    recording, stream = tweezers.simulate(seed), io.BytesIO()
+    write_bluelake(
+        stream,
+        time=recording.time,
+        trap_position=recording.stage,
+        force=recording.force,
+        stiffness=tweezers.spring_constant,
+        diffusion=tweezers.diffusion,
+        diode=tweezers.diode,
+        temperature=tweezers.temperature,
+        seed=seed,
+    )
+    return spa.InputFile(name, stream.getvalue())

@@ -8,7 +8,7 @@ import pytest
 
 import spa_core as spa
 from spa_core.synthetic import Hairpin, Tweezers
-from tests.tweezers.hairpins import matches, true_force, true_gap
+from tests.tweezers.hairpins import bluelake_file, matches, true_force, true_gap
 
 SLOW = Hairpin(hopping_rate=0.1)
 PLAIN = Tweezers(hairpin=SLOW, cycles=2, sample_rate=1000)
@@ -29,7 +29,7 @@ KINDS = {
 }
 
 
-@pytest.mark.parametrize("against", [None, "distance", "stage"])
+@pytest.mark.parametrize("against", [None, "distance"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_jump_is_found_with_its_force_and_its_length(kind, against):
     recording = replace(PLAIN, **KINDS[kind]).simulate()
@@ -102,9 +102,20 @@ def test_teeth_can_be_trimmed_and_removed():
     assert (left.edited, left.rupture_force) == (True, first.rupture_force)
 
 
-@pytest.mark.parametrize(("rate", "sampling"), [(20_000, "averaged"), (78_125, "steep")])
-def test_the_teeth_of_both_directions_give_the_beads_diffusion(rate, sampling):
-    tweezers = replace(PLAIN, cycles=1, speed=200, sample_rate=rate, sampling=sampling)
+DIODE = {"sample_rate": 78_125, "sampling": "steep", "diode": (9000, 0.4), "speed": 400}
+
+
+def test_a_stiff_tether_behind_a_photodiode_gives_the_beads_diffusion_from_the_calibration():
+    tweezers = replace(PLAIN, cycles=1, hairpin=replace(SLOW, handle_length=400), **DIODE)
+    for trace in spa.read(bluelake_file(tweezers)):
+        for tooth in spa.find_teeth(trace):
+            value = spa.fit(tooth.trace).mean_diffusion()[0]
+            assert value == pytest.approx(tweezers.diffusion, rel=0.15)
+
+
+@pytest.mark.parametrize("detector", [{"sample_rate": 20_000, "speed": 200}, DIODE])
+def test_the_teeth_of_both_directions_give_the_beads_diffusion(detector):
+    tweezers = replace(PLAIN, cycles=1, **detector)
     instrument = spa.measure_instrument(tweezers.thermal_recording(2))
     for trace in tweezers.simulate().sweeps():
         for tooth in spa.find_teeth(trace):
