@@ -9,7 +9,7 @@ import numpy as np
 
 import spa_core as spa
 from spa_core.synthetic import Hairpin, Tweezers, TweezersRecording
-from tests.tweezers.hairpins import matches, true_force, true_gap
+from tests.tweezers.hairpins import bluelake_file, matches, true_force, true_gap
 
 from .pages import write
 from .validation.tables import percent, table
@@ -95,18 +95,28 @@ def rips_row(rate: float, hopping: tuple[float, float], seeds: range) -> list[ob
     ]
 
 
+def _folded_fits(tweezers: Tweezers, seed: int) -> Iterator[tuple[str, spa.Model]]:
+    sweeps = tweezers.simulate(seed).sweeps()
+    instrument = spa.measure_instrument(tweezers.thermal_recording(seed=seed + 1))
+    exact = replace(tweezers, noise_sd=0.0)
+    for name, traces, given in (
+        ("Thermal recording", sweeps, instrument),
+        ("File's calibration", spa.read(bluelake_file(exact, seed=seed)), None),
+        ("The same, blind to noise", spa.read(bluelake_file(tweezers, seed=seed)), None),
+        ("None", sweeps, None),
+    ):
+        for teeth in map(spa.find_teeth, traces):
+            yield name, spa.fit(teeth[spa.default_tooth(teeth)].trace, instrument=given)
+
+
 def diffusion_rows(rate: float, seeds: range) -> Iterator[list[object]]:
-    fits: dict[str, list[tuple[float, ...]]] = {"thermal recording": [], "none": []}
+    fits: dict[str, list[tuple[float, ...]]] = {}
     for seed in seeds:
         rng = np.random.default_rng([seed, int(rate), 1000])
-        tweezers = replace(drawn(rng, rate, (0.1, 3)), cycles=1)
-        instrument = spa.measure_instrument(tweezers.thermal_recording(seed=seed + 1))
-        for trace in tweezers.simulate(seed).sweeps():
-            teeth = spa.find_teeth(trace)
-            for name, given in zip(fits, (instrument, None), strict=True):
-                model = spa.fit(teeth[spa.default_tooth(teeth)].trace, instrument=given)
-                ratios = np.divide(model.mean_diffusion(), tweezers.diffusion)
-                fits[name].append((*ratios, spa.q_test(model).rejected(0.05).mean()))
+        tweezers = replace(drawn(rng, rate, (0.1, 3)), cycles=1, position_zero=0.0)
+        for name, model in _folded_fits(tweezers, seed):
+            ratios = np.divide(model.mean_diffusion(), tweezers.diffusion)
+            fits.setdefault(name, []).append((*ratios, spa.q_test(model).rejected(0.05).mean()))
     for name, rows in fits.items():
         value, low, high, rejected = np.transpose(rows)
         shares = np.isfinite(value), np.abs(value - 1) < 0.15, (low <= 1) & (high >= 1), rejected
@@ -197,7 +207,11 @@ def section(seeds: range) -> Iterator[str]:
         "Recall of lasting jumps | Error of force (pN) | Error of the gap",
         (rips_row(rate, rates, seeds) for rates in hopping for rate in RATES),
     )
-    yield "\n**σ²** of the folded branch of one stretch and one relax in each repeat.\n"
+    yield (
+        "\n**σ²** of the folded branch of one stretch and one relax in each repeat. The detector "
+        "adds 0.02 pN of white noise. A Bluelake file's calibration states no such noise, so it is "
+        "tried both without that noise and with it.\n"
+    )
     yield table(
         "Rate (kHz) | Instrument | Teeth | Median over the truth | Has a value | Within 15% | "
         "Limits hold it | Windows rejected at 5%",

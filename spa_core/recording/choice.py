@@ -58,7 +58,8 @@ class Repertoire:
 FILTERS: tuple[Detector, ...] = ("averaged", "bessel", "butterworth", "steep")
 LONE_PULL = Repertoire(detectors=("plain", *FILTERS))
 FREE_PROBE = replace(LONE_PULL, terms=("amplitude", "line", "wake"))
-LONE_BEAD = Repertoire(detectors=("plain", "diode", *FILTERS), probes=(("flicker",),))
+# A taut tether quietens a bead so much that a trace of 1/f noise would rule its work.
+LONE_BEAD = Repertoire(detectors=("plain", "diode", *FILTERS), probes=((), ("flicker",)))
 FREE_BEAD = replace(LONE_BEAD, terms=FREE_PROBE.terms)
 _MEMORY: tuple[Term, ...] = ("memory",)
 _MEMORIES = [_MEMORY * (count + 1) for count in range(MOST_MEMORIES)]

@@ -234,7 +234,7 @@ def _move(
     """The force at each position of the traps, and rows of each jump's time and states."""
     force, jumps, count = np.empty(stage.size), np.empty((_MOST_JUMPS, 3)), 0
     state, patience, last_cell = 0, rng.exponential(), tether.force.shape[1] - 2
-    slow = bead.stiffness * (stage[0] - x)
+    slow = true = bead.stiffness * (stage[0] - x)
     decay = kick = stiffness = 0.0
     for i in range(stage.size):
         step, total = (stage[min(i + 1, stage.size - 1)] - stage[i]) / bead.ticks, 0.0
@@ -260,8 +260,8 @@ def _move(
                 kick = np.sqrt(bead.thermal_energy / stiffness * (1 - decay**2))
             rest = trap - pull / bead.stiffness
             x = rest + (x - rest) * decay + kick * rng.standard_normal()
-            true = bead.stiffness * (trap - x)
-            slow = true + (slow - true) * bead.diode_decay
+            earlier, true = true, bead.stiffness * (trap - x)
+            slow += ((earlier + true) / 2 - slow) * (1 - bead.diode_decay)
             seen = bead.prompt * true + (1 - bead.prompt) * slow
             total = total + seen / bead.ticks if bead.averaged else seen
         force[i] = total

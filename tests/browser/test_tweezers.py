@@ -8,14 +8,14 @@ from tests.tweezers.hairpins import bluelake_file
 
 
 def test_a_bluelake_file_reaches_the_crooks_plot_with_no_question(dashboard, tmp_path):
-    tweezers = Tweezers(cycles=12, speed=400, sample_rate=5000, hairpin=Hairpin(hopping_rate=15))
+    tweezers = Tweezers(cycles=20, speed=400, sample_rate=5000, hairpin=Hairpin(hopping_rate=30))
     file = bluelake_file(tweezers)
     (tmp_path / file.name).write_bytes(file.data)
     dashboard.upload(tmp_path / file.name)
     dashboard.until(lambda: "cycles #1" in dashboard.heading())
     dashboard.show_tab("Population")
-    dashboard.until(lambda: dashboard.rows("folding.crooks.forward values") == 12)
-    assert dashboard.rows("folding.crooks.reverse, negated values") == 12
+    dashboard.until(lambda: dashboard.rows("folding.crooks.forward values") == 20)
+    assert dashboard.rows("folding.crooks.reverse, negated values") == 20
     expected = spa.fit_folding(spa.read(file)).free_energy.value / tweezers.thermal_energy
     assert dashboard.data("folding.crooks.ΔF")["x"] == pytest.approx([expected])
     assert expected == pytest.approx(45, abs=1.5)

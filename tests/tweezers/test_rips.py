@@ -105,8 +105,8 @@ def test_teeth_can_be_trimmed_and_removed():
 DIODE = {"sample_rate": 78_125, "sampling": "steep", "diode": (9000, 0.4), "speed": 400}
 
 
-def test_a_stiff_tether_behind_a_photodiode_gives_the_beads_diffusion_from_the_calibration():
-    tweezers = replace(PLAIN, cycles=1, hairpin=replace(SLOW, handle_length=400), **DIODE)
+def test_a_files_calibration_of_the_photodiode_gives_the_beads_diffusion():
+    tweezers = replace(PLAIN, cycles=1, noise_sd=0, bead_diameter=3000, **DIODE)
     for trace in spa.read(bluelake_file(tweezers)):
         for tooth in spa.find_teeth(trace):
             value = spa.fit(tooth.trace).mean_diffusion()[0]
