@@ -10,7 +10,9 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = [*ROOT.glob("*.md"), *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("name", ["python.md", "curves.md", "screening.md", "simulator.md"])
+@pytest.mark.parametrize(
+    "name", ["python.md", "curves.md", "screening.md", "simulator.md", "tweezers.md"]
+)
 def test_the_examples_run(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     text = (ROOT / "docs" / name).read_text(encoding="utf-8")

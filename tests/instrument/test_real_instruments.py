@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import spa_core as spa
+from spa_core.recording.candidates import CUTOFF, FILTER
 from spa_core.recording.choice import _is_emptied
 from spa_core.recording.evidence import Evidence
 
@@ -51,7 +52,10 @@ def test_a_trapped_bead_agrees_with_pylake(shared_data):
     )
     instrument = spa.measure_instrument(bead)
     assert instrument.corner == pytest.approx(657, abs=32)
-    assert instrument.diffusion / nm_per_volt**2 == pytest.approx(0.0018513, abs=0.0000643)
+    # Within pylake's 95% limits, which are twice its standard error.
+    assert instrument.diffusion / nm_per_volt**2 == pytest.approx(0.0018513, abs=2 * 0.0000643)
+    diode = instrument.choice.best.parameters
+    assert 78_125 * np.exp(diode[CUTOFF]) / diode[FILTER] ** 0.5 == pytest.approx(7900, rel=0.1)
     # Its converter empties the top of the band, which no model is then sought for.
     assert _is_emptied(Evidence.of(instrument.tables))
     assert not _is_emptied(instrument.choice.evidence)
