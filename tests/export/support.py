@@ -58,6 +58,7 @@ def worked_project(name="saw.csv"):
         selection=Selection(curve=first.key, tooth_at=(start + end) / 2),
         settings=Settings(windows=5, noise="joint", stride=2, alpha=0.01, lag=2, paths=500, seed=7),
         display=Display(md_length="Å", energy="kT", normal_lines=True, chain=False),
+        tweezers_polymer=Polymer(persistence_length=1.2),
         polymer=Polymer(persistence_length=0.42, series=[Linker(contour_length=2.0)]),
         screening=ScreeningChoices(
             rules=ScreeningRules(experiment="polyprotein", fewest_peaks=2, increment=28.4),
