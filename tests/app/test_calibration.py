@@ -99,7 +99,7 @@ def test_a_tweezers_table_takes_its_stiffness_and_its_clock_afterwards():
     section = Calibration(state)
     shown = curve_readouts(trace := state.entry.curves[0].trace, spa.units_for(trace))
     assert [readout.value for readout in shown[::2]] == ["none known", "not known"]
-    assert column_question(state.entry).preview.names == ("Force (pN)", "Distance (nm)")
+    assert column_question(state.entry).suggestion["extension"]["column"] == "Distance (nm)"
     for name, text in (("spring_constant", "0.15"), ("sample_rate", "1000")):
         assert section._fields[name].visible
         assert not section._fields[name].disabled

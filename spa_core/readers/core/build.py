@@ -28,7 +28,7 @@ _WORDS = {
 
 def missing_constants(pull: RawPull, given: Constants) -> tuple[str, ...]:
     known = merged(pull.stated, given)
-    needs_spring = pull.force is None or pull.thermal or not pull.trapped
+    needs_spring = pull.force is None or pull.thermal or not (pull.trapped or pull.springless)
     needs_clock = not (pull.thermal or pull.trapped)
     lacks = {
         "spring_constant": needs_spring and not known.spring_constant,
@@ -107,7 +107,7 @@ def _forces(pull: RawPull, given: Constants) -> tuple[Floats, Floats, Constants]
 
 def build_trace(pull: RawPull, given: Constants, source: Source) -> Trace:
     if pull.springless:
-        return _springless_trace(pull, given, source)
+        pull, given = _without_spring(pull, given)
     stage, force, known = calibrate(pull, given)
     _check_signals(pull, stage, force)
     time = _time(pull, stage, given) if pull.frequency is None else np.empty(0)
@@ -178,30 +178,13 @@ def build_trace(pull: RawPull, given: Constants, source: Source) -> Trace:
     )
 
 
-def _springless_trace(pull: RawPull, given: Constants, source: Source) -> SpringlessTrace:
-    assert pull.stage is not None
-    assert pull.force is not None
-    _check_signals(pull, pull.stage, pull.force)
-    temperature = given.temperature or pull.stated.temperature
-    # The speed is stated where the reader has built the stage from it.
-    notes = _unused(pull, replace(given, speed=None) if pull.stated.speed else given, pull.stated)
+def _without_spring(pull: RawPull, given: Constants) -> tuple[RawPull, Constants]:
     if given.spring_constant:
-        notes += ("No spring is known for this pull, so the spring constant given was not used.",)
-    return SpringlessTrace(
-        time=_time(pull, pull.stage, given),
-        stage=pull.stage,
-        recorded_force=pull.force,
-        temperature=temperature or SIMULATION_TEMPERATURE,
-        name=pull.name,
-        origin="simulation",
-        source=replace(
-            source,
-            assumed=frozenset() if temperature else frozenset({"temperature"}),
-            averaged=pull.averaged,
-            notes=pull.notes + notes,
-            stated_origin=pull.stated.origin,
-        ),
-    )
+        note = "No spring is known for this pull, so the spring constant given was not used."
+        pull = replace(pull, notes=(*pull.notes, note))
+    # The speed is stated where the reader has built the stage from it.
+    speed = None if pull.stated.speed else given.speed
+    return pull, replace(given, spring_constant=None, speed=speed)
 
 
 def _approach(pull: RawPull, given: Constants) -> tuple[Floats, Floats] | None:

@@ -55,7 +55,10 @@ class ColumnPlan:
     def question(self, cause: str, **signs: int) -> MappingNeeded:
         """The refusal that opens the import panel, filled in as far as possible."""
         table, given = self.table, self.options.given
-        choices = guesses(table, self.choices)
+        chosen = self.choices
+        if table.known and not chosen.keys() - {"time"}:
+            chosen = _apply(self, table.known).choices
+        choices = guesses(table, chosen)
         suggestion: dict[str, Any] = dict(self.switches)
         for role, choice in choices.items():
             suggestion[role] = asdict(choice) | {

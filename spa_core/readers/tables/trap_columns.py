@@ -13,7 +13,7 @@ from ...thresholds import STIFFEST_TRAP
 from ..core.build import merged
 from ..core.quantities import UNITS
 from ..core.raw_pull import Options
-from ..tweezers.shape import force_span, looks_trapped, tension_sign
+from ..tweezers.shape import compliance_in, force_span, looks_trapped, tension_sign
 from ..tweezers.traps import differential_force
 from .choices import VAGUE_LENGTHS, from_headings
 from .headings import parse_heading
@@ -102,11 +102,17 @@ def _readings(table: Table, *, said: bool) -> Iterator[Table]:
             )
         else:
             continue
+        role = headings[pair[1]].role or _role_of(position, force)
         known = _clock(table) | {
             "force": {"column": pair[0], "unit": force_unit},
-            headings[pair[1]].role or "extension": {"column": pair[1], "unit": unit},
+            role: {"column": pair[1], "unit": unit},
         }
         yield replace(table, known=known, warnings=warnings)
+
+
+def _role_of(distance: Floats, force: Floats) -> str:
+    sign = tension_sign(force)
+    return "extension" if compliance_in(sign * distance, sign * force) else "stage"
 
 
 def _along_the_tether(table: Table, forces: list[int]) -> tuple[Table, list[int]]:
