@@ -152,3 +152,10 @@ def test_the_calibration_and_its_photodiode_serve_the_fit():
     assert len(spa.measure_instrument([stretch, relax]).motions) == 1
     assert spa.fit(relax).mean_diffusion()[0] == pytest.approx(DIFFUSION, rel=0.15)
     assert spa.read(file, spring_constant=0.2)[0].instrument is None
+
+
+def test_a_mapping_chooses_other_channels():
+    columns = {"stage": ("Trap position/1X", "µm"), "force": ("Force HF/Force 2x", "pN")}
+    traces = spa.read(export(change=with_images), columns=columns, spring_constant=0.15)
+    assert_sweeps(traces, RUN)
+    assert traces[0].force.mean() == pytest.approx(RUN.force[rows_of(traces[0])].mean(), abs=0.1)

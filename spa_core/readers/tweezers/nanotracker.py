@@ -49,7 +49,7 @@ def read_nanotracker(archive: JpkArchive) -> list[RawPull]:
     if abs(np.cos(theta)) > 0.1 or not (moved and traps):
         raise InputError(
             f"{archive.name}: it lacks a position or a force along a ramp in x or y. "
-            "Export the curve as text."
+            "Save the position and the force as a plain table."
         )
     stiffnesses = [_stiffness(archive.name, first, pair, axis) for pair in traps]
     stiffness = stiffnesses[0] if len(traps) == 1 else None
