@@ -98,7 +98,10 @@ _SENTENCES = {
     "second tether": "Probably several tethers, which break one after another.",
     "several strands": "Probably several strands side by side: its persistence length seems to be "
     "{length}, which is below {limit}.",
-    "converged": "The profile has converged, since {reason}: {what} is {change}.",
+    "converged": "The profile has converged, since {reason}: from λ = {start} to {end}, {what} "
+    "is {change}.",
+    "one way only": "Only reverse pulls could rule out a state that no pull reached.",
+    "unfinished": "the pulls end in different states, part of the way through a slow change",
     "overlap": "the work of {pulls} overlaps",
     "small dissipation": "the {pulls} dissipate only about {dissipation}",
     "speeds agree": "the work is Gaussian and the speeds agree",
@@ -129,8 +132,8 @@ _SENTENCES = {
     "more or slower": "It would take {pulls}, or a speed of {speed} or less.",
     "add reverse pulls": "Pull more slowly, and in both directions.",
     "less noise": "Record the force more often, or as an average over each step, and add pulls.",
-    "reverse left out": "It leaves out {pulls}, which began beyond this range and so were not in "
-    "equilibrium there.",
+    "reverse left out": "It leaves out {pulls}, since those that begin beyond this range are "
+    "not in equilibrium there.",
     "two sentences": "{first} {second}",
     "aligned by stage": "Work is counted from λ = {start} to {end}, which all these pulls cover. "
     "Nothing is rescaled.",

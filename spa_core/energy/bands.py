@@ -35,7 +35,7 @@ def estimate_band(evidence: Evidence, estimator: Estimator, *, alone: bool, faul
     # Gaussian work has a tail of rare low values, which resampling cannot bring to light.
     one_way = estimator != "bidirectional"
     courses = [course, evidence.cumulant] if one_way else [course]
-    noise = evidence.batch.noise_bias * one_way
+    noise = evidence.noise(estimator) * one_way * (1 if evidence.batch.forward else -1)
     if fault:
         low, high = _bounds(evidence, fault)
         change = Estimate(low=float(low[-1] * kT), high=float(high[-1] * kT))
@@ -76,11 +76,11 @@ def _bounds(evidence: Evidence, fault: str) -> tuple[Floats, Floats]:
 
 
 def _limits(courses: list[Course], noise: float) -> tuple[Floats, Floats]:
-    """Those of the first course, widened to hold the others'."""
+    """Those of the first course, widened to hold the others', and on one side by `noise`."""
     size = courses[0].value.size
     sides = [own.value + _refined(side, size) for own in courses for side in own.reach]
     margin = noise * np.linspace(0, 1, size)
-    return np.min(sides, axis=0) - margin, np.max(sides, axis=0) + margin
+    return np.min(sides, axis=0) + margin.clip(max=0), np.max(sides, axis=0) + margin.clip(min=0)
 
 
 def _refined(values: Floats, size: int) -> Floats:

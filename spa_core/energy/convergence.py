@@ -21,6 +21,11 @@ Estimator = Literal["jarzynski", "cumulant", "bidirectional", "zero-speed"]
 LARGEST_ERROR = 1.5
 """The standard error up to which a profile counts as converged."""
 GAUSSIAN_LEVEL = 0.01
+# The band is widened by what noise may do to the estimate, up to this.
+_LARGEST_NOISE = 2 * LARGEST_ERROR
+# The first and the last stretch of a pull, and their parts, in cells.
+_END_CELLS, _PART_CELLS = 40, 5
+_UNFINISHED_LEVEL = 0.05
 # Two estimates disagree if their limits lie further apart than this.
 _TOLERATED_GAP = 0.5
 _STRETCH_CELLS = (THERMAL_CELLS, 40)
@@ -112,6 +117,30 @@ class Evidence:
         return jumps_one_way(self.batch.path, forward=self.batch.forward)
 
     @cached_property
+    def unfinished(self) -> bool:
+        """Whether the pulls begin alike, but end in states that differ and last.
+
+        They are then part of the way through a slow change, which may be long overdue.
+        """
+        work = self.batch.work[:, self.ensemble.edges][:, :: 1 if self.batch.forward else -1]
+        ends = np.array([work[:, : _END_CELLS + 1], work[:, -_END_CELLS - 1 :]])
+        steps = np.diff(ends[..., ::_PART_CELLS])
+        whole = steps.sum(axis=2).var(axis=1) + 1e-300
+        lasting = whole / (steps.var(axis=1).sum(axis=1) + 1e-300)
+        growth = min(whole[1] / whole[0], lasting[1] / max(lasting[0], 1))
+        chance = scipy.special.fdtrc(len(work) - 1, len(work) - 1, growth)
+        return bool(lasting[1] > 2 and chance < _UNFINISHED_LEVEL)
+
+    def noise(self, estimator: Estimator) -> float:
+        """The most that errors in the measured work can shift this estimate."""
+        if estimator != "bidirectional" or not self.pair:
+            return self.batch.noise_bias
+        # Noise widens the work of both directions, but does not part their means.
+        hysteresis = sum(batch.final.mean() for batch in self.pair)
+        spread = sum(batch.final.var() for batch in self.pair) / 2
+        return float(np.clip((spread - hysteresis) / 2, 0, self.batch.noise_bias))
+
+    @cached_property
     def best(self) -> Estimator:
         if self.two_way:
             return "bidirectional"
@@ -133,7 +162,7 @@ class Evidence:
             return self.crooks.fault
         fault = "" if estimator == "bidirectional" else self._one_way_fault(estimator)
         # Where noise makes most of the spread, slower pulls would be the wrong advice.
-        if self.batch.noise_bias > max(LARGEST_ERROR, self.dissipation / 2 * bool(fault)):
+        if self.noise(estimator) > max(_LARGEST_NOISE, self.dissipation / 2 * bool(fault)):
             return "too noisy"
         if fault:
             return fault
@@ -150,6 +179,8 @@ class Evidence:
             return "too fast"
         if not self.two_way and self.jumping:
             return "one-way jumps"
+        if not self.two_way and self.unfinished:
+            return "unfinished"
         if estimator != "jarzynski" and (self.modes or self.gaussian_p < GAUSSIAN_LEVEL):
             return "not Gaussian"
         checked = self.zero_speed if not (self.two_way or self.near_equilibrium) else None

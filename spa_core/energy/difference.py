@@ -18,6 +18,7 @@ _DOUBTS = {
     "no overlap": "the two directions do not overlap",
     "against Crooks": "the work breaks Crooks's theorem",
     "one-way jumps": "the molecule jumps one way only",
+    "unfinished": "the pulls end in different states",
     "not Gaussian": "the work is not Gaussian",
     "too noisy": "the work is measured too roughly",
     "imprecise": "its error is too large",

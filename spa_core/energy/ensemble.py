@@ -8,8 +8,10 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..fitting.windows import steady_part
 from ..protocol import find_protocols
 from ..trace import Trace
+from .common_range import common_range
 from .estimators import FEWEST_FOR_ERROR
 
 CELLS = 200
@@ -18,11 +20,6 @@ THERMAL_CELLS = 10
 """Over this many, the work's increments show its thermal variance."""
 _MOST_POINTS = 20_000
 _MOST_VALUES = 10_000_000
-# As shares of the range: how far from it a pull may begin, and how much of its end one may miss.
-_LEAD_IN = 0.1
-_SHORTFALL = 0.02
-BEGAN_ELSEWHERE = "it began outside the range, so it was not in equilibrium there"
-_TOO_SHORT = "it does not cover the range that the others share"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -93,50 +90,24 @@ class Ensemble:
 
 
 def gather(traces: Sequence[Trace], end: float | None) -> Ensemble:
-    """Pulls that extend the molecule count as forward, unless there are none."""
     kinds = find_protocols(traces, any_speed=True)
     if len(kinds) > 1:
         raise InputError(
             "A free-energy profile takes pulls of one spring and one temperature, but there are "
             f"{'; '.join(map(str, kinds))}. Choose one of these sets."
         )
-    if still := next((t for t in traces if not len(t) or t.stage[0] == t.stage[-1]), None):
-        raise InputError(f"{still.name}: the stage does not move. Leave it out.")
-    sign = 1.0 if any(trace.stage[-1] > trace.stage[0] for trace in traces) else -1.0
-    first, last = sign * np.array([trace.stage[[0, -1]] for trace in traces]).T
-    forward = last > first
-    began = first - np.where(forward, 1, -1) * [trace.lead_in for trace in traces]
-    low, high = np.minimum(first, last), np.maximum(first, last)
-    # The quartiles keep a few runs that stopped early from shortening the whole profile.
-    start = np.quantile(low[forward], 0.75, method="higher")
-    stop = np.quantile(high[forward], 0.25, method="lower")
-    if stop <= start:
-        raise InputError(
-            "These pulls share no range of the stage. A free energy takes repeats of one pull."
-        )
-    if end is not None and not start < sign * end <= stop + _SHORTFALL * (stop - start):
-        raise InputError(
-            f"The profile cannot end at λ = {end:.4g} nm. Choose a value past "
-            f"{sign * start:.4g} and up to {sign * stop:.4g} nm."
-        )
-    stop = stop if end is None else sign * end
-    span = stop - start
-    covers = (low <= start + _LEAD_IN * span) & (high >= stop - _SHORTFALL * span)
-    # The work of a pull that was already under way obeys neither Crooks nor the second law.
-    kept = covers & (forward | (began <= stop + _LEAD_IN * span))
-    if not (kept & forward).any():
-        raise InputError(f"No pull reaches λ = {sign * stop:.4g} nm. Choose an earlier end.")
-    start, stop = low[kept].max(), min(stop, high[kept].min())
+    traces = [steady_part(trace) for trace in traces]
+    shared = common_range(traces, end)
     samples = np.median([len(trace) for trace in traces])
     points = min(samples - 1, _MOST_POINTS, _MOST_VALUES / len(traces))
-    stage = sign * np.linspace(start, stop, CELLS * max(round(points / CELLS), 1) + 1)
-    used = np.flatnonzero(kept).tolist()
+    stage = np.linspace(shared.start, shared.end, CELLS * max(round(points / CELLS), 1) + 1)
+    used = [index for index in range(len(traces)) if index not in shared.left_out]
     kT = float(np.mean([traces[index].thermal_energy for index in used]))
 
     batches = []
     for protocol in sorted(find_protocols([traces[i] for i in used]), key=lambda p: p.speed):
         for way in (True, False):
-            if members := [used[i] for i in protocol.members if forward[used[i]] == way]:
+            if members := [used[i] for i in protocol.members if shared.forward[used[i]] == way]:
                 own = tuple(traces[index] for index in members)
                 # Zeroing took the drag out of the force, but the stage worked against it.
                 drag = np.mean([t.baseline.drag if t.baseline else 0.0 for t in own])
@@ -155,10 +126,8 @@ def gather(traces: Sequence[Trace], end: float | None) -> Ensemble:
         batches=tuple(batches),
         thermal_energy=kT,
         spring_constant=kinds[0].spring_constant,
-        settled=bool(start - began[kept & forward].min() <= _LEAD_IN * span),
-        left_out={
-            int(i): BEGAN_ELSEWHERE if covers[i] else _TOO_SHORT for i in np.flatnonzero(~kept)
-        },
+        settled=shared.settled,
+        left_out=shared.left_out,
     )
 
 

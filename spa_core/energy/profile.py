@@ -13,11 +13,12 @@ from ..display import Estimate, Statement, Tone, Units
 from ..errors import InputError, require_each, require_number, require_whole
 from ..trace import Trace
 from .bands import estimate_band
+from .common_range import BEGAN_ELSEWHERE
 from .convergence import Estimator, Evidence, contradicted
 from .courses import Resampler, zero_speed_course
 from .crooks import Crooks
 from .difference import FreeEnergy, difference
-from .ensemble import BEGAN_ELSEWHERE, Ensemble, gather
+from .ensemble import Ensemble, gather
 from .estimators import FEWEST_FOR_ERROR
 from .friction import Friction, dissipated_work, friction_along
 from .remedy import pulls_needed, speed_needed

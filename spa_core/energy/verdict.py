@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..display import Estimate, Quantity, Statement, count
+from .common_range import BEGAN_ELSEWHERE
 from .convergence import LARGEST_ERROR, Estimator, Evidence
-from .ensemble import BEGAN_ELSEWHERE
 from .estimators import FEWEST_FOR_ERROR
 from .friction import dissipated_work
 from .remedy import pulls_needed, speed_needed
@@ -26,6 +26,8 @@ def state_verdict(
     facts: dict[str, Quantity | str] = {
         "pulls": pulls,
         "what": "ΔF" + " with the spring" * bool(np.isfinite(evidence.ensemble.spring_constant)),
+        "start": Quantity(float(evidence.ensemble.stage[0]), "nm"),
+        "end": Quantity(float(evidence.ensemble.stage[-1]), "nm"),
         "change": Quantity(change, "pN·nm"),
         "dissipation": Quantity(max(wasted, 0) * kT, "pN·nm", 2),
         "error": Quantity(course.error.max() * kT, "pN·nm", 2),
@@ -37,19 +39,25 @@ def state_verdict(
         reason = "small dissipation" if evidence.near_equilibrium else "speeds agree"
         parts = [Statement("overlap" if evidence.two_way else reason, facts)]
         verdict = Statement("converged", {**facts, "reason": parts})
+        if not evidence.two_way:
+            verdict = _followed(verdict, Statement("one way only"))
     else:
         known = {"unknown": "", "value": " but for its ends"}.get(change.kind, " with bounds")
         verdict = Statement(f"not converged{known}", {**facts, "reason": [Statement(fault, facts)]})
     if remedy := _remedy(evidence, estimator, fault):
-        verdict = Statement("two sentences", {"first": [verdict], "second": [remedy]})
+        verdict = _followed(verdict, remedy)
     if late := list(evidence.ensemble.left_out.values()).count(BEGAN_ELSEWHERE):
         without = Statement("reverse left out", {"pulls": count(late, "reverse pull")})
-        verdict = Statement("two sentences", {"first": [verdict], "second": [without]})
+        verdict = _followed(verdict, without)
     return verdict
 
 
+def _followed(first: Statement, second: Statement) -> Statement:
+    return Statement("two sentences", {"first": [first], "second": [second]})
+
+
 def _remedy(evidence: Evidence, estimator: Estimator, fault: str) -> Statement | None:
-    if fault in ("one-way jumps", "speeds disagree"):
+    if fault in ("one-way jumps", "unfinished", "speeds disagree"):
         return Statement("add reverse pulls")
     if fault == "unsampled":
         return Statement("stiffer spring")

@@ -88,12 +88,7 @@ def moving_part(trace: Trace) -> Trace:
     """The pull proper: without a hold at either end, and with a smooth stage."""
     _require_spring_pull(trace)
     fewest = FEWEST_WITH_INSTRUMENT if trace.instrument else FEWEST_SAMPLES
-    if len(trace) >= fewest:
-        start, stop = _moving_span(trace.stage)
-        if start >= stop - 1:
-            raise InputError(f"{trace.name}: the stage does not move. Select part of a pull.")
-        if stop - start < len(trace):
-            trace = trace[start:stop]
+    trace = _without_holds(trace) if len(trace) >= fewest else trace
     if len(trace) < fewest:
         raise InputError(
             f"{trace.name}: {len(trace)} samples are too few to fit; it takes at least "
@@ -108,6 +103,19 @@ def moving_part(trace: Trace) -> Trace:
             "motion. Select a longer range."
         )
     return trace
+
+
+def steady_part(trace: Trace) -> Trace:
+    """The same of any pull, whether or not it can be fitted."""
+    trace = _without_holds(trace)
+    return trace if _is_monotone(trace.stage) else _with_smooth_stage(trace)
+
+
+def _without_holds(trace: Trace) -> Trace:
+    start, stop = _moving_span(trace.stage)
+    if start >= stop - 1:
+        raise InputError(f"{trace.name}: the stage does not move. Select part of a pull.")
+    return trace[start:stop] if stop - start < len(trace) else trace
 
 
 def _with_smooth_stage(trace: Trace) -> Trace:

@@ -148,8 +148,60 @@ def test_reverse_pulls_that_were_cut_count_for_nothing(slow):
 
 
 def test_a_run_that_stopped_early_does_not_shorten_the_profile(slow):
-    profile = spa.pmf([slow[0][:900], *slow[1:40]])
-    assert (list(profile.left_out), profile.stage_range) == ([0], (-1.5, 1.5))
+    profile = spa.pmf([*(pull[:900] for pull in slow[:19]), *slow[19:]])
+    assert (list(profile.left_out), profile.stage_range) == (list(range(19)), (-1.5, 1.5))
+    assert "from λ = −1.50 nm to 1.50 nm" in profile.summary()
+
+
+def test_reverse_pulls_that_begin_a_little_short_set_the_end():
+    rng, shorter = np.random.default_rng(0), replace(SMOOTH, reach=1.4)
+    pulls = SMOOTH.pulls(rng, 10, 6.0) + shorter.pulls(rng, 10, 5.6, forward=False)
+    profile = spa.pmf(pulls)
+    assert (profile.method, profile.stage_range) == ("bidirectional", (-1.4, 1.4))
+
+
+def test_copies_count_once(slow):
+    profile = spa.pmf([slow[0], replace(slow[1], name="again")] * 5)
+    assert (profile.fault, len(profile.left_out)) == ("too few pulls", 8)
+
+
+def test_a_rest_before_and_after_changes_nothing(slow):
+    def rested(pull, before, after):
+        stage, extension = (
+            np.pad(v, (before, after), "edge") for v in (pull.stage, pull.extension)
+        )
+        time = np.arange(stage.size) * pull.time_step
+        return replace(pull, time=time, stage=stage, extension=extension)
+
+    plain = spa.pmf(slow)
+    held = spa.pmf([rested(pull, 40 * i, 2000 * (pull.speed > 0)) for i, pull in enumerate(slow)])
+    assert_allclose(held.energy, plain.energy, atol=1e-6)
+    assert_allclose(held.friction().value, plain.friction().value, rtol=1e-6)
+
+
+@pytest.mark.parametrize(("ways", "dissipation"), [((1, -1), 5), ((1,), 2), ((-1,), 2)])
+def test_constraint_forces_of_every_step_are_not_taken_for_noise(ways, dissipation):
+    rng, stage = np.random.default_rng(0), np.linspace(0, 2, 2001)
+
+    def pull(way):
+        thermal = rng.normal(way * dissipation / 2, np.sqrt(dissipation * 1000), stage.size)
+        force = KT * (3 * stage[::way] + thermal)
+        return spa.SpringlessTrace(
+            time=stage * 1e-9, stage=stage[::way], recorded_force=force, temperature=300
+        )
+
+    profile = spa.pmf([pull(way) for way in ways for _ in range(100)])
+    assert profile.converged
+    assert profile.change.low < ways[0] * 6 * KT < profile.change.high
+
+
+def test_pulls_that_end_in_different_states_are_not_converged():
+    system = System(barrier=0, stiffness=2, spring=60, switch=7, rate=0.0035)
+    rng = np.random.default_rng(0)
+    found = [spa.pmf(system.pulls(rng, 40, 12.0), resamples=100) for _ in range(5)]
+    assert min(profile.work.mean() for profile in found) - system.change > 6 * KT
+    assert not any(profile.converged for profile in found)
+    assert "unfinished" in [profile.fault for profile in found]
 
 
 @settings(max_examples=8)

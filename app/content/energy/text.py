@@ -63,6 +63,7 @@ def readouts(shown: EnergyShown) -> list[Readout]:
 def findings(shown: EnergyShown) -> list[Note]:
     profile, units = shown.profile, shown.units
     texts = [
+        f"The work is counted from λ = {units.length.interval(*profile.stage_range)}.",
         "Every estimate assumes that each pull began from its own sample of equilibrium.",
         *(
             f"Left out: {count(number, 'pull')}, each because {reason}."
@@ -98,7 +99,8 @@ def methods(shown: EnergyShown) -> str:
     what = "molecule and spring against the spring's centre" if profile.includes_spring else ""
     sentences = [
         f"The free-energy profile of the {what or 'molecule'} was estimated with SPA Lab {VERSION} "
-        f"by {_ESTIMATORS[profile.method]}, from {pulls}.",
+        f"by {_ESTIMATORS[profile.method]}, from {pulls}, between λ = "
+        f"{units.length.interval(*profile.stage_range).replace(' to ', ' and ')}.",
         "The spring's energy was divided out as by Hummer and Szabo (2001)."
         * (profile.method in ("cumulant", "zero-speed") and profile.removes_spring),
         "Its 95% limits come from resampling the pulls." * profile.converged,
