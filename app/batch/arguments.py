@@ -7,6 +7,7 @@ from typing import Any
 
 from spa_core import ORIGINS
 from spa_core.curves import EXPERIMENTS
+from spa_core.energy import METHODS
 from spa_core.kinetics import MODELS
 
 from ..project.argument_types import positive
@@ -49,6 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "pooled results; changing these fits no tooth again"
     ).add_argument
     add("--experiment", choices=EXPERIMENTS, help="what to screen for; default: told by the curves")
+    add("--estimator", choices=METHODS, default="auto", help="of MD pulls' free energy")
     add("--rate-model", choices=MODELS, default=RateChoices.model, help="default: %(default)s")
     add(
         "--calibration-error",

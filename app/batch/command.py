@@ -30,7 +30,8 @@ from .passes import Passes, warn
 from .plan import Inputs, described, find_inputs
 from .polymer_options import with_polymer_options
 from .pool import available_cores
-from .pooled import FILES, PooledResults, pooled_results
+from .pooled import FILES, pooled_results
+from .results import PooledResults
 from .screening import Screened
 from .spool import Spool
 from .versions import set_aside
@@ -133,7 +134,8 @@ def _run(arguments: argparse.Namespace) -> int:
         )
         jobs = under_earlier_names(jobs, journal)
         instruments = passes.run(jobs, inputs)
-        pooled = pooled_results(Screened(journal, recipe), recipe, rates, passes, jobs)
+        screened = Screened(journal, recipe)
+        pooled = pooled_results(screened, recipe, rates, passes, jobs, arguments.estimator)
         return _finish(journal, instruments, pooled, recipe.settings, workbook=workbook)
 
 

@@ -18,7 +18,7 @@ from ..export.report import instrument_section
 from ..project.project import Settings
 from ..render.html import ReportSection, to_html
 from .instrument_tables import MOST_IN_FULL, InstrumentList, free_diffusion
-from .pooled import PooledResults
+from .results import PooledResults
 
 MOST_ROWS = 300
 _DIFFUSION = {"afm": Unit("nm²/s"), "smd": Unit("nm²/ps", 1 / units.PICOSECOND)}

@@ -1,6 +1,7 @@
 """What a run's accepted curves show together: their statistics, noise budget and rates."""
 
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -8,7 +9,9 @@ from typing import Any
 import spa_core as spa
 from spa_core.curves import Verdict
 from spa_core.display import count
+from spa_core.energy import MOST_PULLS
 
+from ..analysis.file_order import counting_order
 from ..analysis.kinetics import fit_options
 from ..analysis.library import Entry, Library
 from ..analysis.members import make_membership
@@ -28,8 +31,10 @@ from ..project.screening import ScreeningChoices
 from ..render.html import ReportSection
 from ..render.spreadsheets import to_csv
 from . import folding, listing
+from .energy import ENERGY_FILES, add_energy
 from .passes import Passes
 from .plan import Job
+from .results import PooledResults
 from .sample import pack_sample, unpack_sample
 from .screening import Recorded, Screened, evenly
 
@@ -40,20 +45,13 @@ FILES = (
     "kinetics.csv",
     "kinetics_rates.csv",
     *folding.FILES,
+    *ENERGY_FILES.values(),
 )
-# The noise budget needs every pull's samples at once, and gains little from more pulls.
+# The noise budget needs every pull's samples at once, and gains little from more pulls. A free
+# energy does gain, so MD pulls are limited only by their samples.
 MOST_CURVES, MOST_SAMPLES = 250, 20_000_000
 _KEPT_APART = "These sweeps are of several molecules, so each has its own rates in folding.csv."
 _PAGES = ("Ruptures", "Noise budget", "Curves")
-
-
-@dataclass(kw_only=True)
-class PooledResults:
-    tables: dict[str, Iterable[bytes]] = field(default_factory=dict)
-    sections: list[ReportSection] = field(default_factory=list)
-    lines: list[str] = field(default_factory=list)
-    """For the terminal."""
-    methods: list[str] = field(default_factory=list)
 
 
 def pooled_results(
@@ -62,6 +60,7 @@ def pooled_results(
     rate_choices: RateChoices,
     passes: Passes,
     jobs: listing.Listing[Job],
+    estimator: str,
 ) -> PooledResults:
     results = PooledResults()
     if not screened.total:
@@ -84,9 +83,11 @@ def pooled_results(
         results.tables["screening.csv"] = screened.table_csv()
         results.lines.append(summary.text)
         results.methods.append(screening_methods(screened.totals, screened.given))
-    molecules = _add_folding(results, screened, recipe.tweezers_polymer)
+    sweeps = [spa.Sweep.from_dict(c.sweep) for c, _ in screened.accepted() if c.sweep]
+    molecules = folding.add_folding(results, sweeps, recipe.tweezers_polymer) if sweeps else 0
     accepted = evenly(screened.accepted(), total, listing.MOST_AT_ONCE)
-    _add_population(results, _sample(accepted, passes, jobs), screened, recipe)
+    sample = _sample(accepted, passes, jobs, MOST_PULLS if screened.simulated else MOST_CURVES)
+    _add_population(results, sample, screened, recipe, estimator)
     if molecules > 1:
         results.sections.append(ReportSection(rates.TITLE, text=_KEPT_APART))
     elif accepted and not screened.simulated:
@@ -104,18 +105,23 @@ class _Sample:
 
 
 def _sample(
-    accepted: Sequence[tuple[Recorded, Verdict]], passes: Passes, jobs: listing.Listing[Job]
+    accepted: Sequence[tuple[Recorded, Verdict]],
+    passes: Passes,
+    jobs: listing.Listing[Job],
+    most: int,
 ) -> _Sample:
     found, task = passes.find_again(jobs, {curve.job for curve, _ in accepted})
     by_key, sample, samples = {job.key: job for job in found}, _Sample(), 0
     readable = [pair for pair in accepted if pair[0].job in by_key]
     verdicts: dict[str, dict[int, Verdict]] = {}
-    for curve, verdict in evenly(iter(readable), len(readable), MOST_CURVES):
+    for curve, verdict in evenly(iter(readable), len(readable), most):
         verdicts.setdefault(curve.job, {})[curve.source["curve_number"] - 1] = verdict
     wanted = {key: {i: v.teeth for i, v in each.items()} for key, each in verdicts.items()}
     work = partial(pack_sample, task=task, wanted=wanted)
+    # If the samples do not all fit, those that do come from every folder, and so both directions.
+    mixed = sorted(wanted, key=lambda key: zlib.crc32(key.encode()))
     # Few are under way at once, since a long curve's models take much memory.
-    with passes.outcomes([by_key[key] for key in wanted], work, depth=2) as finished:
+    with passes.outcomes([by_key[key] for key in mixed], work, depth=2) as finished:
         for job, outcome in finished:
             if outcome.failure:
                 continue
@@ -132,11 +138,12 @@ def _sample(
                     sample.decisions[curves[index].key] = verdict.decision
             if (samples := samples + sum(len(c.trace) for c in made.values())) > MOST_SAMPLES:
                 break
+    sample.entries.sort(key=lambda entry: (counting_order(entry.upload.name), entry.upload.key))
     return sample
 
 
 def _add_population(
-    results: PooledResults, sample: _Sample, screened: Screened, recipe: Recipe
+    results: PooledResults, sample: _Sample, screened: Screened, recipe: Recipe, estimator: str
 ) -> None:
     rules, library = screened.rules, Library().with_entries(sample.entries)
     project = Project(
@@ -155,7 +162,10 @@ def _add_population(
     used, total = len(library.curves), screened.totals.counts[-1].left
     scope = [f"These results are of {largest.title}."]
     scope += [f"That is the commonest of {len(sets)} protocols."] * (len(sets) > 1)
-    scope += [f"They rest on {used:,} of the {total:,} accepted curves."] * (used < total)
+    sampled = [f"They rest on {used:,} of the {total:,} accepted curves."] * (used < total)
+    scope += sampled
+    if screened.simulated:
+        add_energy(results, project, library, estimator, sampled)
     try:
         sections = population_sections(pooled, _PAGES)
     except spa.InputError as error:
@@ -167,19 +177,6 @@ def _add_population(
             sheet = POPULATION_TABLES[name].make(pooled)
             about = {**sheet.about, "findings": " ".join([*scope, sheet.about["findings"]]).strip()}
             results.tables[f"{name}.csv"] = [to_csv(replace(sheet, about=about))]
-
-
-def _add_folding(results: PooledResults, screened: Screened, polymer: spa.Polymer) -> int:
-    """Returns the number of molecules."""
-    saved = (curve.sweep for curve, _ in screened.accepted())
-    if not (sweeps := [spa.Sweep.from_dict(sweep) for sweep in saved if sweep]):
-        return 0
-    found = folding.folding_output(sweeps, polymer)
-    results.tables |= found.tables
-    results.sections += found.sections
-    results.lines += found.lines
-    results.methods += found.methods
-    return found.molecules
 
 
 def _add_rates(

@@ -2,6 +2,7 @@ import subprocess
 import sys
 import zipfile
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from numpy.testing import assert_allclose
 
 import spa_core as spa
 from spa_lab.analysis.members import make_membership, with_included
+from spa_lab.cli import main
 from spa_lab.content.energy.results import EnergyResults
 from spa_lab.content.tables.glossary import all_columns
 from spa_lab.export.catalogue import ENERGY
@@ -80,3 +82,25 @@ def test_everything_holds_explained_tables_and_a_script_that_agrees(shared_data,
     script = tmp_path / "free-energy/script.py"
     run = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert run.stdout.strip() == page.shown.verdict.text
+
+
+def test_the_command_gives_the_pages_profile_of_a_folder_of_runs(tmp_path, capsys):
+    zipfile.ZipFile(Path(__file__).parents[2] / "assets/demos/both_ways.zip").extractall(tmp_path)
+    for run in tmp_path.glob("*/*[23][0-9]*"):
+        run.unlink()
+    state, _, page = opened(tmp_path)
+    assert main(["analyze", str(tmp_path), "--out", str(tmp_path / "out"), "--jobs", "1"]) == 0
+    assert page.shown.verdict.tone == "good"
+    assert page.shown.verdict.text in capsys.readouterr().out
+    for name in ("profile", "dissipation"):
+        written = pd.read_csv(tmp_path / f"out/free_energy_{name}.csv").select_dtypes(float)
+        assert_allclose(written, table(state, name)[written.columns])
+
+
+def test_the_command_takes_constraint_pulls_and_an_estimator(shared_data, tmp_path, capsys):
+    options = ["--speed=1e9", "--temperature=300", "--estimator=jarzynski", "--jobs=1"]
+    main(["analyze", str(shared_data / "public/constraint"), *options, "--out", str(tmp_path)])
+    assert "With 18 pulls it stays uncertain" in capsys.readouterr().out
+    profile = pd.read_csv(tmp_path / "free_energy_profile.csv")
+    assert (profile.estimator[0], profile.profile.isna().all()) == ("jarzynski", True)
+    assert "has not converged" in (tmp_path / "report.html").read_text("utf-8")
