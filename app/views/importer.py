@@ -68,6 +68,8 @@ class ImportView(View[None]):
         )
         self._cancel = button("Cancel", "Keep the earlier answers.", self._close, variant="text")
         self._plot = LivePlot("import.preview")
+        # A line that is added while the browser builds the figure is never drawn.
+        self._draw(("", np.empty(0)), ("", np.empty(0)))
         form = pn.Column(
             self._columns.panel,
             self._constants.panel,
@@ -178,8 +180,11 @@ class ImportView(View[None]):
             ]
         with pn.io.hold():
             self._outcome.put([Note(text=" ".join(sentences), tone="info")])
-            line = layer("columns", "line", theme.MODEL, x, y, size=1)
-            self._plot.show(Chart(Axis(x_label), Axis(y_label), [line]), scene=object())
+            self._draw((x_label, x), (y_label, y))
+
+    def _draw(self, x: tuple[str, Floats], y: tuple[str, Floats]) -> None:
+        line = layer("columns", "line", theme.MODEL, x[1], y[1], size=1)
+        self._plot.show(Chart(Axis(x[0]), Axis(y[0]), [line]), scene=object())
 
     def _answer(self) -> None:
         if not (entry := self._entry):

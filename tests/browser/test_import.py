@@ -36,6 +36,12 @@ def test_headerless_tables_are_mapped_once_and_reach_a_fit(dashboard, tmp_path):
         save(sawtooth_file(f"bare{seed}.txt", seed=seed, header=False), tmp_path / "night")
     dashboard.upload_folder(tmp_path / "night")
     dashboard.until(lambda: dashboard.rows("import.preview.columns") > 100)
+    dashboard.page.wait_for_function(
+        """() => {
+            const figure = Bokeh.documents[0].get_model_by_name("import.preview")
+            return Bokeh.index.find_one(figure)?.renderer_views.has(figure.renderers[0])
+        }"""
+    )
     dashboard.page.get_by_text("Also the 2 other files of this shape").wait_for()
     name = dashboard.notes("notice")[0].partition(":")[0]
     dashboard.choose("Unit of time", "s")
