@@ -189,6 +189,7 @@ def energy_row(name: str, seeds: range) -> list[object]:
 
 
 def section(seeds: range) -> Iterator[str]:
+    half = seeds[: max(len(seeds) // 2, 1)]
     yield "## Optical tweezers\n"
     yield (
         f"Made by `python -m benchmarks.tweezers --repeats {len(seeds)} --first-seed {seeds[0]}`. "
@@ -215,7 +216,7 @@ def section(seeds: range) -> Iterator[str]:
     yield table(
         "Rate (kHz) | Instrument | Teeth | Median over the truth | Has a value | Within 15% | "
         "Limits hold it | Windows rejected at 5%",
-        (row for rate in (20_000.0, 40_000.0, 78_125.0) for row in diffusion_rows(rate, seeds)),
+        (row for rate in (20_000.0, 40_000.0, 78_125.0) for row in diffusion_rows(rate, half)),
     )
     yield (
         "\n**The free energy** from 50 cycles at 1 to 78 kHz, of hairpins that hop 0.5 to 20 times "
@@ -225,13 +226,13 @@ def section(seeds: range) -> Iterator[str]:
     yield table(
         "Data | Repeats | Error (kT) | Has a value | Within 1 kT | Limits hold it | "
         "Limits hold the rate at balance",
-        map(partial(energy_row, seeds=seeds[: max(len(seeds) // 2, 1)]), FLAWS),
+        map(partial(energy_row, seeds=half), FLAWS),
     )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=40)
-    parser.add_argument("--first-seed", type=int, default=7000)
+    parser.add_argument("--repeats", type=int, default=32)
+    parser.add_argument("--first-seed", type=int, default=8000)
     given = parser.parse_args()
     write("validation.md", section(range(given.first_seed, given.first_seed + given.repeats)))

@@ -22,10 +22,12 @@ class Protocol:
     spring_constant: float
     temperature: float
     members: tuple[int, ...]
+    has_clock: bool = True
 
     def __str__(self) -> str:
         simulated = self.origin == "simulation"
         speed = f"{self.speed * 1e-9:.3g} nm/ns" if simulated else f"{self.speed:.4g} nm/s"
+        speed = speed if self.has_clock else "an unknown speed"
         spring = f"{self.spring_constant:.4g} pN/nm".replace("inf pN/nm", "no spring")
         count = f"{len(self.members)} pull{'s' * (len(self.members) != 1)}"
         return f"{count} at {speed}, {spring}, {self.temperature:.0f} K"
@@ -55,6 +57,7 @@ def find_protocols(traces: Sequence[Trace], *, any_speed: bool = False) -> list[
                 spring_constant=spring_constant,
                 temperature=temperature,
                 members=tuple(members.tolist()),
+                has_clock=traces[members[0]].has_clock,
             )
         )
         alike[taken] = alike[:, taken] = False

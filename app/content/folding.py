@@ -78,7 +78,8 @@ def readouts(cycles: Cycles) -> list[Readout]:
             "Contour change",
             folding.length,
             units.length,
-            "The length of chain that unfolding releases, less the folded molecule's own width.",
+            "The length of chain that unfolding releases, less the folded molecule's own width. "
+            "The error takes the chain's model as exact.",
         ),
     ]
     for state, line in (("folded", folding.opening), ("open", folding.closing)):

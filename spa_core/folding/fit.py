@@ -105,6 +105,7 @@ def fit_folding(
     between = np.isfinite(levels) & ~states.is_folded(levels) & ~states.is_open(levels)
     if opening and closing and between.mean() <= _MOST_BETWEEN:
         balanced = balance(opening, closing)
+        balanced = balanced if kept[0].has_clock else balanced._replace(rate=Estimate())
     remarks = [cautions.zero_caution(zero)] * bool(zero) + cautions.sweep_cautions(kept, states)
     return Folding(
         sweeps=tuple(kept),

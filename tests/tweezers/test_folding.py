@@ -99,3 +99,10 @@ def test_the_first_rips_of_several_speeds_feed_the_kinetics():
     assert kinetics.ruptures == 60
     low, high = kinetics.interval("distance")
     assert low < 8.7 < high
+
+
+def test_the_noise_of_a_cameras_distance_does_not_shorten_the_rips():
+    camera = Tweezers(cycles=30, sample_rate=100, speed=50, position_noise=4)
+    found = spa.fit_folding(camera.simulate().sweeps(against="distance"))
+    assert found.length.value == pytest.approx(spa.fit_folding(sweeps()).length.value, rel=0.03)
+    assert found.free_energy.value == pytest.approx(45 * KT, abs=found.energy.scatter_margin)

@@ -33,7 +33,7 @@ def folding_row(folding: spa.Folding) -> dict[str, Any]:
         "opening_distance": folding.opening.distance if folding.opening else unknown,
         "closing_distance": folding.closing.distance if folding.closing else unknown,
         "balance_force": balance.force if balance else unknown,
-        "balance_rate": balance.rate if balance and folding.has_clock else unknown,
+        "balance_rate": balance.rate if balance else unknown,
     }
     row: dict[str, Any] = {
         "sweeps": len(folding.sweeps),

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Floats, Ints, floats
-from ..series import block_means
+from ..series import block_means, line
 from .noise import Noise
 
 _CELLS = 240
+_NOISIER = 1.2
 _SLACK = 0.02  # of the range of force
 # The usual change of slope at a step, as a share of the sweep's mean slope.
 _KINK = 0.1
@@ -20,6 +21,9 @@ class Points:
     """A sweep, averaged in blocks of samples."""
 
     position: Floats
+    """What the force is fitted against."""
+    recorded: Floats
+    """The position as it was measured."""
     force: Floats
     response: int
     """The points over which a step is blurred."""
@@ -29,11 +33,19 @@ class Points:
 
     @classmethod
     def of(cls, position: Floats, force: Floats, response: int) -> "Points":
-        """The noise is taken about a cubic, which is too stiff to follow any of it."""
-        powers = np.vander((position - position.mean()) / (position.std() or 1), 4)
-        cubic = np.linalg.lstsq(powers.T @ powers, powers.T @ force, rcond=None)[0]
-        noise = Noise.of(force - powers @ cubic, response, rising=bool(position[-1] > position[0]))
-        return cls(position=position, force=force, response=response, noise=noise)
+        """The force is fitted against time in place of position, if the position is the noisier."""
+
+        def against(x: Floats) -> "Points":
+            # A cubic is too stiff to follow any of the noise.
+            powers = np.vander((x - x.mean()) / (x.std() or 1), 4)
+            cubic = np.linalg.lstsq(powers.T @ powers, powers.T @ force, rcond=None)[0]
+            noise = Noise.of(force - powers @ cubic, response, rising=bool(x[-1] > x[0]))
+            return cls(position=x, recorded=position, force=force, response=response, noise=noise)
+
+        level, slope = line(position, 0, position.size)
+        own, steady = against(position), against(level + slope * np.arange(position.size))
+        gain = own.noise.power_at(2.0 * response) / steady.noise.power_at(2.0 * response)
+        return steady if gain > _NOISIER else own
 
     def __len__(self) -> int:
         return self.force.size
@@ -58,9 +70,11 @@ class Points:
 
     @cached_property
     def sums(self) -> Floats:
-        """Running sums of the weight, and of the weighted position, force and splines."""
+        """Running sums of the weight, and of the weighted columns that a cell needs."""
         weight = self.noise.local**-2
-        columns = np.column_stack([np.ones(len(self)), self.position, self.force, self.splines])
+        columns = np.column_stack(
+            [np.ones(len(self)), self.position, self.force, self.recorded, self.splines]
+        )
         sums = np.zeros((len(self) + 1, columns.shape[1]))
         np.cumsum(weight[:, None] * columns, axis=0, out=sums[1:])
         return sums
@@ -110,7 +124,7 @@ class Branches:
         weight, means = totals[:, 0], totals[:, 1:] / totals[:, :1]
         after = dwell[:, None] > np.arange(edges.size)
         hinges = after * (means[:, :1] - points.position[edges])
-        design = np.hstack([means[:, 2:], after, hinges])
+        design = np.hstack([means[:, 3:], after, hinges])
 
         normal = design.T @ (weight[:, None] * design)
         size, power = points.knots.size - 4, float(points.noise.power[-1])
@@ -127,7 +141,7 @@ class Branches:
             kinks=kinks,
             jump_factors=np.abs(inverse.diagonal()[size : size + edges.size]),
             cells=Cells(
-                position=means[:, 0],
+                position=means[:, 2],
                 force=means[:, 1],
                 fitted=design @ values,
                 weight=weight,

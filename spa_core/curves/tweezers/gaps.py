@@ -49,7 +49,10 @@ def gaps(found: Branches, forces: Floats, shape: Callable[[Floats], Floats]) -> 
         inverse = np.linalg.pinv(weighted @ columns, hermitian=True)
         values = inverse @ (weighted @ position)
         compliance = np.maximum(slopes @ values, usual / 20)
-    errors = np.sqrt(np.abs(inverse.diagonal()) * found.points.noise.power[-1])
+    # The scatter shows any noise of the position, which that of the force leaves out.
+    left = (position - columns @ values) / compliance
+    scatter = cells.weight[used] @ left**2 / max(force.size - values.size, 1)
+    errors = np.sqrt(np.abs(inverse.diagonal()) * max(found.points.noise.power[-1], scatter))
     table = np.array([values, errors])[:, degree + 1 :] * shape(np.maximum(forces, _LEAST_FORCE))
     seen = np.isin(np.arange(forces.size + 1), cells.dwell[used])
     return np.where(seen[1:] & seen[:-1] & (table[0] * found.jumps < 0), table, unknown)
