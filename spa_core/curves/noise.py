@@ -70,10 +70,10 @@ def measure_noise(force: Floats, *, reach: int, step: float, spring_constant: fl
     floor = max(1e-4 * float(np.ptp(force)), 1e-6) ** 2
     variances = np.maximum(variances, floor / octaves)
 
-    bends, falls, scatters, resolved = _responses()
-    ratios, total = variances / bends[:, : octaves.size], freedom.sum()
-    sizes = ratios @ freedom / total
-    evidence = (np.log(ratios) @ freedom - total * np.log(sizes)) / 2
+    per_bend, log_per_bend, falls, scatters, resolved = _responses()
+    total = freedom.sum()
+    sizes = (variances * freedom / total) @ per_bend[: octaves.size]
+    evidence = (freedom @ log_per_bend[: octaves.size] - total * np.log(sizes)) / 2
     # Motion slow enough to be resolved has about the variance of equipartition. The doubt has
     # long tails, so that clear data overrule a wrong spring constant.
     excess = np.log(sizes / (spring_constant * BOLTZMANN * ROOM_TEMPERATURE))
@@ -182,8 +182,9 @@ def _bulk_variance(values: Floats) -> float:
 
 
 @cache
-def _responses() -> tuple[Floats, Floats, Floats, Bools]:
-    """For each spectrum: the variances of bends, falls and samples, and if it is resolved."""
+def _responses() -> tuple[Floats, Floats, Floats, Floats, Bools]:
+    """For each spectrum: one over the variance of bends and its logarithm, by octave; the variances
+    of falls and of samples; and whether it is resolved."""
     edges = np.concatenate([np.geomspace(1e-5, 0.02, 120), np.linspace(0.021, 0.5, 480)])
     frequency = (edges[1:] + edges[:-1]) / 2
     # The sine folds in the aliases.
@@ -204,4 +205,5 @@ def _responses() -> tuple[Floats, Floats, Floats, Bools]:
     bends = mean_of(_OCTAVES) * (2 * np.sin(phase * _OCTAVES)) ** 2
     falls = mean_of(WIDTHS) * 2 * np.sin(phase * (WIDTHS + GAPS))
     about_mean = (1 - mean_of(4 * _OCTAVES) ** 2) / (1 - 1 / (4 * _OCTAVES))
-    return shares @ bends**2, shares @ falls**2, shares @ about_mean, np.array(resolved)
+    per_bend = 1 / (bends.T**2 @ shares.T)
+    return per_bend, np.log(per_bend), shares @ falls**2, shares @ about_mean, np.array(resolved)

@@ -337,20 +337,19 @@ def _add_lines(lines: int, parameters: Floats, lanes: int, work: Floats) -> None
             at_low, at_high = unit / (1 + low * low), unit / (1 + high * high)
             slopes[lane] += variance * image * sharpness * (at_low - at_high)
             slopes[_LANES + lane] += variance * (low * at_low - high * at_high)
+        # The difference between the arctangents at the band's two edges. Most bands lie far from
+        # a line, where a series is as exact and much quicker.
         for lane in range(lanes):
-            # The difference between the arctangents at the band's two edges.
             rise = work[_SPAN + lane] * sharpness * work[_RATE + lane]
-            angle = _angle(rise, 1 + work[_LOW + lane] * work[_HIGH + lane])
-            area = angle / (2 * np.pi * work[_SPAN + lane])
+            slope = rise / (1 + work[_LOW + lane] * work[_HIGH + lane])
+            square = slope * slope
+            series = 1 - square * (1 / 3 - square * (1 / 5 - square * (1 / 7 - square * (1 / 9))))
+            work[_LOW + lane], work[_HIGH + lane] = slope, slope * series
+        for lane in range(lanes):
+            slope = work[_LOW + lane]
+            if slope < 0 or slope > 0.05:
+                work[_HIGH + lane] = np.arctan(slope) + np.pi * (slope < 0)
+        for lane in range(lanes):
+            area = work[_HIGH + lane] / (2 * np.pi * work[_SPAN + lane])
             slopes[2 * _LANES + lane] += area
             work[_LINES + lane] += variance * area
-
-
-@inner
-def _angle(rise: float, run: float) -> float:
-    """arctan2. Most bands lie far from a line, where a series is as exact and much quicker."""
-    if rise < 0.02 * run:
-        slope = rise / run
-        square = slope * slope
-        return slope * (1 - square * (1 / 3 - square * (1 / 5 - square * (1 / 7))))
-    return float(np.arctan2(rise, run))
