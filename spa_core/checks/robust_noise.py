@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, median
-from ..fitting.windows import ScaledTrace, linear_trends, remove_trends, variogram
+from ..fitting.windows import ScaledTrace, linear_trends, variogram, without_trends
 from ..recording.innovations import LONGEST_MEMORY
 
 _RATES = np.geomspace(1e-5, 4.0, 64)[:, None]
@@ -15,7 +15,7 @@ def robust_covariance(pull: ScaledTrace) -> tuple[Floats, float]:
     windows = pull.cut(min(max(len(pull.trace) // 60, 2), 16))
     scatter = (pull.trace.extension - pull.stage_low) / pull.width
     trends = linear_trends(scatter, windows.edges)
-    remove_trends(scatter, windows.edges, trends, scatter)
+    scatter = without_trends(scatter, windows.edges, trends)
     with np.errstate(divide="ignore", invalid="ignore"):
         slopes = np.nan_to_num(trends[:, 1] / (windows.progress[:, 1] * pull.travel))
     variance = min(max(median(slopes), 0.05), 1.0)

@@ -17,7 +17,7 @@ from ..recording.innovations import innovations
 from ..units import Z_95
 from .noise import modified_tsrv_noise, tsrv_noise
 from .solution import Solution
-from .windows import Partition, linear_trends, remove_trends
+from .windows import Partition, linear_trends, without_trends
 
 # Prior sds about the whole-pull fit: of ln σ², and of the noise as a share of one step's variance.
 _LEVEL_PRIOR_SD, _NOISE_PRIOR_SD = 1.0, 0.1
@@ -79,8 +79,7 @@ class LocalFits:
 
 def fit_windows(solution: Solution, windows: Partition) -> LocalFits:
     offset = linear_trends(solution.deviation, windows.edges)
-    deviation = np.empty(solution.deviation.size)
-    remove_trends(solution.deviation, windows.edges, offset, deviation)
+    deviation = without_trends(solution.deviation, windows.edges, offset)
     shared = _shared_state(solution, windows, deviation)
     bands = solution.whitened.bands(windows.edges, solution.path.power_left(len(windows)), COARSE)
     spectra = WindowSpectra(bands, solution.fluctuations, shared.stiffness)

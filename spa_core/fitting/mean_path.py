@@ -152,11 +152,9 @@ def cosines(count: int) -> Floats:
 
 def deviation_from(path: MeanPath, scaled: ScaledTrace, windows: Partition, rate: Floats) -> Floats:
     """Measured minus mean extension, per sample."""
-    # NumPy asks the system for large pages, so its long arrays fill quicker than numba's.
     return _deviation(
         scaled.trace.stage, scaled.trace.extension, scaled.stage_low, scaled.width, scaled.travel,
         path.force, windows.edges, path.compliance_at(windows.progress[:, 0]), rate,
-        np.empty(len(scaled.trace)),
     )  # fmt: skip
 
 
@@ -171,8 +169,8 @@ def _deviation(
     edges: Ints,
     compliance: Floats,
     rate: Floats,
-    deviation: Floats,
 ) -> Floats:
+    deviation = np.empty(stage.size)
     cells, last, unit = (force.size - 1) / (width * travel), force.size - 2.0, 1 / width
     for window in range(edges.size - 1):
         start, stop = edges[window], edges[window + 1]

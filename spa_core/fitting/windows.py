@@ -262,8 +262,8 @@ def linear_trends(values: Floats, edges: Ints) -> Floats:
 
 
 @kernel
-def remove_trends(values: Floats, edges: Ints, trends: Floats, result: Floats) -> Floats:
-    """Fills in `result`, which may be `values` itself."""
+def without_trends(values: Floats, edges: Ints, trends: Floats) -> Floats:
+    result = np.empty(values.size)
     for window in range(edges.size - 1):
         part, rest = values[edges[window] : edges[window + 1]], result[edges[window] :]
         mean, slope = trends[window, 0], 2.0 * trends[window, 1] / part.size

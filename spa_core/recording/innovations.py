@@ -41,24 +41,23 @@ def innovations(
 
     Piece i runs from edges[i] to edges[i + 1], has covariance[i], and looks back to starts[i].
     """
-    result = np.empty(series.size)
-    log_scale = _filter_pieces(series, edges, starts, covariance, result)
+    result, log_scale = _filter_pieces(series, edges, starts, covariance)
     squares = float(np.einsum("i,i", result, result))
     return result, -log_scale - (squares + series.size * float(np.log(2 * np.pi))) / 2
 
 
 @kernel
 def _filter_pieces(
-    series: Floats, edges: Ints, starts: Ints, covariance: Floats, result: Floats
-) -> float:
-    log_scale = 0.0
+    series: Floats, edges: Ints, starts: Ints, covariance: Floats
+) -> tuple[Floats, float]:
+    result, log_scale = np.empty(series.size), 0.0
     for piece in range(starts.size):
         reflections = _levinson(covariance[piece])
         log_scale += predict(
             series, starts[piece], edges[piece], edges[piece + 1], reflections,
             covariance[piece, 0], result[edges[piece] :],
         )  # fmt: skip
-    return log_scale
+    return result, log_scale
 
 
 @inner

@@ -43,6 +43,8 @@ Structure = tuple[int, int, int, int]
 _ALIASES = 3
 # Further aliases are all but white, and are summed on a coarse logarithmic grid.
 _TAIL_RATIO, _TAIL_NODES = 1.5, 4
+# Over this factor in frequency, the steep filter takes off all but 10⁻¹² of the power.
+_STEEP_REACH = 3.2
 _PLAIN, _AVERAGED, _LOW_PASS, _SMOOTHED = range(4)
 
 # Bands are worked on side by side, in rows that start at fixed places in one flat array. The
@@ -100,6 +102,9 @@ def evaluate(
     for row in range(wanted.size):
         shaping |= wanted[row] == WAKE or CUTOFF <= wanted[row] < UNSTEADY
     count = 2 * _ALIASES + 2 + _TAIL_NODES + int(np.log(longest) / np.log(_TAIL_RATIO) + 0.5)
+    if parts[0] == _LOW_PASS and parameters[FILTER + 4] >= 1:
+        reach = _STEEP_REACH * max(np.exp(parameters[CUTOFF]) * longest, 0.5)
+        count = 2 * int(reach + 0.5) + 1 if reach < _ALIASES + 0.5 else count
     result = np.empty((1 + wanted.size, places.shape[1], bands))
     work, nodes = np.empty(_END), np.empty((count, _NODE_END))
     for first in range(0, bands, _LANES):
@@ -166,7 +171,9 @@ def _fold(parts: Structure, parameters: Floats, lanes: int, work: Floats, nodes:
         work[_ALL_WHITE + lane] = work[_BY_FLICKER + lane] = 0.0
         thinned |= 1.5 * work[_DWELL + lane] * work[_RATE + lane] <= 1
     for node in range(len(nodes)):
-        own, near, shift, width = nodes[node], 1.0, float(node - _ALIASES), 1.0
+        # The band itself, then its aliases from the nearest outwards.
+        own, near, width = nodes[node], 1.0, 1.0
+        shift = (node + 1) // 2 * (1.0 - 2 * (node % 2))
         if node > 2 * _ALIASES:
             # Exact both where the spectrum is flat and where it falls as 1/f².
             last = node == len(nodes) - 1
@@ -176,7 +183,7 @@ def _fold(parts: Structure, parameters: Floats, lanes: int, work: Floats, nodes:
         for lane in range(lanes):
             cycles, rate = abs(near * work[_CYCLES + lane] + shift), work[_RATE + lane]
             own[_TICKS + lane], own[_MOTION + lane] = cycles * rate, width * rate
-            own[_WHITE + lane] = width * rate if kind == _LOW_PASS else 1.0 * (node == _ALIASES)
+            own[_WHITE + lane] = width * rate if kind == _LOW_PASS else 1.0 * (node == 0)
             own[_PINK + lane], own[_GAIN + lane] = near / cycles, 1.0
             own[_REAL + lane], own[_IMAGINARY + lane] = instant, 0.0
         if kind == _AVERAGED:
@@ -192,7 +199,7 @@ def _fold(parts: Structure, parameters: Floats, lanes: int, work: Floats, nodes:
                 kept = own[_RATIO + lane] / (phase * phase)
                 own[_MOTION + lane] *= kept
                 own[_PINK + lane] *= kept
-            for lane in range(lanes * (node == _ALIASES)):
+            for lane in range(lanes * (node == 0)):
                 own[_WHITE + lane] /= work[_DWELL + lane]
         for lane in range(lanes * (kind >= _LOW_PASS)):
             # Smoothing comes after sampling, so it treats every alias as the band itself.

@@ -18,6 +18,5 @@ def test_the_mean_follows_a_jerking_stage_exactly():
         max_step=0.05,
     ).y[0]
     drag, one = np.full(9, steady / rate), np.ones(1)
-    edges, deviation = np.array([0, 60]), np.empty(60)
-    _deviation(stage, path, 0.0, 1.0, 6.0, drag, edges, one, rate * one, deviation)
+    deviation = _deviation(stage, path, 0.0, 1.0, 6.0, drag, np.array([0, 60]), one, rate * one)
     assert np.abs(deviation).max() < 1e-6

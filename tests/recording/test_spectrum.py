@@ -48,14 +48,14 @@ def test_a_probe_with_mass_is_celerites_oscillator(quality):
     assert covariances(power) == pytest.approx(peer, abs=1e-3)
 
 
-@pytest.mark.parametrize("detector", ["averaged", "bessel", "butterworth"])
+@pytest.mark.parametrize("detector", ["averaged", "bessel", "butterworth", "steep"])
 def test_detectors_against_a_plain_sum_over_aliases(detector):
     folded = np.abs(FREQUENCY[:, None] + np.arange(-3000, 3001))
     designs = {
         "bessel": signal.bessel(4, 0.3, norm="mag", analog=True),
         "butterworth": signal.butter(4, 0.3, analog=True),
     }
-    gain = np.sinc(folded) ** 2
+    gain = 1 / (1 + (folded / 0.3) ** 24) if detector == "steep" else np.sinc(folded) ** 2
     if detector in designs:
         gain = (
             np.abs(signal.freqs(*designs[detector], folded.ravel())[1]).reshape(folded.shape) ** 2
