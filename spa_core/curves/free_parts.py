@@ -28,7 +28,7 @@ def free_motion(
     k, stretches = curve.spring_constant, []
     for direction, part in parts.items():
         if part is not None and len(part) >= FEWEST_SAMPLES:
-            deflection = (part.force - (zero.at(part.stage) if zero else 0.0)) / k
+            deflection = (part.force - zero.at(part.stage) if zero else part.force) / k
             stretch = measure_stretch(
                 direction, part.stage, deflection, part.time_step, touched=touched
             )

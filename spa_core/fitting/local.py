@@ -107,7 +107,10 @@ def fit_windows(solution: Solution, windows: Partition) -> LocalFits:
     if solution.scaled.trace.origin == "simulation":
         model = replace(model, beyond=own_colours)
     starts = windows.edges[:-1].repeat(each)
-    residuals, log_likelihood = innovations(deviation, pieces.edges, starts, model.covariances(own))
+    covariance = model.covariances(own)
+    residuals, log_likelihood = innovations(
+        deviation, pieces.edges, starts, covariance, in_place=True
+    )
     return LocalFits(
         windows=windows,
         offset=offset,

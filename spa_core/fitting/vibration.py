@@ -35,10 +35,8 @@ def find_vibrations(
 
 
 def _power(values: Floats, padding: int = 1) -> Floats:
-    return (
-        np.abs(scipy.fft.rfft(values, scipy.fft.next_fast_len(padding * values.size, real=True)))
-        ** 2
-    )
+    waves = scipy.fft.rfft(values, scipy.fft.next_fast_len(padding * values.size, real=True))
+    return waves.real**2 + waves.imag**2
 
 
 def _threshold(samples: int) -> float:
@@ -47,7 +45,7 @@ def _threshold(samples: int) -> float:
 
 def _has_peak(innovations: Floats) -> bool:
     """A quick first look. It can be lenient, since a line between two bins loses half its power."""
-    power = _power(innovations)[_FEWEST_CYCLES:]
+    power = _power(innovations.astype(np.float32))[_FEWEST_CYCLES:]
     return bool(power.max() > 0.7 * _threshold(innovations.size) * power.mean())
 
 

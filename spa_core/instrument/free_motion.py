@@ -73,9 +73,11 @@ def measure_stretch(
 ) -> Stretch:
     """`touched` says that the stage is zero at the surface, and rises from there."""
     stage, deflection = stage[:_MOST_SAMPLES], deflection[:_MOST_SAMPLES]
-    time = np.arange(deflection.size) - (deflection.size - 1) / 2
-    slope = np.einsum("i,i", time, deflection) / np.einsum("i,i", time, time)
-    whitened = Whitened(floats(deflection - deflection.mean() - slope * time))
+    # In place: on a long recording, fresh memory costs more than the arithmetic.
+    size, trend = deflection.size, np.arange(0.5 - deflection.size / 2, deflection.size / 2)
+    trend *= 12 * np.einsum("i,i", trend, deflection) / (size**3 - size)
+    trend += deflection.sum() / size
+    whitened = Whitened(np.subtract(deflection, trend, out=trend))
     waves = 2 * abs(stage[-1] - stage[0]) / _LONGEST_WAVE
     skipped = int(min(max(waves, _TREND_COSINES), stage.size / 8))
     return Stretch(

@@ -16,6 +16,9 @@ from .innovations import predict, step_up
 _SAMPLES_FOR_WHITENING = 8192
 _HIGHEST_ORDER = 16
 _SAMPLES_IN_CACHE = 2**16
+# Past this, the transform's time matters, and is halved by single precision. Whitened cosines are
+# all of one size, so each still keeps six digits.
+_LONG_SERIES = 2**19
 
 
 def _edges(widest: float, ratio: float) -> Floats:
@@ -98,8 +101,10 @@ class Whitened:
         )
         for begin in range(0, len(power), together):
             windows = self.parts(edges[:-1][begin : begin + together].tolist(), length)
+            if self._series.size > _LONG_SERIES:
+                windows = windows.astype(np.float32)
             cosines = scipy.fft.dct(windows, norm="ortho", overwrite_x=True)
-            np.add.reduceat(np.square(cosines, out=cosines), first, 1, out=power[begin:][:together])
+            power[begin:][:together] = np.add.reduceat(np.square(cosines, out=cosines), first, 1)
         power = np.maximum(power / count, 1e-12) * self.colour(frequency)
         return Bands(index=index, frequency=frequency, span=span, count=count, power=power)
 

@@ -35,29 +35,29 @@ def covariances(spectra: Floats) -> Floats:
 
 
 def innovations(
-    series: Floats, edges: Ints, starts: Ints, covariance: Floats
+    series: Floats, edges: Ints, starts: Ints, covariance: Floats, *, in_place: bool = False
 ) -> tuple[Floats, float]:
     """Standardised innovations, and the log likelihood.
 
     Piece i runs from edges[i] to edges[i + 1], has covariance[i], and looks back to starts[i].
     """
-    result, log_scale = _filter_pieces(series, edges, starts, covariance)
+    result = series if in_place else series.copy()
+    log_scale = _filter_pieces(result, edges, starts, covariance)
     squares = float(np.einsum("i,i", result, result))
     return result, -log_scale - (squares + series.size * float(np.log(2 * np.pi))) / 2
 
 
 @kernel
-def _filter_pieces(
-    series: Floats, edges: Ints, starts: Ints, covariance: Floats
-) -> tuple[Floats, float]:
-    result, log_scale = np.empty(series.size), 0.0
-    for piece in range(starts.size):
-        reflections = _levinson(covariance[piece])
-        log_scale += predict(
-            series, starts[piece], edges[piece], edges[piece + 1], reflections,
-            covariance[piece, 0], result[edges[piece] :],
-        )  # fmt: skip
-    return result, log_scale
+def _filter_pieces(series: Floats, edges: Ints, starts: Ints, covariance: Floats) -> float:
+    """In place. The last piece goes first, since each looks back into those before it."""
+    log_scale = 0.0
+    for piece in range(starts.size - 1, -1, -1):
+        start, stop, own = edges[piece], edges[piece + 1], covariance[piece]
+        errors, target = np.empty(stop - start), series[start:stop]
+        log_scale += predict(series, starts[piece], start, stop, _levinson(own), own[0], errors)
+        for index in range(errors.size):
+            target[index] = errors[index]
+    return log_scale
 
 
 @inner

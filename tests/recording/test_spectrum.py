@@ -142,3 +142,11 @@ def test_measured_bands_do_not_leak_across_a_steep_filter():
     assert truth.min() < 2e-5
     # Without the whitening, the emptiest bands would hold many times their power.
     assert np.mean(ratios, axis=0) == pytest.approx(1, abs=0.25)
+
+
+def test_single_precision_leaves_the_bands_of_a_long_series_as_they_are(monkeypatch):
+    series = signal.lfilter(*signal.butter(4, 0.2), np.random.default_rng(0).normal(size=600_000))
+    cut = np.array([0, 300_000, 600_000]), np.zeros(1), FINE
+    single = Whitened(series).bands(*cut).power
+    monkeypatch.setattr("spa_core.recording.bands._LONG_SERIES", series.size)
+    assert single == pytest.approx(Whitened(series).bands(*cut).power, rel=1e-4, abs=0)
