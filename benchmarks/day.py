@@ -147,6 +147,7 @@ def choices(browser: Browser, scratch: Path, seed: int) -> Iterator[Comparison]:
         watch(".tiles")
         yield row("A screening rule to the painted sheet", typist(tab, "Surface zone", zones))
         tab.show_tab("Curve")
+        tab.press("Polymer model")
         tab.until(lambda: tab.rows("curve.chain_residual.measured"))
         stopwatch(tab, "watchPlots() ?? true")
         length = partial(typist, tab, "Persistence length", lengths)
