@@ -11,6 +11,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 
+from spa_core import warm_up
+
 from .. import blas
 from .journal import Outcome
 from .plan import Job
@@ -50,6 +52,8 @@ def _until_broken(
     """Returns the jobs that were under way when a worker died."""
     # A forked worker starts at once; elsewhere forking is unsafe, and each imports the engine.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    if sys.platform == "linux":
+        warm_up()  # once, or the workers of every pass would each load the kernels
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(
         workers, mp_context=context, initializer=_start_worker, initargs=(work,)

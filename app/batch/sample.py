@@ -8,8 +8,7 @@ from typing import Any
 import spa_core as spa
 
 from ..analysis.library import Curve
-from ..analysis.members import Member
-from ..analysis.pool import Fit, fit_pull
+from ..analysis.pool import Fit, fit_trace
 from .journal import Outcome
 from .plan import Job
 from .worker import Task, read_curves
@@ -23,11 +22,11 @@ def pack_sample(job: Job, task: Task, wanted: Wanted) -> Outcome:
         curves = read_curves(job, task, wanted[job.key])
     except spa.InputError as error:  # it has gone since it was analysed
         return Outcome(failure=str(error))
-    pulls = (Member(c, tooth, "") for i, c in curves.items() for tooth in wanted[job.key][i])
     fits = {
-        pull.tooth.trace: fit_pull(pull, task.settings)
-        for pull in pulls
-        if pull.tooth.kind == "unfolding" or len(pull.curve.teeth) == 1
+        tooth.trace: fit_trace(tooth.trace, task.settings)
+        for index, curve in curves.items()
+        for number, tooth in enumerate(curve.teeth)
+        if len(curve.teeth) == 1 or (tooth.kind == "unfolding" and number in wanted[job.key][index])
     }
     names = {id(found.motions): name for name, found in task.pooling.instruments.items()}
 

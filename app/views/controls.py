@@ -84,9 +84,9 @@ class Controls:
             elif setting.limits and value > reach[name]:
                 caption = f"{reach[name]}, the most here"
             if setting.limits:
-                widget.end = max(reach[name], 2) if model else setting.limits[1]
+                _change(widget, end=max(reach[name], 2) if model else setting.limits[1])
             label = f"{setting.label}: {caption}" if caption else setting.label
-            widget.param.update(label=label, show_value=not caption)
+            _change(widget, label=label, show_value=not caption)
 
 
 def _widget(setting: Setting) -> Any:
@@ -109,6 +109,12 @@ def _put(widget: Any, value: Any) -> None:
     if options and value not in options:
         widget.options = sorted([*options, value])
     if isinstance(widget, pmui.TextInput):
-        widget.param.update(value=str(value), error_state=False, helper_text="")
+        _change(widget, value=str(value), error_state=False, helper_text="")
     else:
-        widget.value = 0 if value is None else value
+        _change(widget, value=0 if value is None else value)
+
+
+def _change(widget: Any, **values: Any) -> None:
+    """Even an update that changes nothing takes time, and all widgets get one at each move."""
+    if any(getattr(widget, name) != value for name, value in values.items()):
+        widget.param.update(**values)

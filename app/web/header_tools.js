@@ -148,6 +148,8 @@ function openMenuByKey(event) {
 }
 
 export function render({model}) {
+  // The browser would fetch the font's parts one by one, and lay out the page again after each.
+  for (const face of document.fonts) if (face.family == "Roboto") face.load().catch(() => {})
   document.addEventListener("keydown", openMenuByKey)
   document.addEventListener("keydown", (event) => {
     const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey
