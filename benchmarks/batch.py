@@ -43,13 +43,14 @@ class Run:
     log: str
 
 
-def make_files(folder: Path, sources: list[Path], count: int, rng: random.Random) -> set[str]:
-    """Returns the names of the spoilt ones."""
+def make_files(
+    folder: Path, sources: list[Path], count: int, rng: random.Random, *, exact: bool = False
+) -> set[str]:
+    """Returns the names of the spoilt ones. `exact` copies are pooled, and listed, only once."""
     folder.mkdir()
     contents, bad = [path.read_bytes() for path in sources], set()
     for number in range(count):
-        # Files that are equal to the last byte would be pooled, and listed on the page, only once.
-        data, name = rng.choice(contents) + b"\n" * number, f"curve.{number:05d}"
+        data, name = rng.choice(contents) + b"\n" * (0 if exact else number), f"curve.{number:05d}"
         if number % _BAD_EVERY == _BAD_EVERY - 1:
             data = rng.choice([b"", data[: len(data) // 3], data[:300], rng.randbytes(len(data))])
             bad.add(f"{folder.name}/{name}")
@@ -123,15 +124,17 @@ def compile_kernels(sources: list[Path], python: str = sys.executable) -> None:
 
 def study(scratch: Path, sources: list[Path], count: int, rng: random.Random) -> bool:
     data, more = scratch / "data", scratch / "more"
-    bad = make_files(data, sources, count, rng)
-    make_files(more, sources, 4 * count, rng)
+    # The pooled curves have a limit of their own, and would hide what each further file takes.
+    bad = make_files(data, sources, count, rng, exact=True)
+    make_files(more, sources, 4 * count, rng, exact=True)
     compile_kernels(sources)
     one, two = analyze(data, scratch / "one", 1), analyze(data, scratch / "two", 2)
     large = analyze(more, scratch / "large", 2)
     heading = (
         f"## A batch's time and memory\n\n`python -m benchmarks.batch` on {hardware()}, with "
-        "copies of real PicoForce curves. It also kills a run three times, resumes it, and "
-        "compares every byte.\n\n"
+        "exact copies of real PicoForce curves, so only five are pooled. Each pooled curve, up to "
+        "250, adds about 2 MB. It also kills a run three times, resumes it, and compares every "
+        "byte.\n\n"
         "| Run | Files | Seconds | CPU seconds | Files a second | Main MB | Worker MB |\n"
     )
     runs = ("one core", count, one), ("two cores", count, two), ("two cores", 4 * count, large)
