@@ -6,12 +6,11 @@ from dataclasses import replace
 import spa_core as spa
 
 from ..analysis.library import Library
-from ..content.energy import text
 from ..content.energy.results import EnergyResults
 from ..content.energy.shown import TITLE
 from ..content.tables.offered import ENERGY_TABLES
 from ..export.catalogue import offered
-from ..export.report import energy_section
+from ..export.report import account_section
 from ..project.pooling import Choices
 from ..project.project import Project
 from ..render.html import ReportSection
@@ -31,20 +30,20 @@ def add_energy(
     pooling = project.pooling.noting(keys, choices=Choices(estimator=estimator))
     found = EnergyResults(project=replace(project, pooling=pooling), library=library)
     try:
-        shown = found.shown
+        account = found.account
     except spa.InputError as error:
         results.sections.append(ReportSection(TITLE, text=str(error)))
         results.lines.append(str(error))
         return
     others = len(library.curves) - len(found.data.pulls)
     apart = f"It leaves out {others:,} with another spring or temperature." * bool(others)
-    about = " ".join([f"The free energy is of {text.heading(found.data)}.", apart, *scope]).strip()
+    about = " ".join([f"The free energy is of {account.heading}.", apart, *scope]).strip()
     for name, kind in offered(ENERGY_TABLES, found).items():
         sheet = kind.make(found)
         findings = {"findings": f"{about} {sheet.about['findings']}"}
         results.tables[ENERGY_FILES[name]] = [
             to_csv(replace(sheet, about={**sheet.about, **findings}))
         ]
-    results.sections.append(replace(energy_section(shown), text=about))
-    results.lines.append(f"{about} {text.verdict(shown).text}")
+    results.sections.append(account_section(account, about))
+    results.lines.append(f"{about} {account.verdict.text}")
     results.methods.append(found.methods)

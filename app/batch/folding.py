@@ -1,13 +1,15 @@
 """What a run's tweezers sweeps show: every rip, and each molecule's free energy and rates."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import spa_core as spa
 
 from ..analysis.folding import molecule_name
 from ..content import folding as said
 from ..content.tables.folding import RIP_COLUMNS, about_folding, folding_row, rip_rows
-from ..export.report import folding_section
+from ..content.topics import folding_account
+from ..export.report import account_section
 from ..project.project import Display
 from .results import PooledResults
 from .summary import streamed_csv
@@ -35,8 +37,9 @@ def add_folding(results: PooledResults, sweeps: Sequence[spa.Sweep], polymer: sp
             {"molecule": name} | folding_row(cycles.folding) | about_folding(cycles.folding)
         )
         if place < _MOST_SHOWN:
-            results.sections.append(folding_section(cycles, f"{said.TITLE}: {name}"))
-            results.lines.append(f"{name}: {said.verdict(cycles).text}")
+            account = replace(folding_account(cycles), title=f"{said.TITLE}: {name}")
+            results.sections.append(account_section(account))
+            results.lines.append(f"{name}: {account.verdict.text}")
             results.methods.append(f"{name}: {said.folding_methods(cycles)}")
     results.tables["rips.csv"] = streamed_csv(rip_rows(sweeps), RIP_COLUMNS)
     fullest = sorted(rows, key=len, reverse=True)[:1]

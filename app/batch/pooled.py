@@ -23,7 +23,8 @@ from ..content.population.results import PopulationResults
 from ..content.screening import screening_methods, screening_summary, steps_table
 from ..content.tables import kinetics as rate_tables
 from ..content.tables.offered import POPULATION_TABLES
-from ..export.report import kinetics_section, population_sections
+from ..content.topics import kinetics_account
+from ..export.report import account_section, population_sections
 from ..project.pooling import RateChoices
 from ..project.project import Project, Selection, Upload, curve_key
 from ..project.saved import VERSION
@@ -192,6 +193,6 @@ def _add_rates(
     about = {"findings": " ".join([*fit.cautions, sample]).strip(), "spa_lab_version": VERSION}
     results.tables["kinetics.csv"] = [to_csv(rate_tables.parameters(fit, about))]
     results.tables["kinetics_rates.csv"] = [to_csv(rate_tables.rates(fit, about))]
-    results.sections.append(replace(kinetics_section(fit), text=sample))
+    results.sections.append(account_section(kinetics_account(fit), sample))
     results.lines.append(rates.verdict(fit).text)
     results.methods += [rates.kinetics_methods(fit), sample]

@@ -4,22 +4,22 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
+from spa_core import InputError
 from spa_core.display import count
 
 from ..analysis.folding import Molecule, molecules
 from ..analysis.library import Curve
-from ..analysis.members import make_membership
-from .folding import Cycles, folding_methods
-from .sourced import Sourced
+from .folding import Cycles, folding_methods, others_note
+from .topics import Account, Topic, folding_account
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class FoldingResults(Sourced):
+class FoldingResults(Topic):
     stem = "folding"
 
     @cached_property
     def molecules(self) -> list[Molecule]:
-        return molecules(self.project, self.library, make_membership(self.project, self.library))
+        return molecules(self.project, self.library, self.membership)
 
     @property
     def molecule(self) -> Molecule:
@@ -33,6 +33,14 @@ class FoldingResults(Sourced):
     def cycles(self) -> Cycles:
         traces = [curve.trace for curve in self.molecule.curves]
         return Cycles.of(self.molecule.folding, self.project.display, traces)
+
+    @cached_property
+    def account(self) -> Account:
+        others = others_note(len(self.molecules) - 1)
+        try:
+            return folding_account(self.cycles).of_data(self.molecule.name, [others, *self.remarks])
+        except InputError as error:
+            raise InputError(f"{error} {others}".strip()) from error
 
     @property
     def remarks(self) -> list[str]:

@@ -9,24 +9,30 @@ from spa_core.display import count
 
 from ..analysis.kinetics import RateData, rate_data
 from ..analysis.library import Curve
-from ..analysis.members import make_membership
 from .kinetics import kinetics_methods
 from .polymer import polymer_methods
 from .screening import screening_methods
-from .sourced import Sourced
+from .topics import Account, Topic, kinetics_account
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class KineticsResults(Sourced):
+class KineticsResults(Topic):
     stem = "kinetics"
 
     @cached_property
     def data(self) -> RateData:
-        return rate_data(self.project, self.library, make_membership(self.project, self.library))
+        return rate_data(self.project, self.library, self.membership)
 
     @property
     def kinetics(self) -> spa.Kinetics:
         return self.data.kinetics
+
+    @cached_property
+    def account(self) -> Account:
+        data = self.data
+        heading = data.table.name if data.table else "Whole curves of every speed"
+        remarks = exclusions(data), data.provenance.note
+        return kinetics_account(self.kinetics).of_data(heading, remarks)
 
     @property
     def curves(self) -> list[Curve]:

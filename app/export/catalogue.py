@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 from ..content.methods import fit_methods, population_methods
@@ -19,7 +20,7 @@ from ..project.project import Upload
 from ..render.print import FORMATS
 from ..render.spreadsheets import to_csv, to_xlsx
 from .pictures import offered_figures, printable_figures
-from .report import energy_report, folding_report, kinetics_report, population_report, report
+from .report import population_report, report, topic_report
 from .script import (
     bundle_path,
     energy_script,
@@ -35,9 +36,9 @@ TABLE_FORMATS = ("csv", "xlsx")
 @dataclass(frozen=True, kw_only=True)
 class Catalogue:
     tables: Mapping[str, TableKind]
-    report: Callable[[Any], bytes]
     script: Callable[..., str]
-    methods: Callable[[Any], str]
+    report: Callable[[Any], bytes] = topic_report
+    methods: Callable[[Any], str] = attrgetter("methods")
 
     def file(self, results: Any, name: str) -> bytes:
         """`name` is like windows.csv, force.svg, tables.xlsx, report.html or script.py."""
@@ -95,21 +96,6 @@ POPULATION = Catalogue(
     script=population_script,
     methods=population_methods,
 )
-KINETICS = Catalogue(
-    tables=KINETICS_TABLES,
-    report=kinetics_report,
-    script=kinetics_script,
-    methods=lambda results: results.methods,
-)
-FOLDING = Catalogue(
-    tables=FOLDING_TABLES,
-    report=folding_report,
-    script=folding_script,
-    methods=lambda results: results.methods,
-)
-ENERGY = Catalogue(
-    tables=ENERGY_TABLES,
-    report=energy_report,
-    script=energy_script,
-    methods=lambda results: results.methods,
-)
+KINETICS = Catalogue(tables=KINETICS_TABLES, script=kinetics_script)
+FOLDING = Catalogue(tables=FOLDING_TABLES, script=folding_script)
+ENERGY = Catalogue(tables=ENERGY_TABLES, script=energy_script)

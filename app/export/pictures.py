@@ -8,20 +8,16 @@ from typing import Any
 import spa_core as spa
 
 from ..content.chart import Chart
-from ..content.energy.results import EnergyResults
-from ..content.energy.shown import EnergyShown
 from ..content.figure import Album, Figure, Plate
-from ..content.figures import ENERGY, FIT, FOLDING, INSTRUMENT, KINETICS, POPULATION
+from ..content.figures import FIT, INSTRUMENT, POPULATION
 from ..content.fit_results import FitResults
-from ..content.folding import Cycles
-from ..content.folding_results import FoldingResults
-from ..content.kinetics_results import KineticsResults
 from ..content.population.results import PopulationResults
+from ..content.topics import Account, Topic
 from ..render.print import render
 
 # Their figures end where the range of the work is cut.
 _PAGES_OF_WORK = ("Noise budget", "Work")
-Results = FitResults | PopulationResults | KineticsResults | EnergyResults | FoldingResults
+Results = FitResults | PopulationResults | Topic
 
 
 @dataclass(frozen=True)
@@ -68,23 +64,11 @@ def instrument_figures(
     return _of(INSTRUMENT, instrument.spectra[0], about or {})
 
 
-def kinetics_figures(
-    kinetics: spa.Kinetics, about: Mapping[str, Any] | None = None
+def account_figures(
+    account: Account, about: Mapping[str, Any] | None = None
 ) -> dict[str, PrintableFigure]:
-    return _of(KINETICS, kinetics, about or {})
-
-
-def folding_figures(
-    cycles: Cycles, about: Mapping[str, Any] | None = None
-) -> dict[str, PrintableFigure]:
-    return _of(FOLDING, cycles, about or {})
-
-
-def energy_figures(
-    shown: EnergyShown, about: Mapping[str, Any] | None = None
-) -> dict[str, PrintableFigure]:
-    figures = _of(ENERGY, shown, about or {}).items()
-    return {name: replace(figure, caveat=shown.cut) for name, figure in figures}
+    figures = _of(account.album, account.drawn, about or {}).items()
+    return {name: replace(figure, caveat=account.caveat) for name, figure in figures}
 
 
 def printable_figures(results: Results) -> dict[str, PrintableFigure]:
@@ -95,12 +79,8 @@ def printable_figures(results: Results) -> dict[str, PrintableFigure]:
 
 
 def _printable(results: Results) -> dict[str, PrintableFigure]:
-    if isinstance(results, FoldingResults):
-        return folding_figures(results.cycles, results.about)
-    if isinstance(results, EnergyResults):
-        return energy_figures(results.shown, results.about)
-    if isinstance(results, KineticsResults):
-        return kinetics_figures(results.kinetics, results.about)
+    if isinstance(results, Topic):
+        return account_figures(results.account, results.about)
     if isinstance(results, FitResults):
         found = _of(FIT, results, results.about)
     else:

@@ -8,16 +8,10 @@ from spa_core.display import count, number, probability
 
 from ..analysis.file_order import counting_order
 from ..analysis.library import THERMAL
-from ..content import folding, instrument, kinetics, notes
+from ..content import instrument, notes
 from ..content import teeth as sawtooth
-from ..content.energy import text as energy
-from ..content.energy.results import EnergyResults
-from ..content.energy.shown import TITLE as ENERGY_TITLE
-from ..content.energy.shown import EnergyShown
 from ..content.figure import ONE_COLUMN
 from ..content.fit_results import FitResults
-from ..content.folding_results import FoldingResults
-from ..content.kinetics_results import KineticsResults
 from ..content.methods import fit_methods, population_methods
 from ..content.notes import Note
 from ..content.population.pages import PAGE_TEXTS
@@ -27,15 +21,9 @@ from ..content.readouts import fit_readouts
 from ..content.sourced import files_of
 from ..content.tables import population as population_tables
 from ..content.tables.fit import diffusions, window_noises
+from ..content.topics import Account, Topic
 from ..render.html import Picture, ReportSection, to_html
-from .pictures import (
-    PrintableFigure,
-    energy_figures,
-    folding_figures,
-    instrument_figures,
-    kinetics_figures,
-    printable_figures,
-)
+from .pictures import PrintableFigure, account_figures, instrument_figures, printable_figures
 from .script import fit_script
 
 _OVERVIEW = (
@@ -80,7 +68,7 @@ def report(results: FitResults) -> bytes:
 def population_report(pooled: PopulationResults) -> bytes:
     sections = population_sections(pooled, PAGE_TEXTS)
     with suppress(spa.InputError):
-        sections.append(energy_section(pooled.energy.shown))
+        sections.append(account_section(pooled.energy.account))
     sections += _instrument(pooled, pooled.instruments)
     sections += [ReportSection("Methods", text=population_methods(pooled)), *_pulls(pooled)]
     subtitle = f"{count(len(pooled.pool.pulls), 'model')} · {pooled.pool.membership.current.title}"
@@ -108,60 +96,24 @@ def population_sections(pooled: PopulationResults, pages: Collection[str]) -> li
     return sections
 
 
-def kinetics_report(results: KineticsResults) -> bytes:
+def topic_report(results: Topic) -> bytes:
     sections = [
-        kinetics_section(results.kinetics),
+        account_section(results.account),
         ReportSection("Methods", text=results.methods),
         ReportSection("Sources", header=["File", "SHA-256"], rows=results.files),
     ]
-    return to_html(kinetics.TITLE, kinetics.sample_text(results.kinetics), sections)
+    return to_html(results.account.title, results.account.heading, sections)
 
 
-def kinetics_section(fit: spa.Kinetics) -> ReportSection:
-    figures = kinetics_figures(fit).items()
+def account_section(account: Account, text: str = "") -> ReportSection:
+    figures = account_figures(account).items()
     return ReportSection(
-        kinetics.TITLE,
-        notes=[kinetics.verdict(fit), *kinetics.findings(fit)],
-        readouts=kinetics.readouts(fit),
+        account.title,
+        notes=[account.verdict, *account.findings],
+        text=text,
+        readouts=account.readouts,
         pictures=[_picture(n, f) for n, f in figures if len(f.figures) == 1 and f.is_offered],
     )
-
-
-def energy_report(results: EnergyResults) -> bytes:
-    sections = [
-        energy_section(results.shown),
-        ReportSection("Methods", text=results.methods),
-        ReportSection("Sources", header=["File", "SHA-256"], rows=results.files),
-    ]
-    return to_html(ENERGY_TITLE, energy.heading(results.data), sections)
-
-
-def energy_section(shown: EnergyShown) -> ReportSection:
-    return ReportSection(
-        ENERGY_TITLE,
-        notes=[energy.verdict(shown), *energy.findings(shown)],
-        readouts=energy.readouts(shown),
-        pictures=[_picture(n, f) for n, f in energy_figures(shown).items() if f.is_offered],
-    )
-
-
-def folding_section(cycles: folding.Cycles, title: str = folding.TITLE) -> ReportSection:
-    figures = folding_figures(cycles).items()
-    return ReportSection(
-        title,
-        notes=[folding.verdict(cycles), *folding.findings(cycles)],
-        readouts=folding.readouts(cycles),
-        pictures=[_picture(n, f) for n, f in figures if len(f.figures) == 1 and f.is_offered],
-    )
-
-
-def folding_report(results: FoldingResults) -> bytes:
-    sections = [
-        folding_section(results.cycles),
-        ReportSection("Methods", text=results.methods),
-        ReportSection("Sources", header=["File", "SHA-256"], rows=results.files),
-    ]
-    return to_html(folding.TITLE, results.molecule.name, sections)
 
 
 def _instrument(

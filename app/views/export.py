@@ -12,7 +12,6 @@ from spa_core.display import count
 
 from ..analysis.settings_file import Recipe, pack_settings
 from ..content import folding, kinetics
-from ..content.energy import text as energy
 from ..content.energy.results import EnergyResults
 from ..content.energy.shown import TITLE as ENERGY_TITLE
 from ..content.fit_results import FitResults
@@ -21,6 +20,7 @@ from ..content.kinetics_results import KineticsResults
 from ..content.methods import instrument_methods
 from ..content.notes import Note, verdict
 from ..content.population.results import PopulationResults
+from ..content.topics import Topic
 from ..export.catalogue import (
     ENERGY,
     FIT,
@@ -59,7 +59,7 @@ _CATALOGUES = {
     FoldingResults: FOLDING,
 }
 _Rows = list[list[Any]]
-_Exported = FitResults | PopulationResults | EnergyResults | KineticsResults | FoldingResults
+_Exported = FitResults | PopulationResults | Topic
 
 
 class ExportView(View[_Exported]):
@@ -193,36 +193,29 @@ def _project_name(project: Project) -> str:
 def _fit(results: FitResults) -> Content[_Exported]:
     analysis = results.analysis
     if not analysis.result:
-        content = _content(FIT, results, verdict(analysis), fitted=False)
+        content = _content(FIT, results, verdict(analysis), results.heading, fitted=False)
         methods = " ".join(map(instrument_methods, results.instruments))
         return replace(content, panels={**content.panels, "methods": methods})
-    return _content(FIT, results, verdict(analysis))
+    return _content(FIT, results, verdict(analysis), results.heading)
 
 
-def _pooled(catalogue: Catalogue, results: _Exported) -> Content[_Exported]:
+def _pooled(catalogue: Catalogue, results: PopulationResults | Topic) -> Content[_Exported]:
     try:
-        return _content(catalogue, results, _verdict(results))
+        if isinstance(results, Topic):
+            return _content(catalogue, results, results.account.verdict, results.account.heading)
+        pool = results.pool
+        text = f"{count(len(pool.pulls), 'model')}, as in the Population tab."
+        text = f"{text} {pool.membership.current.title}. {results.shown.cut}".strip()
+        return _content(catalogue, results, Note(text=text))
     except spa.InputError as error:
         return Content(verdict=Note(text=str(error), tone="warning"))
-
-
-def _verdict(results: _Exported) -> Note:
-    if isinstance(results, KineticsResults):
-        return kinetics.verdict(results.kinetics)
-    if isinstance(results, FoldingResults):
-        return folding.verdict(results.cycles)
-    if isinstance(results, EnergyResults):
-        return energy.verdict(results.shown)
-    assert isinstance(results, PopulationResults)
-    pool = results.pool
-    text = f"{count(len(pool.pulls), 'model')}, as in the Population tab."
-    return Note(text=f"{text} {pool.membership.current.title}. {results.shown.cut}".strip())
 
 
 def _content(
     catalogue: Catalogue,
     results: _Exported,
     verdict: Note,
+    heading: str = "",
     *,
     fitted: bool = True,
 ) -> Content[_Exported]:
@@ -237,7 +230,4 @@ def _content(
         "methods": catalogue.methods(results) if fitted else "",
         "script": catalogue.script(results) if fitted else "",
     }
-    heading = results.heading if isinstance(results, FitResults) else ""
-    if isinstance(results, EnergyResults):
-        heading = energy.heading(results.data)
     return Content(verdict=verdict, heading=heading, results=results, panels=panels)

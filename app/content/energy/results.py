@@ -6,24 +6,34 @@ from typing import Any
 
 from ...analysis.energy import EnergyData, energy_data
 from ...analysis.library import Curve
-from ...analysis.members import make_membership
-from ...project.project import Project
-from ..sourced import Sourced
+from ..topics import Account, Topic, energy_account
 from . import text
 from .shown import EnergyShown
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class EnergyResults(Sourced):
+class EnergyResults(Topic):
+    earlier: EnergyData | None = None
+    """If the data are still these, they keep their profile, and its figures their zoom."""
     stem = "free-energy"
 
     @cached_property
     def data(self) -> EnergyData:
-        return energy_data(make_membership(self.project, self.library))
+        data = energy_data(self.membership)
+        return self.earlier if self.earlier and self.earlier == data else data
 
     @cached_property
     def shown(self) -> EnergyShown:
-        return energy_shown(self.data, self.project)
+        return EnergyShown(
+            profile=self.data.profile,
+            units=self.project.display.units(self.data.traces[0]),
+            settings=self.project.settings,
+            work_share=self.data.choices.work_share,
+        )
+
+    @cached_property
+    def account(self) -> Account:
+        return energy_account(self.shown).of_data(text.heading(self.data))
 
     @property
     def curves(self) -> list[Curve]:
@@ -42,12 +52,3 @@ class EnergyResults(Sourced):
             "verdict": text.verdict(shown).text,
             **self.provenance((note.text for note in text.findings(shown)), settings),
         }
-
-
-def energy_shown(data: EnergyData, project: Project) -> EnergyShown:
-    return EnergyShown(
-        profile=data.profile,
-        units=project.display.units(data.traces[0]),
-        settings=project.settings,
-        work_share=data.choices.work_share,
-    )

@@ -1,25 +1,21 @@
-"""The page of rates. It takes whole curves of every speed, and so waits for no fit of a tooth."""
+"""The page of rates."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import panel as pn
 import panel_material_ui as pmui
 
 import spa_core as spa
 
-from ...analysis.kinetics import RateData, rate_data
+from ...analysis.kinetics import RateData
 from ...content import kinetics as said
 from ...content.figures import KINETICS
-from ...content.kinetics_results import exclusions
-from ...content.notes import Note
+from ...content.kinetics_results import KineticsResults
 from ...ui.board import Card
-from ...ui.text import Notes, Readouts
 from ...ui.widgets import NumberField, field, row
-from ..base import Content, View
 from .page import Tab, set_pooling
+from .topic import TopicPage
 
 _MENUS = {
     "model": (
@@ -53,10 +49,9 @@ _NUMBERS = {
 }
 
 
-class KineticsPage(View[spa.Kinetics]):
+class KineticsPage(TopicPage):
     title = said.TITLE
     album = KINETICS
-    watches = ("project", "library")
     grid = """
         "choices choices" min-content
         "force_spectrum force_histograms" minmax(17em, 1fr)
@@ -68,8 +63,7 @@ class KineticsPage(View[spa.Kinetics]):
     """
 
     def __init__(self, tab: Tab) -> None:
-        super().__init__(tab.state, tab.banner)
-        self._tab, self._following = tab, False
+        super().__init__(tab)
         self._data: RateData | None = None
         self._fields = {
             name: field(pmui.Select, label, help, options=options)
@@ -77,36 +71,21 @@ class KineticsPage(View[spa.Kinetics]):
         } | {name: field(NumberField, *texts) for name, texts in _NUMBERS.items()}
         for name, widget in self._fields.items():
             widget.param.watch(partial(self._chosen, name), "value")
-        self.panels = {"values": Readouts(), "findings": Notes()}
-        findings = pn.Column(*self.panels.values(), sizing_mode="stretch_width")
-        self.build(
-            choices=Card(row(*self._fields.values())),
-            findings=Card(findings, "Rates and findings", scrolls=True),
-        )
+        choices = Card(row(*self._fields.values()))
+        self.build(choices=choices, findings=self.findings_card("Rates and findings"))
 
-    def job(self) -> Callable[[], Content[spa.Kinetics]]:
-        state = self.state
-        self._data = data = rate_data(state.project, state.library, self._tab.list_unfitted())
-        self._follow(data)
-        if not state.library.is_settled(state.project):
-            return partial(Content, verdict=Note(text="Reading…"))
-        return partial(_fitted, data)
-
-    @property
-    def is_stale(self) -> bool:
-        return self._outdated
-
-    def _follow(self, data: RateData) -> None:
-        self._following = True
+    def follow(self, **inputs: Any) -> KineticsResults:
+        results = KineticsResults(**inputs)
+        self._data = data = results.data
         for name, widget in self._fields.items():
             value = getattr(data.choices, name)
             if name in _MENUS:
                 widget.value = value
             else:
                 widget.put(100 * value if name == "calibration_error" else value)
-        self._following = False
         for name in ("experiment", "domains", "temperature"):
             self._fields[name].visible = (name == "temperature") == bool(data.table)
+        return results
 
     def _chosen(self, name: str, event: Any) -> None:
         if self._following or not (data := self._data):
@@ -120,21 +99,6 @@ class KineticsPage(View[spa.Kinetics]):
             choices = replace(data.choices, **{name: value})
         except spa.InputError as error:
             self.state.tell(str(error))
-            self._follow(data)
+            self.refresh()
             return
         set_pooling(self.state, self.state.project.pooling.noting(data.keys, kinetics=choices))
-
-
-def _fitted(data: RateData) -> Content[spa.Kinetics]:
-    try:
-        kinetics = data.kinetics
-    except spa.InputError as error:
-        return Content(verdict=Note(text=str(error), tone="warning"))
-    remarks = [Note(text=text) for text in (exclusions(data), data.provenance.note) if text]
-    return Content(
-        verdict=said.verdict(kinetics),
-        heading=data.table.name if data.table else "Whole curves of every speed",
-        results=kinetics,
-        charts={name: figure.chart(kinetics) for name, figure in KINETICS.figures.items()},
-        panels={"values": said.readouts(kinetics), "findings": said.findings(kinetics) + remarks},
-    )
