@@ -75,6 +75,24 @@ def verdicts(rng: np.random.Generator, scale: float) -> Rows:
     yield "… not converged, and over 1 kT outside the bounds", f"{off.mean():.1%} of {off.size}", ""
 
 
+def unreached(rng: np.random.Generator, scale: float) -> Rows:
+    """Pulls one way look the same with such a state as without it."""
+    for ways, name in (((True,), "one way"), ((True, False), "both ways")):
+        off = []
+        for _ in range(round(150 * scale)):
+            switch, flips = rng.uniform(3, 10), 10 ** rng.uniform(-2.5, 0)
+            rate = flips * switch / 8 / np.exp(0.75 * switch)
+            system = System(barrier=0, stiffness=2, spring=60, switch=switch, rate=rate)
+            pulls = [pull for way in ways for pull in system.pulls(rng, 25, 12.0, forward=way)]
+            profile = spa.pmf(pulls)
+            off.append(profile.converged and systems.is_off(system, profile))
+        what = (
+            f"A hidden state that 0.3 to 63% of the pulls reach, {len(off)} ensembles of 25 pulls"
+        )
+        what = what if len(ways) == 1 else "…"
+        yield f"{what} {name}: called converged, and off", f"{np.mean(off):.0%}", "0"
+
+
 def comparisons(seed: int) -> Iterator[Comparison]:
     """Both start from work that is in memory, and give the profile and friction with errors."""
     from dcTMD.dcTMD import WorkEstimator
@@ -124,7 +142,7 @@ def main() -> None:
     )
     rows = (
         f"| {' | '.join(row)} |"
-        for number, study in enumerate((double_well, verdicts))
+        for number, study in enumerate((double_well, verdicts, unreached))
         for row in study(np.random.default_rng([options.seed, number]), options.scale)
     )
     write("validation.md", chain([heading], rows))

@@ -1,6 +1,7 @@
 """How results are put into words: units, estimates and the sentences that hold numbers."""
 
 from .estimate import Estimate
+from .statement import Quantity, Statement, Tone
 from .units import (
     ENERGY_UNITS,
     LENGTH_UNITS,
@@ -12,7 +13,7 @@ from .units import (
     probability,
     units_for,
 )
-from .wording import CAUSES, Quantity, Statement, Tone
+from .wording import CAUSES
 
 __all__ = [
     "CAUSES",

@@ -1,13 +1,4 @@
-"""The words for every finding. The checks give a kind and numbers; the units are the reader's."""
-
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
-
-from .estimate import Estimate
-from .units import Units
-
-Tone = Literal["good", "info", "warning"]
+"""The words for every finding, by its kind."""
 
 CAUSES = {
     "calibration": "the calibration looks wrong",
@@ -31,7 +22,7 @@ _CALIBRATION = (
     "The thermal motion has {ratio} times the variance that the spring constant allows. The spring "
     "constant or the deflection sensitivity looks wrong, and forces may be wrong with it."
 )
-_SENTENCES = {
+SENTENCES = {
     "too much motion": _CALIBRATION,
     "too little motion": f"{_CALIBRATION} Heavy smoothing would do the same.",
     "drag": "The data reject the model that σ² comes from, so no drag is subtracted. The force "
@@ -98,6 +89,25 @@ _SENTENCES = {
     "second tether": "Probably several tethers, which break one after another.",
     "several strands": "Probably several strands side by side: its persistence length seems to be "
     "{length}, which is below {limit}.",
+    "budget unresolved": "σ² is unresolved in {unresolved} of the {pulls} pulls. The shares allow "
+    "for any thermal noise in those, from none to its upper limit.",
+    "budget by stride": "σ² changes {factor}-fold with the stride, so the shares are ranges over "
+    "the strides that resolve it.",
+    "less than noise": "The pulls differ less than their noise alone should make them. Check that "
+    "none was loaded twice; otherwise the noise is overstated, and may hide a conformational "
+    "share.",
+    "stated zero": "The baseline's share comes from the stated error of each curve's zero of "
+    "force, which is cautious. The limits allow for a smaller one.",
+    "shared baseline": "Teeth of one curve share its baseline, whose error may then add less to "
+    "their scatter than is taken here. The limits allow for that.",
+    "no baseline": "{unknown} of the pulls have no measured baseline, so any error in their zero "
+    "of force counts as conformational.",
+    "attachment": "For different molecules or cantilevers, the conformational share also holds "
+    "differences in attachment and calibration.",
+    "mixed protocols": "Protocols are mixed, and their differences count as conformational.",
+    "not pooled": "Not pooled: {some} of the {pulls} pulls.",
+    "models rejected": "The thermal share is no surer than its models, of which the Q-test rejects "
+    "{some} of {pulls} even at the 1% level.",
     "converged": "The profile has converged, since {reason}: from λ = {start} to {end}, {what} "
     "is {change}.",
     "one way only": "Only reverse pulls could rule out a state that no pull reached.",
@@ -144,7 +154,7 @@ _SENTENCES = {
 _OTHER_PACES = "{pace}s that are at least ten times higher or lower."
 _NOT_ONE_BARRIER = "The model does not describe these data, so do not rely on its values."
 # The cautions on rates. Each has a headline, for a banner, and then its detail.
-_CAUTIONS = {
+CAUTIONS = {
     "no rates": (
         "These forces do not scatter as those of a bond under rising force do, so they give no "
         "rates.",
@@ -198,47 +208,3 @@ _CAUTIONS = {
     ),
     "assumed temperature": ("The table states no temperature, so {kelvin} K is assumed.",),
 }
-
-
-class Quantity(NamedTuple):
-    value: float | Estimate
-    unit: str = ""
-    """One of the engine's: "pN", "nm", "s", "Hz", "nm/s", "nm²/s" or "pN·nm"."""
-    digits: int = 3
-
-    def text(self, units: Units) -> str:
-        unit = units.shown(self.unit)
-        if isinstance(self.value, Estimate):
-            return self.value.text(unit)
-        return unit.text(self.value, self.digits)
-
-
-@dataclass(frozen=True)
-class Statement:
-    """A sentence as data. A fact is a quantity, a name, or a list of smaller statements."""
-
-    kind: str
-    facts: Mapping[str, "Quantity | str | Sequence[Statement]"] = field(
-        default_factory=dict, hash=False
-    )
-
-    def text(self, units: Units) -> str:
-        return " ".join(self._parts(units))
-
-    def headline(self, units: Units) -> str:
-        """A caution without its detail; any other statement whole."""
-        return self._parts(units)[0]
-
-    def _parts(self, units: Units) -> list[str]:
-        words = {}
-        for name, fact in self.facts.items():
-            if isinstance(fact, Quantity):
-                words[name] = fact.text(units)
-            else:
-                words[name] = fact if isinstance(fact, str) else _listed(fact, units)
-        parts = _CAUTIONS.get(self.kind) or [_SENTENCES[self.kind]]
-        return [part.format(**words) for part in parts]
-
-
-def _listed(parts: Sequence[Statement], units: Units) -> str:
-    return "; ".join(part.text(units) for part in parts)

@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..display import Statement, Units
 from ..errors import InputError
 from ..fitting.model import Model
 from .diffusion import pooled_log_error
@@ -123,7 +124,7 @@ def noise_budget(
     table: WorkTable,
     stride_factors: tuple[float, float],
     level: float,
-    notes: Sequence[str],
+    notes: Sequence[Statement],
 ) -> NoiseBudget:
     """`models` and `names` are the table's rows."""
     if len(models) < FEWEST_PULLS:
@@ -162,6 +163,7 @@ def noise_budget(
     # Even at its upper limit, the measured variance falls short of what the noise alone gives.
     excess = np.quantile((totals + hidden - luck * least - sum(instrument))[:, -1], 0.995) < 0
     narrow = stride_factors == (1.0, 1.0) and (range_high - range_low)[:, -1].max() < _NARROW
+    found = *_notes(models, table, stride_factors, bool(excess)), *notes
     both_names = [(name, model.trace.name) for name, model in zip(names, models, strict=True)]
     return NoiseBudget(
         **dict(zip(SOURCES, shares[:, -1].tolist(), strict=True)),
@@ -172,7 +174,7 @@ def noise_budget(
         measured_sd=float(np.sqrt(measured[-1])),
         has_baselines=bool(baseline.any()),
         decider=find_decider(table, stride_factors, curves, both_names),
-        notes=(*_notes(models, table, stride_factors, bool(excess)), *notes),
+        notes=tuple(note.text(Units()) for note in found),
         course=BudgetCourse(
             stage=table.stage,
             shares=shares,
@@ -215,43 +217,23 @@ def _share_of_pairs(curves: Ints) -> float:
 
 def _notes(
     models: Sequence[Model], table: WorkTable, factors: tuple[float, float], excess: bool
-) -> list[str]:
-    notes = []
-    if table.bound.any():
-        notes.append(
-            f"σ² is unresolved in {table.bound.sum()} of the {len(models)} pulls. The shares allow "
-            "for any thermal noise in those, from none to its upper limit."
-        )
-    if factors != (1.0, 1.0):
-        notes.append(
-            f"σ² changes {factors[1] / factors[0]:.1f}-fold with the stride, so the shares are "
-            "ranges over the strides that resolve it."
-        )
-    if excess:
-        notes.append(
-            "The pulls differ less than their noise alone should make them. Check that none was "
-            "loaded twice; otherwise the noise is overstated, and may hide a conformational share."
-        )
-    if models[0].trace.origin != "simulation":
-        baselines = [model.recording.baseline for model in models]
-        unknown = sum(not (b and np.isfinite(b.zero_error)) for b in baselines)
-        if unknown < len(models):
-            notes.append(
-                "The baseline's share comes from the stated error of each curve's zero of force, "
-                "which is cautious. The limits allow for a smaller one."
-            )
-        if _share_of_pairs(_curve_numbers(models)) > 0.1:
-            notes.append(
-                "Teeth of one curve share its baseline, whose error may then add less to their "
-                "scatter than is taken here. The limits allow for that."
-            )
-        if unknown:
-            notes.append(
-                f"{unknown} of the pulls have no measured baseline, so any error in their zero of "
-                "force counts as conformational."
-            )
-        notes.append(
-            "For different molecules or cantilevers, the conformational share also holds "
-            "differences in attachment and calibration."
-        )
-    return notes
+) -> list[Statement]:
+    measured = models[0].trace.origin != "simulation"
+    baselines = [model.recording.baseline for model in models]
+    unknown = sum(not (b and np.isfinite(b.zero_error)) for b in baselines)
+    applies = {
+        "budget unresolved": table.bound.any(),
+        "budget by stride": factors != (1.0, 1.0),
+        "less than noise": excess,
+        "stated zero": measured and unknown < len(models),
+        "shared baseline": measured and _share_of_pairs(_curve_numbers(models)) > 0.1,
+        "no baseline": measured and unknown,
+        "attachment": measured,
+    }
+    facts = {
+        "pulls": str(len(models)),
+        "unresolved": str(table.bound.sum()),
+        "unknown": str(unknown),
+        "factor": f"{factors[1] / factors[0]:.1f}",
+    }
+    return [Statement(kind, facts) for kind, holds in applies.items() if holds]

@@ -14,6 +14,7 @@ from ..arrays import Floats
 from ..checks.q_test import require_level
 from ..curves.chain import Chain, fit_chain
 from ..curves.polymer import PROTEIN, Polymer
+from ..display import Statement
 from ..energy import FreeEnergy, pmf
 from ..errors import InputError, require, require_number, require_whole
 from ..fitting.model import Model
@@ -148,17 +149,12 @@ class Population:
 
     def noise_budget(self, level: float = 0.95) -> NoiseBudget:
         """Thermal, detector, baseline and conformational shares of the variance of the work."""
-        notes = []
-        if len(self.protocols) > 1:
-            notes.append("Protocols are mixed, and their differences count as conformational.")
+        notes = [Statement("mixed protocols")] * (len(self.protocols) > 1)
         if skipped := len(self.alignment.left_out):
-            notes.append(f"Not pooled: {skipped} of the {len(self)} pulls.")
-        rejected = population_q(self._compared, 0.01, 1).rejected
-        if 4 * len(rejected) > len(self._compared):
-            notes.append(
-                "The thermal share is no surer than its models, of which the Q-test rejects "
-                f"{len(rejected)} of {len(self._compared)} even at the 1% level."
-            )
+            notes.append(Statement("not pooled", {"some": str(skipped), "pulls": str(len(self))}))
+        rejected, pulls = len(population_q(self._compared, 0.01, 1).rejected), len(self._compared)
+        if 4 * rejected > pulls:
+            notes.append(Statement("models rejected", {"some": str(rejected), "pulls": str(pulls)}))
         names = [self.names[index] for index in self.alignment.members]
         return noise_budget(self._compared, names, self.work, self.stride_factors, level, notes)
 
