@@ -43,7 +43,7 @@ def cycles(count=3, *, rate=1000.0, pause=0.2, stiffness=0.15, span=(720, 850), 
     levels = np.resize(np.repeat(span, 2), knots.size)
     time = np.arange(round(knots[-1] * rate)) / rate
     trap = np.interp(time, knots, levels)
-    flicker = np.repeat(rng.normal(0, 8, time.size), round(rate / 50))[: time.size]
+    flicker = rng.normal(0, 8, time.size)[np.arange(time.size) // round(rate / 50)]
     unfolded = trap + (flicker if hops else -5 * np.sign(np.gradient(trap))) > 785
     mean = tension_at(trap, unfolded, stiffness)
     tether = 1 / (0.1 / (tension_at(trap + 0.1, unfolded, stiffness) - mean) - 1 / stiffness)
