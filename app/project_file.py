@@ -1,7 +1,7 @@
 """The project file: one line that names its format, then a zip of a description and the raw data.
 
 A field added to `Project` needs a default that gives the old behaviour, and nothing else. To rename
-or remove one, raise `FORMAT`, add a conversion to `_UPGRADES`, and keep a sample of the new format
+or remove one, raise `FORMAT`, add a conversion to `restore`, and keep a sample of the new format
 in the tests.
 """
 
@@ -12,9 +12,12 @@ import os
 import re
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import spa_core as spa
 from spa_core import InputError
 from spa_core.readers import (
     MAX_FILE_BYTES,
@@ -28,11 +31,11 @@ from spa_core.readers import (
 )
 
 from .project.pooling import Choices
-from .project.project import Project, curve_key, key_of, upload_key
+from .project.project import Project, Upload, curve_key, key_of, upload_key
 from .project.saved import VERSION, json_bytes, replacing, typed
 from .project.settings import within_limits
 
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".spalab"
 # Without it, the readers would unpack a project like any zip of curves.
 _OPENING = b"SPA Lab project, format "
@@ -79,9 +82,8 @@ def unpack_project(file: InputFile, *, max_unpacked_bytes: int = MAX_UNPACKED_BY
     try:
         saved = json.loads(archive.read(_DESCRIPTION))
         saved_by, description = str(saved["saved_by"]), saved["project"]
-        upgrade(description, int(opening[1]))
         _check_counts(file.name, description, contents, max_unpacked_bytes)
-        project = Project.from_json(description, contents)
+        project = restore(description, contents, int(opening[1]))
         _check_uploads(project)
     except InputError:
         raise
@@ -114,10 +116,14 @@ def check_format(name: str, saved_format: int) -> None:
         )
 
 
-def upgrade(description: dict[str, Any], saved_format: int) -> None:
-    """Convert a description from `Project.to_json` to the present format, in place."""
-    for older in range(saved_format, FORMAT):
-        _UPGRADES[older](description)
+def restore(
+    description: dict[str, Any], contents: Mapping[str, bytes], saved_format: int
+) -> Project:
+    """What `Project.to_json` described, in this format or an earlier one."""
+    if saved_format < 2:
+        _upgrade_format_1(description)
+    project = Project.from_json(description, contents)
+    return _keep_tables_as_they_were(project) if saved_format < 3 else project
 
 
 def _upgrade_format_1(description: dict[str, Any]) -> None:
@@ -157,7 +163,23 @@ def _place_choices(description: dict[str, Any]) -> None:
     description["pooling"] = new
 
 
-_UPGRADES = {1: _upgrade_format_1}
+def _keep_tables_as_they_were(project: Project) -> Project:
+    """Until format 2, a table from tweezers was cut and zeroed as AFM curves are.
+
+    Its curves have other numbers now, so one that the user worked on is still read in the old way.
+    """
+    worked_on = {upload_key(key) for by_curve in project.by_curve.values() for key in by_curve}
+    if project.selection.time_range or project.selection.tooth_at is not None:
+        worked_on.add(upload_key(project.selection.curve))
+
+    def kept(upload: Upload) -> Upload:
+        if upload.removed or upload.key in worked_on:
+            with suppress(InputError):
+                if spa.read(upload.files, **vars(upload.options))[0].origin == "tweezers":
+                    return replace(upload, options=replace(upload.options, origin="afm"))
+        return upload
+
+    return replace(project, uploads=tuple(map(kept, project.uploads)))
 
 
 def _contents(archive: Archive) -> dict[str, bytes]:

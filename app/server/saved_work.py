@@ -20,7 +20,7 @@ from spa_core import InputError
 from ..project.changes import files_named
 from ..project.project import Project
 from ..project.saved import json_bytes, replacing, typed
-from ..project_file import FORMAT, check_format, upgrade
+from ..project_file import FORMAT, check_format, restore
 
 KEEP_DAYS = 30
 _DESCRIPTION = "work.json"
@@ -66,11 +66,11 @@ class Shelf:
         folder = self._folder / copy.name
         try:
             description = json.loads((folder / _DESCRIPTION).read_bytes().partition(b"\n")[2])
-            upgrade(description, copy.format)
             names = {name for upload in description["uploads"] for name in upload["checksums"]}
             # By their true checksums, so that altered data shows as missing.
             found = ((folder / name).read_bytes() for name in names)
-            return Project.from_json(description, {hashlib.sha256(d).hexdigest(): d for d in found})
+            contents = {hashlib.sha256(data).hexdigest(): data for data in found}
+            return restore(description, contents, copy.format)
         except _DAMAGE as error:
             raise InputError(
                 "That saved work is damaged, or has been restored or deleted elsewhere. "

@@ -23,6 +23,8 @@ from spa_lab.project_file import open_project, pack_project, save_project, unpac
 from spa_lab.views.sidebar import list_rows
 from tests.app.support import new_state, sawtooth_file
 from tests.export.support import CHOICES, subject_of, worked_project
+from tests.readers.test_trap_tables import table
+from tests.readers.tethers import cycles
 
 SAMPLES = Path(__file__).parent / "samples"
 SMALL = Project(uploads=(Upload.of((InputFile("a.csv", b"1,2,3\n" * 50),)),))
@@ -57,8 +59,8 @@ def test_everything_round_trips_to_identical_tables(tmp_path):
     again = open_project(tmp_path / "work.spalab")
     assert again == project
     assert pack_project(again) == (tmp_path / "work.spalab").read_bytes()
-    for table in ("windows.csv", "paths.csv", "teeth.csv"):
-        assert FIT.file(subject_of(again), table) == FIT.file(subject_of(project), table)
+    for name in ("windows.csv", "paths.csv", "teeth.csv"):
+        assert FIT.file(subject_of(again), name) == FIT.file(subject_of(project), name)
 
 
 def tables_of(project):
@@ -113,6 +115,27 @@ def test_format_1_is_converted_whole():
     assert found == [OWN, Provenance("demo", "A demo."), EARLIER]
     assert project.settings == Settings(windows=200, stride=100, paths=2, seed=2**31)
     assert reopened(pack_project(project)) == project
+
+
+@pytest.mark.parametrize(("version", "origin", "curves"), [(2, "afm", 3), (3, None, 6)])
+def test_edits_of_a_tweezers_table_stay_on_their_stretch(version, origin, curves):
+    run = cycles()
+    header = "time (s),trap position (nm),force (pN)"
+    mapping = {
+        "time": {"column": 0, "unit": "s"},
+        "stage": {"column": 1, "unit": "nm", "sign": 1},
+        "force": {"column": 2, "unit": "pN", "sign": 1},
+    }
+    options = ReadOptions(spring_constant=0.15, columns=mapping)
+    edited, untouched = (
+        Upload.of((table(header, *columns),), options=options)
+        for columns in [(run.time, run.trap + shift, run.force) for shift in (0, 1)]
+    )
+    project = Project(uploads=(edited, untouched), edits={f"{edited.key}/1": CurveEdits()})
+    again = reopened(rewritten(lambda *_: None, project, version))
+    assert [upload.options.origin for upload in again.uploads] == [origin, None]
+    assert again.edits == project.edits
+    assert len(read_project(again).entries[edited.key].curves) == curves
 
 
 def test_a_demo_is_not_taken_for_an_earlier_copy_whatever_it_says():
