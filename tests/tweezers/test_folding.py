@@ -105,4 +105,4 @@ def test_the_noise_of_a_cameras_distance_does_not_shorten_the_rips():
     camera = Tweezers(cycles=30, sample_rate=100, speed=50, position_noise=4)
     found = spa.fit_folding(camera.simulate().sweeps(against="distance"))
     assert found.length.value == pytest.approx(spa.fit_folding(sweeps()).length.value, rel=0.03)
-    assert found.free_energy.value == pytest.approx(45 * KT, abs=found.energy.scatter_margin)
+    assert found.free_energy.low < 45 * KT < found.free_energy.high
