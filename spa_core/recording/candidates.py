@@ -78,6 +78,13 @@ class Candidate:
         return replace(self, terms=(*self.terms, term))
 
     @property
+    def line_shapes(self) -> list[int]:
+        """Each line's place and width. Set free again, a faint line wanders to a chance peak, and
+        the deviance that it gains there would move the limits of σ²."""
+        lines = range(LINE, LINE + 3 * self.terms.count("line"), 3)
+        return [index for line in lines for index in (line, line + 1)]
+
+    @property
     @cache  # noqa: B019  # candidates are few, and made anew for every pull
     def parameters(self) -> Ints:
         """Those that it estimates besides σ²."""

@@ -294,7 +294,7 @@ def borrow(measured: Choice, whole: Evidence, trials: Sequence[CandidateFit] = (
     for trial in trials or [t for t in measured.trials if t.cost <= least + RICHER_MODEL_GAIN]:
         start = trial.parameters.copy()
         start[LEVEL] = start[FREE]
-        found.append(evidence.fit(trial.candidate, start))
+        found.append(evidence.fit(trial.candidate, start, trial.candidate.line_shapes))
     choice = ranked(evidence, measured.reach, found)
     return choice if choice.fits else _with_best_term(choice, ["unsteady"]) or choice
 

@@ -124,7 +124,8 @@ def _profile_limit(
         return centre + side * np.sqrt(allowance * variance)
     edge = evidence.known(trial.candidate, trial.parameters)[HIGHEST if side > 0 else LOWEST, index]
     room, distance = float(abs(edge - centre)), min(float(allowance * variance) ** 0.5, _FIRST_STEP)
-    along = trial.covariance[index] / variance
+    along, shapes = trial.covariance[index] / variance, trial.candidate.line_shapes
+    along[shapes] = 0.0
     inside, last = (0.0, 0.0), trial.parameters
     # Another friction may suit another kind of probe, which no small step would reach.
     probes = _QUALITIES.size * ("mass" in trial.candidate.terms and index < SHAPE)
@@ -133,7 +134,7 @@ def _profile_limit(
         starts = np.array([last, trial.parameters + side * distance * along, *[last] * probes])
         starts[:, index] = centre + side * distance
         starts[2:, MASS] = (_QUALITIES[:probes] * np.exp(-starts[0, index])) ** 2
-        held = evidence.fit(trial.candidate, starts, [index])
+        held = evidence.fit(trial.candidate, starts, [index, *shapes])
         # The root of the rise in deviance is nearly linear in the distance.
         rise = (max(held.deviance - trial.deviance, 0) / allowance) ** 0.5
         if rise < 1 and distance == room:

@@ -40,6 +40,18 @@ def test_one_instrument_describes_ten_sampling_rates(shared_data):
     assert not any(model.resolution.resolved for model in models)
 
 
+def test_faint_vibrations_do_not_make_the_limits_jump(shared_data):
+    def limits(temperature):
+        curves = spa.read(shared_data / "public/multimode_day", temperature=temperature)
+        instrument = spa.measure_instrument(curves)
+        fast = [spa.use_instrument(c, instrument) for c in curves if c.sample_rate > 5000]
+        return np.array([model.mean_diffusion() for model in fitted(fast, instrument)])
+
+    first, second = limits(298.0), limits(298.003)
+    known = np.isfinite(first[:, 0])
+    assert np.mean(np.abs(first / second - 1)[known].max(axis=1) < 0.03) > 0.75
+
+
 def test_a_trapped_bead_agrees_with_pylake(shared_data):
     volts = np.load(shared_data / "public/thermal/pylake_reference_spectrum.npz")["arr_0"]
     nm_per_volt = 7253.7
