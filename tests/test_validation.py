@@ -76,7 +76,7 @@ def test_limits_hold_behind_other_detectors(regime):
 
 @pytest.mark.parametrize("regime", ["bessel", "butterworth", "boxcar", "fir"])
 def test_limits_hold_on_a_filtered_tooth_with_no_baseline(regime):
-    found = pooling.lone_teeth(SEEDS[:60], regime)
+    found = pooling.lone_teeth(SEEDS, regime)
     assert 0.88 <= found.diffusion <= 0.99
     assert 0.88 <= found.force <= 0.99
 

@@ -23,6 +23,7 @@ _COMPLIANCE_LIMITS = (0.02, 20.0)
 # Matters only where the stage moves just a few thermal widths.
 _COMPLIANCE_PRIOR_SD = 0.5
 _ROUGH_BLOCKS = 24
+_SPARSE = GRID.size // 24
 # The spectrum is evaluated at these shares of the pull's duration.
 PLACES = np.linspace(0.05, 0.95, 5)
 
@@ -43,6 +44,12 @@ class MeanPath:
     def stiffness_in(self, windows: Partition) -> Floats:
         """The one that gives each window its mean power."""
         return np.sqrt(2) / np.hypot(*self.compliance_at(windows.nodes))
+
+    def stiffness_error(self, travel: float) -> tuple[float, float]:
+        """Of its logarithm: the standard error of its mean, and its local variance."""
+        rows = grid_basis(self.segments, 1)[::_SPARSE] / (travel * self.compliance[::_SPARSE, None])
+        covariance = rows @ self.spline.covariance @ rows.T
+        return float(np.sqrt(np.abs(covariance.mean()))), float(covariance.diagonal().mean())
 
     def power_left(self, windows: int) -> Floats:
         """In the slowest cosines of so many windows, once this path is taken out."""

@@ -24,6 +24,7 @@ from ..recording.fluctuations import Fluctuations, LocalState, WindowSpectra
 from ..recording.innovations import innovations
 from ..recording.limits import Level, diffusion_level
 from ..thresholds import FASTEST_RESOLVED_RATE
+from ..units import Z_95
 from .diffusion import DiffusionSpline, fit_diffusion, noise_varies
 from .mean_path import PLACES, Blocks, MeanPath, deviation_from
 from .noise import NoiseScheme
@@ -218,6 +219,11 @@ def fitted(scatter: Scatter, choice: Choice) -> Solution:
     )
     level = diffusion_level(choice, LEVEL, probe_seen=seen and choice.evidence.holds_probe)
     level = level.shifted(np.log(scatter.scaled.step))
+    if level.resolved:
+        # The slow fluctuations give σ² times the stiffness squared. A tether that is far stiffer
+        # than its spring hardly stretches, and the mean path then leaves that stiffness open.
+        error, variance = scatter.path.stiffness_error(scatter.scaled.travel)
+        level = level.widened(2 * Z_95 * error + variance)
     if level.resolved and _samples_are_independent(scatter, choice):
         level = replace(level, high=np.inf, cause="fast")
     if level.resolved and len(scatter.scaled.trace) < FEWEST_SAMPLES:

@@ -4,6 +4,7 @@ On σ² they are the envelope of the candidates' profile likelihoods, each charg
 parameters (Dauncey and others, Journal of Instrumentation 10, P04015, 2015).
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -52,6 +53,13 @@ class Level:
 
     def shifted(self, by: float) -> "Level":
         return Level(self.value + by, self.low + by, self.high + by, self.cause)
+
+    def widened(self, reach: float) -> "Level":
+        """By an independent error, whose own 95% limits lie this far away."""
+        low = self.value - math.hypot(self.value - self.low, reach)
+        high = self.value + math.hypot(self.high - self.value, reach)
+        too_wide = not self.cause and high - low >= math.log(WIDEST_LIMITS)
+        return Level(self.value, low, high, "short" if too_wide else self.cause)
 
 
 def diffusion_level(choice: Choice, index: int, *, probe_seen: bool = False) -> Level:

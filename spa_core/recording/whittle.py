@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, inner, kernel
-from .candidates import FLICKER, NOISE, SIZE
+from .candidates import FLICKER, MASS, NOISE, SIZE
 from .spectrum import AS_TABULATED, COUNT, POWER, Structure, evaluate
 
 # The rows of what is known beforehand about each parameter: its range, and a normal prior.
@@ -13,6 +13,7 @@ Usual = tuple[int, float, float]
 _MOST_STEPS = 60
 # Scoring stops when a step would gain less deviance than this.
 _SETTLED = 0.05
+_LONGEST_STEP = 1.5
 _NOISE_PRIOR_WEIGHT = 1.5
 
 
@@ -39,9 +40,10 @@ def minimise(
             break
         for index in range(SIZE):
             trial[index] = best[index] if searching else starts[turn, index]
+        share = _trusted_share(step, free) if searching else 0.0
         for row in range(free.size):
             index = free[row]
-            moved = trial[index] + (step[row] if searching else 0.0)
+            moved = trial[index] + share * step[row]
             trial[index] = min(max(moved, known[LOWEST, index]), known[HIGHEST, index])
         model = evaluate(table, parts, trial, place, free)
         found = _deviance(table, model, trial, free, known) + _noise_prior(trial, usual)[0] ** 2
@@ -53,6 +55,16 @@ def minimise(
         elif searching:
             damping = max(8 * damping, 1e-3)
     return best, deviance, information
+
+
+@inner
+def _trusted_share(step: Floats, free: Ints) -> float:
+    """Of a step. A far larger one in ln σ² can land where the spectrum no longer depends on it."""
+    largest = _LONGEST_STEP
+    for row in range(free.size):
+        if free[row] < MASS:
+            largest = max(largest, abs(step[row]))
+    return _LONGEST_STEP / largest
 
 
 @inner
