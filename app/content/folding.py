@@ -60,7 +60,7 @@ def verdict(cycles: Cycles) -> Note:
     folding = cycles.folding
     text = f"From {cycles.sample}, {cycles.energy_text}."
     if serious := [doubt for doubt in folding.doubts if doubt not in folding.remarks]:
-        return Note(text=f"{serious[0].headline} {text}", tone="warning")
+        return Note(text=f"{serious[0].headline(cycles.units)} {text}", tone="warning")
     return Note(text=text, tone="good")
 
 
@@ -98,8 +98,8 @@ def readouts(cycles: Cycles) -> list[Readout]:
 def findings(cycles: Cycles) -> list[Note]:
     folding = cycles.folding
     doubts = [
-        Note(text=text, tone="info" if doubt in folding.remarks else "warning")
-        for doubt, text in zip(folding.doubts, folding.cautions, strict=True)
+        Note(text=doubt.text(cycles.units), tone="info" if doubt in folding.remarks else "warning")
+        for doubt in folding.doubts
     ]
     return doubts + [Note(text=text) for text in (_limits(cycles), _shares(cycles)) if text]
 

@@ -207,4 +207,54 @@ CAUTIONS = {
         "The temperatures span {span} K, but one rate is fitted to them all.",
     ),
     "assumed temperature": ("The table states no temperature, so {kelvin} K is assumed.",),
+    "one direction": (
+        "A free energy needs both stretches that unfold the molecule and relaxes that refold it.",
+        "These sweeps show only one of the two.",
+    ),
+    "too few cycles": (
+        "There are too few cycles for a value of the free energy.",
+        "Record more. If other files hold the same molecule, give their sweeps one label.",
+    ),
+    "cycles without overlap": (
+        "The work of the stretches does not overlap that of the relaxes, so the free energy has "
+        "only bounds.",
+        "Pull more slowly, or record more cycles.",
+    ),
+    "cycles against Crooks": (
+        "The work does not obey Crooks's theorem, so it gives no free energy.",
+        "A drifting zero of force, a misfolded state or a second molecule does that.",
+    ),
+    "unlike speeds": (
+        "The stretches and the relaxes ran at different speeds, so their work gives no free "
+        "energy.",
+        "Crooks's theorem needs each to be the mirror image of the other.",
+    ),
+    "unlike temperatures": ("The temperatures span {span} K, so there is no one free energy.",),
+    "unlike files": (
+        "These files differ in their work by more than chance allows, so they give no one free "
+        "energy.",
+        "They hold different molecules, or their forces are calibrated differently.",
+    ),
+    "drifting work": (
+        "The work changes from the early cycles to the late ones, so the free energy is less "
+        "certain than its limits say.",
+        "The zero of force may have drifted, the speed changed, or the molecule aged.",
+    ),
+    "fast hops": (
+        "The molecule hops too fast for this recording, so no rates are given.",
+        "Unseen hops also make the length and the free energy a few percent too small.",
+    ),
+    "missed rips": (
+        "In {some} of the {sweeps}, the molecule changed its length where no rip was found.",
+        "Such sweeps count neither for the rates nor for the free energy.",
+    ),
+    "unfinished sweeps": (
+        "{some} of the {sweeps} did not go all the way from one state to the other.",
+        "Their work is left out, and the free energy allows for their number.",
+    ),
+    "several files": ("The sweeps of {files} files are taken to be of one molecule.",),
+    "zero of force": (
+        "Without the tether, the force read {force}.",
+        "That is taken as the zero of force here, though not in the teeth.",
+    ),
 }

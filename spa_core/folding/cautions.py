@@ -1,21 +1,14 @@
 """What can be wrong with cycles that are taken together."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
 from ..curves.tweezers import Sweep
-from ..display import count, number
+from ..display import Statement, count
 from ..energy import Crooks
 from .states import States
-
-
-class Caution(NamedTuple):
-    headline: str
-    detail: str = ""
-
 
 _SAME_SPEED = 1.25
 _TEMPERATURE_RANGE = 3.0  # K
@@ -25,27 +18,17 @@ _RUN = 4
 _DEAD_TIME = 2.0
 _MOST_MISSED = 0.12
 _FAULTS = {
-    "too few pulls": Caution(
-        "There are too few cycles for a value of the free energy.",
-        "Record more. If other files hold the same molecule, give their sweeps one label.",
-    ),
-    "no overlap": Caution(
-        "The work of the stretches does not overlap that of the relaxes, so the free energy has "
-        "only bounds.",
-        "Pull more slowly, or record more cycles.",
-    ),
-    "against Crooks": Caution(
-        "The work does not obey Crooks's theorem, so it gives no free energy.",
-        "A drifting zero of force, a misfolded state or a second molecule does that.",
-    ),
+    "too few pulls": "too few cycles",
+    "no overlap": "cycles without overlap",
+    "against Crooks": "cycles against Crooks",
 }
 
 
-def work_cautions(crooks: Crooks) -> list[Caution]:
-    return [_FAULTS[crooks.fault]] if crooks.fault else []
+def work_cautions(crooks: Crooks) -> list[Statement]:
+    return [Statement(_FAULTS[crooks.fault])] if crooks.fault else []
 
 
-def objections(sweeps: Sequence[Sweep], states: States, works: Floats) -> list[Caution]:
+def objections(sweeps: Sequence[Sweep], states: States, works: Floats) -> list[Statement]:
     """Each of these leaves the free energy unknown."""
     found = []
     speeds = np.abs([sweep.speed for sweep in sweeps])
@@ -54,41 +37,21 @@ def objections(sweeps: Sequence[Sweep], states: States, works: Floats) -> list[C
         for side in (states.stretching, ~states.stretching)
     )
     if np.median(np.abs(np.log(out / back))) > np.log(_SAME_SPEED):
-        found.append(
-            Caution(
-                "The stretches and the relaxes ran at different speeds, so their work gives no "
-                "free energy.",
-                "Crooks's theorem needs each to be the mirror image of the other.",
-            )
-        )
+        found.append(Statement("unlike speeds"))
     if (span := np.ptp([sweep.temperature for sweep in sweeps])) > _TEMPERATURE_RANGE:
-        found.append(
-            Caution(f"The temperatures span {span:.0f} K, so there is no one free energy.")
-        )
+        found.append(Statement("unlike temperatures", {"span": f"{span:.0f}"}))
     files = np.unique([" ".join(sweep.recording) for sweep in sweeps], return_inverse=True)[1]
     if _differ(files, states, works):
-        found.append(
-            Caution(
-                "These files differ in their work by more than chance allows, so they give no one "
-                "free energy.",
-                "They hold different molecules, or their forces are calibrated differently.",
-            )
-        )
+        found.append(Statement("unlike files"))
     return found
 
 
-def drift_cautions(sweeps: Sequence[Sweep], states: States, works: Floats) -> list[Caution]:
+def drift_cautions(sweeps: Sequence[Sweep], states: States, works: Floats) -> list[Statement]:
     """The order of sweeps is known only within a file."""
     quarters = np.arange(len(sweeps)) * _RUN // len(sweeps)
     if len({sweep.recording for sweep in sweeps}) > 1 or not _differ(quarters, states, works):
         return []
-    return [
-        Caution(
-            "The work changes from the early cycles to the late ones, so the free energy is less "
-            "certain than its limits say.",
-            "The zero of force may have drifted, the speed changed, or the molecule aged.",
-        )
-    ]
+    return [Statement("drifting work")]
 
 
 def _differ(groups: np.ndarray, states: States, works: Floats) -> bool:
@@ -108,29 +71,21 @@ def _differ(groups: np.ndarray, states: States, works: Floats) -> bool:
     return bool(fdtrc(between, within, ratio) < _LEVEL)
 
 
-def sweep_cautions(sweeps: Sequence[Sweep], states: States) -> list[Caution]:
+def sweep_cautions(sweeps: Sequence[Sweep], states: States) -> list[Statement]:
     found = []
-    if unfinished := int(np.sum(~states.complete)):
-        found.append(
-            Caution(
-                f"{unfinished:,} of the {count(len(sweeps), 'sweep')} did not go all the way from "
-                "one state to the other.",
-                "Their work is left out, and the free energy allows for their number.",
-            )
-        )
+    for kind, which in (
+        ("missed rips", states.missed),
+        ("unfinished sweeps", ~states.complete & ~states.missed),
+    ):
+        if which.any():
+            facts = {"some": f"{which.sum():,}", "sweeps": count(len(sweeps), "sweep")}
+            found.append(Statement(kind, facts))
     if (files := len({sweep.recording for sweep in sweeps})) > 1:
-        found.append(Caution(f"The sweeps of {files:,} files are taken to be of one molecule."))
+        found.append(Statement("several files", {"files": f"{files:,}"}))
     return found
 
 
-def zero_caution(zero: float) -> Caution:
-    return Caution(
-        f"After the tether broke, the force read {number(zero)} pN.",
-        "That is taken as the zero of force here, though not in the teeth.",
-    )
-
-
-def hopping_cautions(sweeps: Sequence[Sweep]) -> list[Caution]:
+def hopping_cautions(sweeps: Sequence[Sweep]) -> list[Statement]:
     """About as many dwells go unseen as are only just seen."""
     rips = sum(len(sweep.rips) for sweep in sweeps)
     brief = sum(
@@ -138,9 +93,4 @@ def hopping_cautions(sweeps: Sequence[Sweep]) -> list[Caution]:
         for sweep in sweeps
         for dwell in sweep.dwells[1:-1]
     )
-    return [
-        Caution(
-            "The molecule hops too fast for this recording, so no rates are given.",
-            "Unseen hops also make the length and the free energy a few percent too small.",
-        )
-    ] * (brief > max(_MOST_MISSED * rips, 3))
+    return [Statement("fast hops")] * (brief > max(_MOST_MISSED * rips, 3))

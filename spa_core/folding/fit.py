@@ -9,11 +9,10 @@ import numpy as np
 from ..arrays import Bools, Floats
 from ..curves import Polymer
 from ..curves.tweezers import NUCLEIC_ACID, Sweep, find_rips
-from ..display import Estimate
+from ..display import Estimate, Quantity, Statement, Units
 from ..errors import InputError, require, require_each
 from ..trace import ThermalRecording, Trace
 from . import cautions
-from .cautions import Caution
 from .energy import FoldingEnergy, folding_energy, sweep_works
 from .molecules import group_sweeps
 from .rates import Balance, RateLine, balance, rate_line
@@ -21,10 +20,6 @@ from .states import States
 
 # A molecule has two states if at most this share of its dwells is neither folded nor open.
 _MOST_BETWEEN = 0.1
-_ONE_WAY = Caution(
-    "A free energy needs both stretches that unfold the molecule and relaxes that refold it.",
-    "These sweeps show only one of the two.",
-)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -49,9 +44,9 @@ class Folding:
     """Of leaving the folded state, and the open one. Without a clock, rates are per sample."""
     balance: Balance | None
     """None if the molecule has an intermediate."""
-    doubts: tuple[Caution, ...]
+    doubts: tuple[Statement, ...]
     """The most serious first."""
-    remarks: tuple[Caution, ...]
+    remarks: tuple[Statement, ...]
     """Those of the doubts that only say how the sweeps were treated."""
 
     @property
@@ -66,7 +61,7 @@ class Folding:
     @property
     def cautions(self) -> tuple[str, ...]:
         """The doubts in plain sentences."""
-        return tuple(" ".join(filter(None, doubt)) for doubt in self.doubts)
+        return tuple(doubt.text(Units()) for doubt in self.doubts)
 
 
 def fit_folding(
@@ -94,7 +89,7 @@ def fit_folding(
     kept = [_zeroed(sweep, zero).of_polymer(polymer) for sweep in found if sweep.dwells]
     if len({sweep.has_clock for sweep in kept}) > 1:
         raise InputError("Only some of these sweeps have a clock. Give the others' sampling rate.")
-    states, kT = States.of(kept), float(np.mean([sweep.thermal_energy for sweep in kept]))
+    states, kT = States.of(kept, polymer), float(np.mean([sweep.thermal_energy for sweep in kept]))
     works = sweep_works(kept, states, polymer)
     energy, doubts = _energy(kept, states, works, polymer, kT)
     doubts += (hurried := cautions.hopping_cautions(kept))
@@ -106,7 +101,8 @@ def fit_folding(
     if opening and closing and between.mean() <= _MOST_BETWEEN:
         balanced = balance(opening, closing)
         balanced = balanced if kept[0].has_clock else balanced._replace(rate=Estimate())
-    remarks = [cautions.zero_caution(zero)] * bool(zero) + cautions.sweep_cautions(kept, states)
+    remarks = [Statement("zero of force", {"force": Quantity(zero, "pN")})] * bool(zero)
+    remarks += cautions.sweep_cautions(kept, states)
     return Folding(
         sweeps=tuple(kept),
         polymer=polymer,
@@ -126,9 +122,9 @@ def fit_folding(
 
 def _energy(
     sweeps: Sequence[Sweep], states: States, works: Floats, polymer: Polymer, kT: float
-) -> tuple[FoldingEnergy | None, list[Caution]]:
+) -> tuple[FoldingEnergy | None, list[Statement]]:
     if len(set(states.stretching[states.complete].tolist())) < 2:
-        return None, [_ONE_WAY]
+        return None, [Statement("one direction")]
     energy = folding_energy(sweeps, states, works, polymer, kT)
     if objections := cautions.objections(sweeps, states, works):
         crooks = replace(energy.crooks, change=Estimate())

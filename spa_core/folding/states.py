@@ -7,11 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, floats
+from ..curves import Polymer
 from ..curves.tweezers import Sweep
 from ..errors import InputError
+from .unseen import Tether
 
 # As shares of the whole length: the least and the most by which a state's length may scatter.
 _TOLERANCES = (0.1, 0.25)
+_CLEAR = 4.0  # sd of the length between a sweep's ends
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -27,9 +30,11 @@ class States:
     """A stretch that went from folded to open, or a relax that went back."""
     levels: list[Floats]
     """The length that is released in each dwell; NaN where it cannot be told."""
+    missed: Bools
+    """Whether it changed its state where no rip was found. Its levels are then unknown."""
 
     @classmethod
-    def of(cls, sweeps: Sequence[Sweep]) -> "States":
+    def of(cls, sweeps: Sequence[Sweep], polymer: Polymer) -> "States":
         stretching = np.array([sweep.speed > 0 for sweep in sweeps])
         changes = [np.cumsum([0.0, *(rip.contour_change for rip in s.rips)]) for s in sweeps]
         nets = floats([change[-1] for change in changes]) * np.where(stretching, 1, -1)
@@ -44,9 +49,28 @@ class States:
         variance = float(spread @ spread) / freedom if freedom else math.nan
         length = float(np.mean([side.mean() for side in sides]))
 
+        starts = np.where(stretching, 0.0, length)
+        known = np.flatnonzero(complete).tolist()
+        tether = Tether([(sweeps[i], starts[i] + changes[i]) for i in known], polymer)
+        doubt = _CLEAR * tether.scatter
+
+        def hides_a_rip(index: int, level: Floats) -> bool:
+            unseen, after = abs(tether.unseen(sweeps[index], level)), index + 1
+            if unseen > max(doubt, tolerance):
+                return True
+            # The state may also change between two sweeps, so the length has the first word.
+            return bool(
+                not unseen < length - doubt
+                and after in known
+                and sweeps[after].recording == sweeps[index].recording
+                and stretching[after] != stretching[index]
+                and abs(starts[after] - level[-1]) > tolerance
+            )
+
         levels: list[Floats] = []
+        missed = np.zeros(len(sweeps), bool)
         for index, (sweep, change) in enumerate(zip(sweeps, changes, strict=True)):
-            start = 0.0 if stretching[index] else length
+            start = starts[index]
             if np.ptp(change) >= length - tolerance and not complete[index]:
                 start = -change.min()
             elif not complete[index] and index and sweeps[index - 1].recording == sweep.recording:
@@ -54,6 +78,9 @@ class States:
                 start = next((end for end in (0, length) if abs(last - end) <= tolerance), last)
             level = start + change
             possible = -tolerance <= level.min() and level.max() <= length + tolerance
+            likely = level if math.isfinite(start) else starts[index] + change
+            missed[index] = not complete[index] and hides_a_rip(index, likely)
+            possible = possible and not missed[index]
             levels.append(level if possible or complete[index] else np.full(level.size, np.nan))
         return cls(
             length=length,
@@ -62,6 +89,7 @@ class States:
             stretching=stretching,
             complete=complete,
             levels=levels,
+            missed=missed,
         )
 
     def is_folded(self, level: Floats) -> Bools:

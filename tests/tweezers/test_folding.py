@@ -106,3 +106,34 @@ def test_the_noise_of_a_cameras_distance_does_not_shorten_the_rips():
     found = spa.fit_folding(camera.simulate().sweeps(against="distance"))
     assert found.length.value == pytest.approx(spa.fit_folding(sweeps()).length.value, rel=0.03)
     assert found.free_energy.low < 45 * KT < found.free_energy.high
+    # One such recording scatters by 0.5 kT, since its length is known only to 1%.
+    others = [spa.fit_folding(camera.simulate(seed).sweeps(against="distance")) for seed in (1, 2)]
+    energies = [each.free_energy.value / KT for each in (found, *others)]
+    assert np.mean(energies) == pytest.approx(45, abs=1)
+
+
+def without_rips(sweep):
+    dwells = sweep.dwells
+    whole = replace(
+        dwells[0],
+        duration=sum(dwell.duration for dwell in dwells),
+        forces=tuple(np.linspace(dwells[0].forces[0], dwells[-1].forces[-1], 13)),
+        mean_forces=sum((dwell.mean_forces for dwell in dwells), ()),
+        mean_positions=sum((dwell.mean_positions for dwell in dwells), ()),
+    )
+    return replace(sweep, dwells=(whole,), rips=())
+
+
+@pytest.mark.parametrize("blind", [{10}, {99}, {20, 21}, set(range(0, 100, 6))])
+def test_missed_rips_mislead_neither_the_rates_nor_the_energy(blind):
+    found = spa.fit_folding([without_rips(s) if n in blind else s for n, s in enumerate(sweeps())])
+    right = spa.fit_folding([s for n, s in enumerate(sweeps()) if n not in blind])
+    assert found.opening.distance.value == pytest.approx(right.opening.distance.value)
+    assert found.closing.distance.value == pytest.approx(right.closing.distance.value)
+    assert found.free_energy.value == pytest.approx(right.free_energy.value)
+    assert found.cautions[0].startswith(f"In {len(blind)} of the 100 sweeps")
+
+
+def test_the_next_sweep_exposes_a_missed_rip_where_the_length_cannot():
+    few = [without_rips(sweeps()[0]), *sweeps()[1:4]]
+    assert "missed rips" in [doubt.kind for doubt in spa.fit_folding(few).doubts]

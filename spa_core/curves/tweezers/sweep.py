@@ -26,7 +26,7 @@ NUCLEIC_ACID = Polymer(persistence_length=1.0)
 """Single-stranded DNA or RNA."""
 _FEWEST_SAMPLES, _MOST_POINTS = 32, 12_000
 _POINTS_IN_A_RESPONSE = 8
-_KNOTS = 13
+_KNOTS, _PARTS = 13, 24
 # The traps hold still where they move at less than this share of their usual speed.
 _HOLD, _RAMP_CELLS = 0.2, 60
 # A tether has broken if the force stays below this share of what it was.
@@ -110,6 +110,9 @@ class Dwell:
     """Without their noise, at even steps of time from its beginning to its end."""
     loading_rate: float
     """At its end, pN/s."""
+    mean_forces: tuple[float, ...] = ()
+    mean_positions: tuple[float, ...] = ()
+    """As recorded, in parts that are about equally long in all dwells. A brief dwell has none."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,7 +160,8 @@ class Sweep:
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "Sweep":
         try:
-            dwells = (Dwell(**{**d, "forces": tuple(d["forces"])}) for d in saved["dwells"])
+            series = ("forces", "mean_forces", "mean_positions")
+            dwells = (Dwell(**{**d, **{n: tuple(d[n]) for n in series}}) for d in saved["dwells"])
             rips = (Rip(**rip) for rip in saved["rips"])
             return cls(**{**saved, "dwells": tuple(dwells), "rips": tuple(rips)})
         except (KeyError, TypeError) as error:
@@ -250,6 +254,13 @@ def _dwells(trace: Trace, found: Branches, block: int, first: int) -> tuple[Dwel
     for start, stop in pairwise(bounds):
         margin = min(2 * blur, (stop - start - 2) // 3) * block
         places = np.linspace(start, stop - 1, _KNOTS).round().astype(int)
+        parts = round(_PARTS * (stop - start) / len(found.points))
+        forces, positions = (
+            tuple(block_means(values[start * block : stop * block], parts).round(4).tolist())
+            if parts
+            else ()
+            for values in (trace.force, trace.stage)
+        )
         dwells.append(
             Dwell(
                 start=first + (start * block + margin if start else 0),
@@ -257,6 +268,8 @@ def _dwells(trace: Trace, found: Branches, block: int, first: int) -> tuple[Dwel
                 duration=(stop - start) * block * trace.time_step,
                 loading_rate=_rate(found, stop - 1) / (block * trace.time_step),
                 forces=tuple(found.force[places].round(4).tolist()),
+                mean_forces=forces,
+                mean_positions=positions,
             )
         )
     return tuple(dwells)
