@@ -110,9 +110,16 @@ def test_a_narrow_ramp_is_no_clamp_although_the_open_hairpin_pulls_less():
     assert_sweeps(spa.read(file), run)
 
 
-def test_a_time_without_a_unit_is_all_that_is_asked_for():
-    with pytest.raises(spa.MappingNeeded, match="no unit is stated for the time"):
-        spa.read(table("time,distance,force", RUN.time, RUN.trap, RUN.force))
+@pytest.mark.parametrize("header", ["time,distance,force", "t,x,f", ""])
+def test_a_time_without_a_unit_is_left_out_until_it_is_given_one(header):
+    file = table(header, RUN.time, RUN.trap, RUN.force)
+    with pytest.warns(UserWarning, match="Not all units"):
+        traces = spa.read(file)
+    assert_sweeps(traces, RUN, rate=1000)
+    assert not traces[0].has_clock
+    assert "has no unit, so it was not used" in " ".join(traces[0].source.notes)
+    with pytest.warns(UserWarning, match="Not all units"):
+        assert_sweeps(spa.read(file, columns={"time": {"unit": "s"}}), RUN)
 
 
 def test_a_clock_and_a_stiffness_can_be_given_afterwards():

@@ -10,7 +10,8 @@ from .quantities import CONSTANT_UNITS, is_unit, standard_unit
 from .raw_pull import Constants, positive
 
 _NAMES = {
-    "spring_constant": r"k|k ?c|spring ?(?:const(?:ant)?(?: k)?|k)|stiffness|force constant",
+    "spring_constant": r"k|k ?c|spring ?(?:const(?:ant)?(?: k)?|k)|force constant"
+    r"|(?:trap )?(?:stiffness|kappa|κ)|trap k|k ?trap",
     "temperature": r"t|temp|temperature",
     "speed": r"v|(?:(?:pull|pulling|retract|retraction) )?(?:speed|velocity)",
     "sample_rate": r"fs|rate|sampl(?:e|ing) ?(?:rate|freq|frequency)",

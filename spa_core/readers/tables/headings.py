@@ -10,7 +10,7 @@ _NAMES = {
     "time": "t|time|timestamp|elapsedtime|seriestime|simulationtime",
     "stage": "z?(stage|piezo|scanner)z?(extension|displacement|distance|height|movement|travel)?"
     "|z(sensor|snsr|detector|pos|displacement)?|lvdt|(head)?height(sensor)?|(calc)?ramp|lam(bda)?|λ|target"
-    "|cent(er|re)|handle|trap(totrap)?(12|1|2)?[xy]?(separation|distance|displacement)?"
+    "|cent(er|re)|handle|mirror[12]?[xy]?|trap(totrap)?(12|1|2)?[xy]?(separation|distance|displacement)?"
     "|(capacitivesensor|straingauge)height|height(measured)?smoothed",
     "extension": "(ext|extension)[xyz]?|sep|separation|tip(sample|surface)(separation|distance)"
     "|tss|tip|xi|ξ|endtoend(distance)?|(inter|beadto|bead)?bead(distance|separation)",

@@ -13,18 +13,19 @@ from ...thresholds import STIFFEST_TRAP
 from ..core.build import merged
 from ..core.quantities import UNITS
 from ..core.raw_pull import Options
-from ..tweezers.shape import compliance_in, force_span, looks_trapped, tension_sign
-from ..tweezers.traps import differential_force
+from ..tweezers.shape import compliance_in, looks_trapped, tension_sign
 from .choices import VAGUE_LENGTHS, from_headings
 from .headings import parse_heading
 from .table import Table
+from .trap_pairs import along_the_tether
 
-_TRAP_WORDS = re.compile(r"(?i)(?<![a-z])(trap|tweezer|bead|bluelake|lumicks)")
+_TRAP_WORDS = re.compile(r"(?i)(?<![a-z])(trap|tweezer|bead|mirror position|bluelake|lumicks)")
 # A pull is longer than this in nm, and shorter than this in µm.
 _TRAVEL = 20.0
 # Without a unit to go by: the least force, in pN, at which a pull would end.
 _WEAKEST_PULL = 3.0
 _AXIS = r"f(orce)?[12]?[xyz]|[xyz]force"
+_IN_VOLTS = r"[ _(\[/]m?V[)\]]?\s*$"
 # The two light levers of a miniTweezers, which both follow its one trap.
 _LEVERS = ("A_dist-Y", "B_dist-Y")
 
@@ -41,7 +42,19 @@ def with_trap_columns(table: Table, options: Options) -> Table:
     if known.origin not in (None, "tweezers") or table.known or (stiff and not said):
         return table
     readings = list(_minitweezers(table)) or list(_readings(table, said=said))
-    return readings[0] if len(readings) == 1 else table
+    if len(readings) != 1:
+        return table
+    return readings[0] if "time" in (options.columns or {}) else _without_vague_clock(readings[0])
+
+
+def _without_vague_clock(table: Table) -> Table:
+    """Rips need no clock, so one without a unit is no reason to ask."""
+    known = dict(table.known or {})
+    if "time" not in known or known["time"]["unit"]:
+        return table
+    name = table.names[known.pop("time")["column"]][:40]
+    note = f"The column {name} has no unit, so it was not used. For rates, give its unit."
+    return replace(table, known=known, notes=(*table.notes, note))
 
 
 def _minitweezers(table: Table) -> Iterator[Table]:
@@ -65,12 +78,16 @@ def _clock(table: Table) -> dict[str, Any]:
 def _readings(table: Table, *, said: bool) -> Iterator[Table]:
     """Tweezers' programs write forces in pN, and distances in nm or µm."""
     headings = [parse_heading(heading) for heading in table.headings]
-    if len(headings) == 2 and not any(heading.role or heading.unit for heading in headings):
+    clock = _clock(table)
+    is_bare = not any(heading.role or heading.unit for heading in headings)
+    if is_bare and len(headings) == 2:
         pairs = list(permutations(range(2)))
+    elif not any(table.headings) and len(headings) == 3 and (np.diff(table.columns[0]) > 0).all():
+        pairs, clock = list(permutations((1, 2))), {"time": {"column": 0, "unit": None}}
     else:
         forces = [i for i, h in enumerate(headings) if h.role == "force" or h.unit == "pN"]
         if len(forces) > 1 and all(re.fullmatch(_AXIS, headings[i].words) for i in forces):
-            table, forces = _along_the_tether(table, forces)
+            table, forces = along_the_tether(table, forces)
             headings = [parse_heading(heading) for heading in table.headings]
         lengths = [
             index
@@ -78,6 +95,9 @@ def _readings(table: Table, *, said: bool) -> Iterator[Table]:
             if heading.role in ("stage", "extension")
             or (heading.words.rstrip("12") in VAGUE_LENGTHS and heading.unit in (None, "nm", "µm"))
         ]
+        # The trap's own position is exact and fast, which a distance beside it may not be.
+        own = [i for i in lengths if headings[i].words.startswith(("trap", "mirror"))]
+        lengths = [i for i in own or lengths if not re.search(_IN_VOLTS, table.headings[i])]
         pairs = [(forces[0], lengths[0])] if len(forces) == len(lengths) == 1 else []
     for pair in pairs:
         force, position = (table.columns[column] for column in pair)
@@ -103,7 +123,7 @@ def _readings(table: Table, *, said: bool) -> Iterator[Table]:
         else:
             continue
         role = headings[pair[1]].role or _role_of(position, force)
-        known = _clock(table) | {
+        known = clock | {
             "force": {"column": pair[0], "unit": force_unit},
             role: {"column": pair[1], "unit": unit},
         }
@@ -113,23 +133,6 @@ def _readings(table: Table, *, said: bool) -> Iterator[Table]:
 def _role_of(distance: Floats, force: Floats) -> str:
     sign = tension_sign(force)
     return "extension" if compliance_in(sign * distance, sign * force) else "stage"
-
-
-def _along_the_tether(table: Table, forces: list[int]) -> tuple[Table, list[int]]:
-    """Of the forces on each trap and axis, that which the pull changes, or two traps' mean."""
-    spans = [force_span(np.nan_to_num(table.columns[index])) for index in forces]
-    loaded = [index for index, span in zip(forces, spans, strict=True) if span > max(spans) / 4]
-    names = [parse_heading(table.headings[index]).words[-2:] for index in loaded]
-    if sorted(names) not in (["1x", "2x"], ["1y", "2y"]):
-        return table, loaded
-    tensions = [tension_sign(np.nan_to_num(f := table.columns[index])) * f for index in loaded]
-    note = "The force is the mean tension of both traps, which were taken to be equally stiff."
-    return replace(
-        table,
-        headings=[*table.headings, "Mean tension (pN)"],
-        columns=[*table.columns, differential_force(tensions, [])],
-        notes=(*table.notes, note),
-    ), [len(table.headings)]
 
 
 def _stiffens(position: Floats, tension: Floats) -> bool:

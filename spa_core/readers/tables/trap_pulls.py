@@ -11,8 +11,10 @@ from ..core.raw_pull import RawPull, numbered, position_of
 from ..core.row_order import take, turned
 from ..core.sweeps import block_means
 from ..core.thermal import stands_still
+from ..tweezers.camera import with_smooth_trap
 from ..tweezers.cycles import cut_cycles, trap_position
 from ..tweezers.shape import (
+    SMOOTHED,
     compliance_in,
     is_smoothed,
     looks_trapped,
@@ -23,6 +25,7 @@ from .headings import parse_heading
 from .mapping import ColumnPlan
 from .still import thermal_pull
 from .trap_columns import names_a_trap
+from .trap_pairs import within_its_traps
 
 _GUESSED = "It was taken for a recording from optical tweezers, so nothing was zeroed."
 
@@ -54,8 +57,10 @@ def trap_pulls(plan: ColumnPlan, pull: RawPull, roles: tuple[str, str]) -> list[
     if not (given.origin or pull.stated.origin):
         pull = replace(pull, notes=(*pull.notes, _GUESSED))
     if is_smoothed(force):
-        pull = replace(pull, altered_noise="smoothing has taken the thermal motion out of it")
+        pull = replace(pull, altered_noise=SMOOTHED)
     position, signal = roles
+    if signal == "force":
+        pull = within_its_traps(plan.table, plan.choices[signal].column, pull)
     is_open = _may_be_either(plan, position)
     # From a stage and an extension, the force's sign is not free.
     sign = 1 if plan.choices[signal].sign or signal == "extension" else tension_sign(force)
@@ -66,7 +71,8 @@ def trap_pulls(plan: ColumnPlan, pull: RawPull, roles: tuple[str, str]) -> list[
         pull = turned(pull, position, stretching_sign(position_of(pull), tension))
     if is_open and signal != "extension":
         pull = _as_its_shape_shows(pull, bool(compliance_in(position_of(pull), tension)))
-    return numbered(cut_cycles(plan.table.file, pull, tension, given))
+    sweeps = cut_cycles(plan.table.file, pull, tension, given)
+    return numbered([with_smooth_trap(sweep, given) for sweep in sweeps])
 
 
 def _may_be_either(plan: ColumnPlan, role: str) -> bool:

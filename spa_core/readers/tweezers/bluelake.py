@@ -15,8 +15,8 @@ from ..core.raw_pull import Constants, RawPull, numbered, position_of
 from ..core.thermal import as_thermal, stands_still
 from .bluelake_items import Attributes, Export, Signal
 from .cycles import cut_cycles
-from .shape import force_span, stretching_sign, tension_sign
-from .traps import Trap, calibrated_motion, differential_force, series_stiffness
+from .shape import SMOOTHED, force_span, is_smoothed, stretching_sign, tension_sign
+from .traps import Trap, calibrated_motion, differential_force, is_too_quiet, series_stiffness
 
 MARKS = "Force [HL]F"
 """Patterns of paths: those that show a Bluelake file, and those worth loading from one."""
@@ -219,6 +219,9 @@ def _on_one_spring(
         notes.append(f"The stiffness is that of both traps in series ({each} pN/nm).")
     calibrated, rate = list(traps.values()), channels.clock.rate
     altered = _SLOW if not rate else _ONE_BEAD if len(traps) > len(used) else ""
+    reason = altered or _down_sampled(calibrated, rate)
+    if rate and not reason and (is_smoothed(force) or is_too_quiet(force, calibrated, rate)):
+        reason = SMOOTHED
     name = stem(export.file)
     return RawPull(
         name=name,
@@ -231,7 +234,7 @@ def _on_one_spring(
             temperature=calibrated[0].temperature if traps else None,
         ),
         calibration=calibrated_motion(name, calibrated, rate) if rate and not altered else None,
-        altered_noise=altered or _down_sampled(calibrated, rate),
+        altered_noise=reason,
         notes=tuple(notes),
         warnings=tuple(warnings),
     )

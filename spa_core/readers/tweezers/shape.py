@@ -22,15 +22,23 @@ _MOST_SAMPLES = 200_000
 # While the kind of position is unknown, only a turn by this share of its range is trusted.
 _SURE_REVERSAL = 0.4
 
+SMOOTHED = "smoothing has taken the thermal motion out of it"
+
+
+def _moving_sweeps(position: Floats, force: Floats) -> list[tuple[Floats, Floats]]:
+    """Without their pauses, in which a tether may break. With no sweep, the whole recording."""
+    position, force = (block_means(values, _MOST_SAMPLES)[0] for values in (position, force))
+    sweeps = []
+    for rows in find_sweeps(position, None, _SURE_REVERSAL * float(np.ptp(position))):
+        moving = without_pauses(position[rows], direction(position[rows]), alone=False)
+        rows_used = moving if position[rows][moving].size >= 8 else slice(None)
+        sweeps.append((position[rows][rows_used], force[rows][rows_used]))
+    return sweeps or [(position, force)]
+
 
 def _longest_sweep(position: Floats, force: Floats) -> tuple[Floats, Floats]:
-    """The moving part of the sweep in which the force changes most."""
-    position, force = (block_means(values, _MOST_SAMPLES)[0] for values in (position, force))
-    sweeps = find_sweeps(position, None, _SURE_REVERSAL * float(np.ptp(position)))
-    rows = max(sweeps, key=lambda rows: force_span(force[rows]), default=slice(None))
-    position, force = position[rows], force[rows]
-    rows = without_pauses(position, direction(position), alone=False)
-    return (position[rows], force[rows]) if position[rows].size >= 8 else (position, force)
+    """That in which the force changes most."""
+    return max(_moving_sweeps(position, force), key=lambda sweep: force_span(sweep[1]))
 
 
 def direction(position: Floats) -> int:
@@ -51,8 +59,15 @@ def tension_sign(force: Floats) -> int:
 
 def stretching_sign(position: Floats, tension: Floats) -> int:
     """1 if the tension grows with the position. Rips and breaks are sudden, and count little."""
-    moves, changes = (np.diff(block_means(v, 32)[0]) for v in _longest_sweep(position, tension))
-    return 1 if np.sign(changes) @ (np.sign(moves) * np.sqrt(np.abs(changes))) >= 0 else -1
+    total = 0.0
+    for sweep in _moving_sweeps(position, tension):
+        moves, changes = (np.diff(block_means(values, 32)[0]) for values in sweep)
+        # Hopping beads move against the force, so the sweep's own direction counts as well.
+        ways = np.sign(moves) + direction(sweep[0])
+        vote = (ways * np.sign(changes)) @ np.sqrt(np.abs(changes))
+        # Squared, so that many sweeps of mere noise do not outvote a few that pull.
+        total += sweep[0].size * vote * abs(vote)
+    return 1 if total >= 0 else -1
 
 
 def compliance_in(position: Floats, tension: Floats) -> float:
