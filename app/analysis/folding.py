@@ -24,6 +24,8 @@ class Molecule:
     sweeps: tuple[Curve, ...] = ()
     curves: tuple[Curve, ...] = ()
     """Those of them that the user did not exclude."""
+    free: tuple[spa.Sweep, ...] = ()
+    """The sweeps after its tether broke, which tell the zero of force."""
 
     @property
     def excluded(self) -> int:
@@ -33,7 +35,7 @@ class Molecule:
     def folding(self) -> spa.Folding:
         if not self.curves:
             raise spa.InputError("Every sweep is excluded." if self.excluded else _NO_SWEEPS)
-        sweeps = filter(None, map(sweep_of, self.curves))
+        sweeps = [*filter(None, map(sweep_of, self.curves)), *self.free]
         return spa.fit_folding(sweeps, polymer=self.curves[0].polymer, one_molecule=True)
 
 
@@ -45,7 +47,9 @@ def molecules(project: Project, library: Library, membership: Membership) -> lis
     """Among the curves that go with the selected one. Its own molecule comes first."""
     kin = set(membership.current.kin)
     found = {
-        curve: sweep for curve in library.curves if curve.key in kin and (sweep := sweep_of(curve))
+        curve: sweep
+        for curve in library.curves
+        if curve.key in kin and (sweep := sweep_of(curve) or curve.free_sweep)
     }
     curves, labels = list(found), [project.pooling.labels.get(curve.key, "") for curve in found]
     pulls = (pull for each in membership.sets for pull in each.pulls)
@@ -60,13 +64,15 @@ def molecules(project: Project, library: Library, membership: Membership) -> lis
     return [
         Molecule(
             labels[group[0]] or molecule_name([found[curves[index]] for index in group]),
-            tuple(curves[index] for index in group),
+            tuple(curves[index] for index in group if curves[index].teeth),
             tuple(curves[index] for index in group if curves[index] in counted),
+            tuple(filter(None, (curves[index].free_sweep for index in group))),
         )
         for group in sorted(groups, key=nearness, reverse=True)
     ] or [Molecule("")]
 
 
 def molecule_name(sweeps: Sequence[spa.Sweep]) -> str:
-    first, last = sweeps[0].name, sweeps[-1].name
+    names = [sweep.name for sweep in sweeps if sweep.dwells]
+    first, last = names[0], names[-1]
     return first if first == last else f"{first} to {last.removeprefix(first.rpartition('#')[0])}"

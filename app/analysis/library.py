@@ -58,6 +58,8 @@ class Curve:
     polymer: spa.Polymer = _PROTEIN
     measurement: Measurement | None = None
     """Where `trace` has its instrument from; None until its set of files has been pooled."""
+    free_sweep: spa.Sweep | None = None
+    """A sweep of tweezers without a tether. It has no teeth, but tells the zero of force."""
 
     @property
     def borrows(self) -> bool:
@@ -84,6 +86,7 @@ def make_curve(
     teeth = find_teeth(trace, edits=edits, polymer=polymer)
     status = curve_status(teeth)
     thermal = isinstance(trace, spa.ThermalRecording)
+    sweep = None if teeth or thermal or trace.origin != "tweezers" else spa.find_rips(trace)
     return Curve(
         key=key,
         original=original,
@@ -95,6 +98,7 @@ def make_curve(
         features=spa.curve_features(teeth),
         provenance=provenance,
         polymer=polymer,
+        free_sweep=sweep if sweep and not sweep.dwells else None,
     )
 
 

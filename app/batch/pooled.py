@@ -84,8 +84,9 @@ def pooled_results(
         results.tables["screening.csv"] = screened.table_csv()
         results.lines.append(summary.text)
         results.methods.append(screening_methods(screened.totals, screened.given))
-    sweeps = [spa.Sweep.from_dict(c.sweep) for c, _ in screened.accepted() if c.sweep]
-    molecules = folding.add_folding(results, sweeps, recipe.tweezers_polymer) if sweeps else 0
+    sweeps = screened.sweeps()
+    tethered = any(sweep.dwells for sweep in sweeps)
+    molecules = folding.add_folding(results, sweeps, recipe.tweezers_polymer) if tethered else 0
     accepted = evenly(screened.accepted(), total, listing.MOST_AT_ONCE)
     sample = _sample(accepted, passes, jobs, MOST_PULLS if screened.simulated else MOST_CURVES)
     _add_population(results, sample, screened, recipe, estimator)

@@ -73,6 +73,14 @@ class Screened:
     def accepted(self) -> Iterator[tuple[Recorded, Verdict]]:
         return (pair for pair in self._verdicts() if pair[1].accepted)
 
+    def sweeps(self) -> list[spa.Sweep]:
+        """Those that are accepted, and those without a tether, which tell the zero of force."""
+        return [
+            spa.Sweep.from_dict(curve.sweep)
+            for curve, verdict in self._verdicts()
+            if curve.sweep and (verdict.accepted or not curve.sweep["dwells"])
+        ]
+
     def table_csv(self) -> Iterator[bytes]:
         rows = (c.source | verdict_row(c.features, verdict) for c, verdict in self._verdicts())
         first = next(rows)

@@ -188,4 +188,4 @@ def _for_pooling(curve: Curve) -> dict[str, Any]:
         "origin": curve.trace.origin,
         "features": curve.features.to_dict(),
         "history": {} if simulated else asdict(spa.force_history(curve.teeth)),
-    } | ({"sweep": asdict(sweep)} if (sweep := sweep_of(curve)) else {})
+    } | ({"sweep": asdict(sweep)} if (sweep := sweep_of(curve) or curve.free_sweep) else {})

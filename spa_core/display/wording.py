@@ -253,6 +253,16 @@ CAUTIONS = {
         "Their work is left out, and the free energy allows for their number.",
     ),
     "several files": ("The sweeps of {files} files are taken to be of one molecule.",),
+    "negative tension": (
+        "The force falls to {force}, but a tether cannot push. So the zero of force is wrong, and "
+        "no free energy, length or rates are given.",
+        "Subtract what the force reads without a tether, or sweep on after the tether breaks.",
+    ),
+    "zero of one file": (
+        "Without the tether, the force read {force}, and the other files may not share that zero. "
+        "So no free energy, length or rates are given.",
+        "Subtract each file's zero of force, or take the files one at a time.",
+    ),
     "zero of force": (
         "Without the tether, the force read {force}.",
         "That is taken as the zero of force here, though not in the teeth.",

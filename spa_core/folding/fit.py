@@ -17,6 +17,7 @@ from .energy import FoldingEnergy, folding_energy, sweep_works
 from .molecules import group_sweeps
 from .rates import Balance, RateLine, balance, rate_line
 from .states import States
+from .zero import free_force, with_free_marked, zero_objections, zeroed
 
 # A molecule has two states if at most this share of its dwells is neither folded nor open.
 _MOST_BETWEEN = 0.1
@@ -85,16 +86,23 @@ def fit_folding(
             f"These sweeps seem to be of {len(groups)} molecules, by their files and their broken "
             "tethers. Part them with `group_sweeps`, or pass `one_molecule=True`."
         )
-    zero = _force_zero(found)
-    kept = [_zeroed(sweep, zero).of_polymer(polymer) for sweep in found if sweep.dwells]
+    found = with_free_marked(found)
+    free = free_force([found[index] for group in groups for index in group])
+    # A broken tether tells the zero of its own file only.
+    has_zero = math.isfinite(free) and len({s.recording for s in found if s.dwells}) == 1
+    zero = free if has_zero else 0.0
+    kept = [zeroed(sweep, zero).of_polymer(polymer) for sweep in found if sweep.dwells]
     if len({sweep.has_clock for sweep in kept}) > 1:
         raise InputError("Only some of these sweeps have a clock. Give the others' sampling rate.")
     states, kT = States.of(kept, polymer), float(np.mean([sweep.thermal_energy for sweep in kept]))
     works = sweep_works(kept, states, polymer)
-    energy, doubts = _energy(kept, states, works, polymer, kT)
+    # An error in the zero moves the free energy by a little less than itself times the length.
+    off_zero = [] if has_zero else zero_objections(kept, free, harmless=kT / states.length)
+    energy, doubts = (None, [*off_zero]) if off_zero else _energy(kept, states, works, polymer, kT)
     doubts += (hurried := cautions.hopping_cautions(kept))
     opening, closing = (
-        None if hurried else rate_line(kept, states, kT, opening=way) for way in (True, False)
+        None if hurried or off_zero else rate_line(kept, states, kT, opening=way)
+        for way in (True, False)
     )
     levels, balanced = np.concatenate(states.levels), None
     between = np.isfinite(levels) & ~states.is_folded(levels) & ~states.is_open(levels)
@@ -108,7 +116,7 @@ def fit_folding(
         polymer=polymer,
         thermal_energy=kT,
         force_zero=zero,
-        length=Estimate(states.length, error=states.length_error),
+        length=Estimate() if off_zero else Estimate(states.length, error=states.length_error),
         complete=states.complete,
         works=works,
         energy=energy,
@@ -131,17 +139,3 @@ def _energy(
         return replace(energy, crooks=crooks, change=Estimate()), objections
     drift = cautions.drift_cautions(sweeps, states, works)
     return energy, cautions.work_cautions(energy.crooks) + drift
-
-
-def _force_zero(sweeps: Sequence[Sweep]) -> float:
-    """A broken tether tells the zero of its own file only."""
-    free = [sweep.free_force for sweep in sweeps if math.isfinite(sweep.free_force)]
-    return float(np.mean(free)) if free and len({s.recording for s in sweeps}) == 1 else 0.0
-
-
-def _zeroed(sweep: Sweep, zero: float) -> Sweep:
-    if not zero:
-        return sweep
-    rips = (replace(r, force=r.force - zero, force_after=r.force_after - zero) for r in sweep.rips)
-    dwells = (replace(d, forces=tuple(force - zero for force in d.forces)) for d in sweep.dwells)
-    return replace(sweep, rips=tuple(rips), dwells=tuple(dwells))

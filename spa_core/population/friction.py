@@ -38,6 +38,8 @@ class ExcessFriction:
     teeth: int
     controlled: bool
     """Whether the bare probe was seen at those distances. If not, the surface may be the cause."""
+    has_surface: bool = True
+    """False for the beads of optical tweezers."""
 
     @property
     def detected(self) -> bool:
@@ -68,6 +70,8 @@ class ExcessFriction:
         text = f"{teeth} at most {self.interval[1]:.2g} pN·s/nm of friction: {high:.0%} of the bare"
         if self.controlled:
             return f"{text} probe's at the same distance."
+        if not self.has_surface:
+            return f"{text} probe's, as measured without a tether."
         return f"{text} probe's far from the surface. Approaches would show the surface's share."
 
 
@@ -103,6 +107,7 @@ def excess_friction(models: Iterable[Model]) -> ExcessFriction:
         bare=float(weights @ bare),
         teeth=sum(part.teeth for part in parts),
         controlled=all(part.controlled for part in parts),
+        has_surface=any(model.trace.origin != "tweezers" for model in models),
     )
 
 

@@ -34,7 +34,8 @@ def friction_text(shown: PoolShown) -> PageText:
 def _readouts(friction: spa.ExcessFriction, models: int) -> list[Readout]:
     why = {"upper limit": "an upper limit", "unknown": "less friction than the bare probe has"}
     added = friction.estimate
-    where = "at the teeth's distances" if friction.controlled else "far from the surface"
+    elsewhere = "far from the surface" if friction.has_surface else "without a tether"
+    where = "at the teeth's distances" if friction.controlled else elsewhere
     return [
         Readout.of("The molecule adds", added, _UNIT, why=why.get(added.kind, "")),
         Readout("The bare probe has", _UNIT.text(friction.bare), where),

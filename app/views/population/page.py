@@ -126,8 +126,8 @@ class FrictionPage(Page):
 
     def cards(self) -> dict[str, Card]:
         help = (
-            "The friction in the teeth, less that of the bare probe at the same distance from the "
-            "surface, which the approaches and the misses give."
+            "The friction in the teeth, less that of the bare probe. Where the data show it, the "
+            "bare probe is taken at the same distances as the teeth."
         )
         return {"friction": self.panel("friction", Readouts(), "The molecule's friction", help)}
 

@@ -12,6 +12,7 @@ _MOST_PLACES = 4000
 _FEWEST_SPANS, _VERY_FEWEST = 32, 10
 _SPANS_IN_A_REGION, _MOST_REGIONS = (60, 12), 16
 _QUIETEST = 0.85
+_SLOWER = 4  # responses
 _ERROR_OF_POWER = 2.0  # over the root of the number of spans
 _TRENDS, _STEEP = 5, 8.0
 # Data without any noise are given this share of their range.
@@ -106,6 +107,14 @@ class Noise:
         )
         # A region may seem quiet by chance, and would then let its noise pass for steps.
         local = np.maximum(local / np.median(local), _QUIETEST)
+        # It also slows the bead, and that noise shows only in the means over longer spans.
+        slower = (
+            _SLOWER * response if values.size > _FEWEST_SPANS * _SLOWER * response else response
+        )
+        slow = _along(values, slower, _SPANS_IN_A_REGION[0], least)
+        slow = np.exp(isotonic_regression(np.log(slow), increasing=not rising).x)
+        slow = np.interp(places, (np.arange(slow.size) + 0.5) / slow.size, slow / np.median(slow))
+        local = np.maximum(local, np.where(slow > 1, slow, 0))
         evened = np.concatenate([[0.0], np.cumsum(np.diff(values) / local[1:])])
         spans, sd = _ladder(evened, 2 * response)
         # Long spans are few, so the power is taken to grow there only beyond its standard error.

@@ -31,8 +31,10 @@ _KNOTS, _PARTS = 13, 24
 _HOLD, _RAMP_CELLS = 0.2, 60
 # A tether has broken if the force stays below this share of what it was.
 _LEFT_AFTER_BREAK = 0.25
+FREE_SLOPE = 0.1
+"""Without a tether, the force changes by less than this share of what it would with one."""
 # Without a tether, the force changes over a sweep by less than this many sd of its noise.
-_SLACK = 3.0
+_SLACK, _FREE_PARTS = 3.0, 3
 _GAUSS = np.polynomial.legendre.leggauss(24)
 
 
@@ -138,7 +140,8 @@ class Sweep:
     """Over which the bead and the filters blur a jump."""
     break_time: float = math.nan
     free_force: float = math.nan
-    """What the force read after the tether broke."""
+    """What the force read after the tether broke, or in a sweep in which it stayed level."""
+    travel: float = 0.0
 
     @property
     def thermal_energy(self) -> float:
@@ -190,7 +193,7 @@ def find_rips(trace: Trace, polymer: Polymer = NUCLEIC_ACID) -> Sweep:
         return sweep
     ramp = _ramp(trace.stage)
     found, block = _search(trace := trace[ramp])
-    sweep = replace(sweep, speed=trace.speed)
+    sweep = replace(sweep, speed=trace.speed, travel=float(np.ptp(trace.stage)))
     if (edge := _break(found)) is not None:
         free = found.points.force[edge + 2 * found.points.response :]
         sweep = replace(
@@ -204,7 +207,7 @@ def find_rips(trace: Trace, polymer: Polymer = NUCLEIC_ACID) -> Sweep:
         found, block = _search(trace := trace[:held])
     noise = math.sqrt(found.points.noise.power_at(found.points.response) / found.points.response)
     if np.ptp(found.cells.fitted) < _SLACK * noise:
-        return sweep
+        return sweep if sweep.breaks else replace(sweep, free_force=float(np.median(trace.force)))
     return replace(
         sweep,
         dwells=_dwells(trace, found, block, ramp.start),
@@ -245,7 +248,24 @@ def _break(found: Branches) -> int | None:
     highest_after = np.maximum.accumulate(np.abs(found.force[::-1]))[::-1]
     settled = np.minimum(found.edges + 2 * found.points.response, len(found.points) - 1)
     broken = highest_after[settled] < _LEFT_AFTER_BREAK * found.force[found.edges - 1]
+    broken |= np.array([_goes_free(found, i) for i in range(found.edges.size)], bool)
     return int(found.edges[broken][0]) if broken.any() else None
+
+
+def _goes_free(found: Branches, index: int) -> bool:
+    """Whether the force falls below all before and then ignores the traps, whatever its zero."""
+    points, edge = found.points, int(found.edges[index])
+    blur = 2 * points.response
+    before, after = found.force[: max(edge - blur, 0)], points.force[edge + blur :]
+    if found.jumps[index] > 0 or min(before.size, after.size) < max(blur, _FREE_PARTS):
+        return False
+    parts = block_means(floats(after), _FREE_PARTS)
+    span = after.size / _FREE_PARTS
+    noise = math.sqrt(points.noise.power_at(span) / span) * points.noise.local.max()
+    # The fall itself is the most that a tether could have gone on to lose.
+    expected = min(np.ptp(before) * after.size / before.size, before[-1] - parts.mean())
+    level = np.ptp(parts) < max(FREE_SLOPE * expected, _SLACK * noise)
+    return bool(level and expected > 3 * _SLACK * noise and parts.mean() < before.min() + noise)
 
 
 def _dwells(trace: Trace, found: Branches, block: int, first: int) -> tuple[Dwell, ...]:
