@@ -32,7 +32,7 @@ from .candidates import (
 )
 from .evidence import CandidateFit, Evidence
 from .spectrum import COUNT, FREQUENCY, POWER
-from .starts import first_starts, starts_for, starts_with
+from .starts import first_starts, starts_for, starts_from_probe, starts_with
 
 # Shares of the sampling rate. A smoothed recording is plain only well below its first zero.
 _REACHES = (0.5, 0.35, 0.24, 0.16, 0.1, 0.065, 0.04, 0.025, 0.015, 0.008)
@@ -292,9 +292,8 @@ def borrow(measured: Choice, whole: Evidence, trials: Sequence[CandidateFit] = (
     least = measured.least_cost
     found = []
     for trial in trials or [t for t in measured.trials if t.cost <= least + RICHER_MODEL_GAIN]:
-        start = trial.parameters.copy()
-        start[LEVEL] = start[FREE]
-        found.append(evidence.fit(trial.candidate, start, trial.candidate.line_shapes))
+        starts = starts_from_probe(trial)
+        found.append(evidence.fit(trial.candidate, starts, trial.candidate.line_shapes))
     choice = ranked(evidence, measured.reach, found)
     return choice if choice.fits else _with_best_term(choice, ["unsteady"]) or choice
 

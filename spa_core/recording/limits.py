@@ -21,7 +21,7 @@ from ..thresholds import (
     WIDEST_LIMITS,
 )
 from ..units import Z_95
-from .candidates import AMPLITUDE, MASS, NOISE, SHAPE, SIZE, WAKE, Candidate
+from .candidates import AMPLITUDE, FREE, MASS, NOISE, SHAPE, SIZE, WAKE, Candidate
 from .choice import Choice
 from .evidence import PLATEAU_COSINES, CandidateFit, Evidence
 from .spectrum import DWELL, POWER
@@ -75,6 +75,10 @@ def diffusion_level(choice: Choice, index: int, *, probe_seen: bool = False) -> 
     if np.isinf(high) and choice.evidence.noiseless:
         # A simulation's aliased vibrations can hide its memory, but they only add to the plateau.
         low = min(low, choice.evidence.plateau_level - Z_95 * np.sqrt(2 / PLATEAU_COSINES))
+    if index != FREE and choice.evidence.holds_probe:
+        # A molecule takes no friction away. If it seems to, the fit has taken motion for noise.
+        margin = Z_95 * math.sqrt(choice.best.covariance[FREE, FREE])
+        low = float(parameters[FREE] - margin) if low > parameters[FREE] + margin else low
     # If thermal motion breaks equipartition because k is wrong, σ² is off by the square.
     low, high = low + min(2 * amplitude, 0), high + max(2 * amplitude, 0)
     cause: Cause | None

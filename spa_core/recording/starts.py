@@ -12,6 +12,8 @@ from .candidates import (
     CUTOFF,
     FILTER,
     FILTER_SHAPES,
+    FREE,
+    LEVEL,
     LINE,
     MASS,
     MEMORY,
@@ -28,6 +30,8 @@ from .spectrum import COUNT, FREQUENCY, POWER, SPAN, STEP
 
 _SAME_LEVEL = 0.3
 _USUAL_PROMPT = 0.15
+# Twice the sd that is expected of a contrast of ln σ² along a pull.
+_USUAL_SHAPE = 1.0
 
 
 def first_starts(evidence: Evidence) -> Floats:
@@ -60,7 +64,19 @@ def starts_for(candidate: Candidate, evidence: Evidence, simpler: CandidateFit) 
         friction = exp(-level)
         rows[:, :SHAPE], rows[:, MASS] = level, grid[:, 0] * friction**2
         rows[:, NOISE] = max(simpler.parameters[NOISE], 0.01 * friction * candidate.low_pass)
+    if max(map(abs, simpler.parameters[SHAPE:MASS].tolist())) > _USUAL_SHAPE:
+        # A model that misses the spectrum can run off, and take a whole pull's motion for noise.
+        starts[..., SHAPE:MASS], starts[..., NOISE] = 0.0, 0.01 * simpler.parameters[NOISE]
     return starts.reshape(-1, SIZE)
+
+
+def starts_from_probe(trial: CandidateFit) -> Floats:
+    """For a pull that has the free probe's friction."""
+    starts = trial.parameters[None].repeat(1 + (trial.candidate.detector == "diode"), axis=0)
+    starts[:, LEVEL] = starts[:, FREE]
+    # A free bead hardly tells a photodiode's prompt share from noise, but a tethered one does.
+    starts[1:, NOISE], starts[1:, PROMPT] = 0.0, _USUAL_PROMPT
+    return starts
 
 
 def starts_with(term: Term, evidence: Evidence, trial: CandidateFit, best: CandidateFit) -> Floats:

@@ -49,7 +49,7 @@ def test_faint_vibrations_do_not_make_the_limits_jump(shared_data):
 
     first, second = limits(298.0), limits(298.003)
     known = np.isfinite(first[:, 0])
-    assert np.mean(np.abs(first / second - 1)[known].max(axis=1) < 0.03) > 0.75
+    assert np.mean(np.abs(first[known] / second[known] - 1).max(axis=1) < 0.03) > 0.75
 
 
 def test_a_trapped_bead_agrees_with_pylake(shared_data):

@@ -18,8 +18,14 @@ def folded_fits(rate, seed):
     return np.array([model.mean_diffusion() for model in models]) / tweezers.diffusion
 
 
-def test_the_search_does_not_run_off_to_a_vanishing_diffusion():
-    assert np.abs(folded_fits(20_000.0, 8003)[:, 0] - 1).max() < 0.15
+@pytest.mark.parametrize("seed", [8002, 8003, 8014])
+def test_the_search_does_not_run_off_to_a_vanishing_diffusion(seed):
+    assert np.abs(folded_fits(20_000.0, seed)[:, 0] - 1).max() < 0.15
+
+
+@pytest.mark.parametrize(("rate", "seed"), [(20_000.0, 8010), (78_125.0, 8005), (78_125.0, 8006)])
+def test_no_tether_is_said_to_take_friction_away(rate, seed):
+    assert (folded_fits(rate, seed)[:, 1] < 1.05).all()
 
 
 def test_the_stated_error_of_a_stiff_tethers_stiffness_is_its_scatter():
