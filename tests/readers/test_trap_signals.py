@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import signal
 
 import spa_core as spa
+from spa_core.synthetic import Tweezers
 from tests.readers.test_bluelake import export
 from tests.readers.test_trap_tables import RUN, assert_sweeps, rows_of, table
 from tests.readers.tethers import DIFFUSION, KT, cycles
@@ -53,6 +54,32 @@ def test_a_cameras_distance_leaves_the_fast_motion_to_the_force():
     assert len(traces) == 2
     for trace in traces:
         assert np.std(trace.extension - FAST.extension[rows_of(trace, 20_000)]) < 0.4
+
+
+def slow_camera(tweezers, frame_rate):
+    run, each = tweezers.simulate(), round(tweezers.sample_rate / frame_rate)
+    times, frames = (
+        v[: v.size // each * each].reshape(-1, each).mean(axis=1) for v in (run.time, run.distance)
+    )
+    frames = frames + np.random.default_rng(0).normal(0, 1, frames.size)
+    distance = np.interp(run.time, times, frames)
+    return table("Time (s),Distance (nm),Force (pN)", run.time, distance, run.force)
+
+
+@pytest.mark.parametrize("frame_rate", [15, 30, 100])
+@pytest.mark.parametrize("stiffness", [None, 0.125])
+def test_a_slow_camera_does_not_shorten_the_rips(frame_rate, stiffness):
+    tweezers = Tweezers(cycles=5, sample_rate=2000)
+    traces = spa.read(slow_camera(tweezers, frame_rate), spring_constant=stiffness)
+    rips = [rip for trace in traces for rip in spa.find_rips(trace).rips]
+    true = [np.diff([tweezers.separation(n, rip.mean_force) for n in (0, 1)])[0] for rip in rips]
+    assert len(rips) >= 10
+    assert np.median(np.abs([rip.gap for rip in rips]) / true) == pytest.approx(1, abs=0.05)
+
+
+def test_too_few_frames_need_the_stiffness():
+    with pytest.raises(spa.MissingValue, match="much slower than its force"):
+        spa.read(slow_camera(Tweezers(cycles=1, sample_rate=2000, speed=200), 15))
 
 
 def test_a_smoothed_bluelake_force_gives_no_diffusion():

@@ -149,8 +149,9 @@ def test_a_long_approach_and_moves_after_a_break_do_not_hide_the_cycles():
         [slack + rng.normal(0, 0.3, 2000), RUN.force, rng.normal(0, 0.3, idle.size)]
     )
     traces = spa.read(table("trap_nm,force_pN", trap, force))
-    assert [np.sign(trace.speed) for trace in traces] == [1, -1] * 3
-    assert "left out: 10" in " ".join(traces[0].source.notes)
+    assert [np.sign(trace.speed) for trace in traces] == [1, -1] * 3 + [1]
+    assert [bool(spa.find_rips(trace).dwells) for trace in traces[-2:]] == [True, False]
+    assert "left out: 9" in " ".join(traces[0].source.notes)
 
 
 def test_a_minitweezers_file_with_its_coarse_clock():

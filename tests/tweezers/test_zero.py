@@ -9,6 +9,7 @@ import pytest
 import spa_core as spa
 from app.analysis.library import make_curve
 from spa_core.synthetic import Hairpin, Tweezers
+from tests.tweezers.hairpins import bluelake_file
 
 PLAIN = Tweezers(cycles=4, sample_rate=500, speed=300, pause=0.3, hairpin=Hairpin(hopping_rate=6))
 
@@ -35,6 +36,14 @@ def break_time(sweep, share):
 def test_a_break_anywhere_tells_any_zero(sweep, share, offset):
     found = spa.fit_folding(traces(breaks_at=break_time(sweep, share), force_offset=offset))
     assert found.force_zero == pytest.approx(offset, abs=0.1)
+    assert found.length.value == pytest.approx(true_length(), rel=0.03)
+
+
+@pytest.mark.parametrize("sweep", [5, 6])
+def test_a_file_keeps_the_sweep_that_tells_the_zero(sweep):
+    changes = {"breaks_at": break_time(sweep, 2), "force_offset": 2}
+    found = spa.fit_folding(spa.read(bluelake_file(replace(PLAIN, **changes))))
+    assert found.force_zero == pytest.approx(2, abs=0.1)
     assert found.length.value == pytest.approx(true_length(), rel=0.03)
 
 

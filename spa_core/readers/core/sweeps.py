@@ -78,7 +78,9 @@ def without_pauses(stage: Floats, sign: int, *, alone: bool) -> slice:
     fine, size = block_means(stage, 20_000)
     fine = sign * fine
     means, _ = block_means(fine, 400)
-    low, high = means.min(), means.max()
+    # The extremes of a noisy position lie beyond where it rested.
+    noise = noise_of(means)
+    low, high = means.min() + noise, means.max() - noise
     travel = high - low
 
     def pause(distance: Floats) -> int:

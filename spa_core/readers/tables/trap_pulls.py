@@ -71,8 +71,7 @@ def trap_pulls(plan: ColumnPlan, pull: RawPull, roles: tuple[str, str]) -> list[
         pull = turned(pull, position, stretching_sign(position_of(pull), tension))
     if is_open and signal != "extension":
         pull = _as_its_shape_shows(pull, bool(compliance_in(position_of(pull), tension)))
-    sweeps = cut_cycles(plan.table.file, pull, tension, given)
-    return numbered([with_smooth_trap(sweep, given) for sweep in sweeps])
+    return numbered(with_smooth_trap(cut_cycles(plan.table.file, pull, tension, given), given))
 
 
 def _may_be_either(plan: ColumnPlan, role: str) -> bool:

@@ -75,8 +75,11 @@ def _refuse_held(file: str, trap: Floats, recorded: Floats, tension: Floats) -> 
 
 
 def _ramps(trap: Floats, tension: Floats, time: Floats | None) -> tuple[list[slice], int]:
-    """The sweeps that load or unload the tether, and how many others there are."""
-    reversal, ramps, moves = _FINEST_REVERSAL * float(np.ptp(trap)), [], []
+    """The sweeps that load or unload the tether, and how many others are left out.
+
+    The first long move without a tether is kept too, because it tells the zero of force.
+    """
+    reversal = _FINEST_REVERSAL * float(np.ptp(trap))
     for _ in range(2):
         moves = [_moving(trap, rows) for rows in find_sweeps(trap, time, reversal)]
         moves = [rows for rows in moves if rows.stop - rows.start >= _FEWEST_SAMPLES]
@@ -86,7 +89,13 @@ def _ramps(trap: Floats, tension: Floats, time: Floats | None) -> tuple[list[sli
         least = min(_LEAST_SHARE * _usual(spans), _SURE_LOAD)
         ramps = [rows for rows, span in zip(moves, spans, strict=True) if span >= least]
         reversal = _LEAST_SHARE * float(np.median([np.ptp(trap[rows]) for rows in ramps]))
-    return ramps, len(moves) - len(ramps)
+    kept: list[slice] = []
+    loaded = {rows.start for rows in ramps}
+    for rows in moves:
+        follows_a_ramp = bool(kept) and kept[-1].start in loaded
+        if rows.start in loaded or (follows_a_ramp and np.ptp(trap[rows]) > 2 * reversal):
+            kept.append(rows)
+    return kept, len(moves) - len(kept)
 
 
 def _usual(spans: Floats) -> float:

@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ...arrays import Floats
 from ...thresholds import STIFFEST_TRAP
 from ..core.sweeps import block_means, find_sweeps, noise_of, without_pauses
+from .blur import fit_blur
 
 # In pN. A trap holds no more, and a cantilever's thermal motion alone is louder.
 _STRONGEST, _LOUDEST = 200.0, 2.5
@@ -18,7 +19,7 @@ _NOTCH = 30.0
 # A chance correlation stays under this many standard errors.
 _CLEAR = 4.0
 # A recording is surveyed at no more samples than this.
-_MOST_SAMPLES = 200_000
+_MOST_SAMPLES, _MOST_SWEEPS = 200_000, 20
 # While the kind of position is unknown, only a turn by this share of its range is trusted.
 _SURE_REVERSAL = 0.4
 
@@ -77,7 +78,12 @@ def compliance_in(position: Floats, tension: Floats) -> float:
     every fluctuation and rip of the force, in the ratio of the traps' stiffness.
     """
     best, compliance = _CLEAR, 0.0
-    for (bends, pulls), independent in _departures(*_longest_sweep(position, tension)):
+    sweeps = sorted(_moving_sweeps(position, tension), key=lambda sweep: -force_span(sweep[1]))
+    alike = [s for s in sweeps[:_MOST_SWEEPS] if force_span(s[1]) >= force_span(sweeps[0][1]) / 2]
+    # A slow camera shows the mirroring only on long scales, of which one sweep has too few.
+    for scale in zip(*(_departures(*sweep) for sweep in alike), strict=True):
+        bends, pulls = np.concatenate([signals for signals, _ in scale], axis=1)
+        independent = sum(count for _, count in scale)
         mirrored = -float(bends @ pulls)
         # No trap is so stiff; rounding or a slightly bent scale would look like one.
         if mirrored <= (pulls @ pulls) / (2 * STIFFEST_TRAP):
@@ -85,7 +91,12 @@ def compliance_in(position: Floats, tension: Floats) -> float:
         correlation = min(mirrored / float(np.sqrt((bends @ bends) * (pulls @ pulls))), 0.999)
         if (clarity := np.arctanh(correlation) * np.sqrt(independent)) > best:
             best, compliance = clarity, mirrored / float(pulls @ pulls)
-    return compliance
+    if compliance:
+        return compliance
+    # Between soft traps the beads move so little that only the force shows where they turn.
+    blur = fit_blur([sweep[::-1] for sweep in _moving_sweeps(tension, position)])
+    # Many blurs are tried, so chance reaches further.
+    return blur.compliance * (1.5 * _CLEAR * blur.error < 1)
 
 
 def _departures(*signals: Floats) -> Iterator[tuple[list[Floats], float]]:
