@@ -117,4 +117,8 @@ def median(values: Floats) -> float:
 
 def running_integral(y: Floats, x: Floats) -> Floats:
     """By trapezoids, from 0. SciPy's takes half a second to import."""
-    return np.concatenate([[0.0], np.cumsum((x[1:] - x[:-1]) * (y[1:] + y[:-1]) / 2)])
+    total = np.zeros(len(y))
+    steps = np.add(y[1:], y[:-1], out=total[1:])
+    steps *= x[1:] - x[:-1]
+    steps /= 2
+    return total.cumsum(out=total)

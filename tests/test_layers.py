@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 FOLDERS = {"spa_core": ROOT / "spa_core", "spa_lab": ROOT / "app"}
 # Lowest first. Each imports only those before it.
 ENGINE_LAYERS = [
-    *("units", "arrays", "errors", "blas", "thresholds", "times", "mixture"),
+    *("units", "arrays", "errors", "blas", "thresholds", "times", "threads", "mixture"),
     *("recording", "instrument", "trace", "protocol", "display", "synthetic", "curves", "readers"),
     *(
         "fitting",

@@ -6,7 +6,6 @@ and `_send_msg` are not hooks: Panel documents them for custom components.
 """
 
 import asyncio
-import socket
 from types import SimpleNamespace
 from typing import Any
 
@@ -104,6 +103,9 @@ def send_messages_whole() -> None:
     hold back its own messages for 10 ms or more."""
 
     async def send(socket: Any, message: Any) -> None:
+        # Tornado turns Nagle's algorithm on after the handshake, which holds a reply for 40 ms.
+        if socket.ws_connection:
+            socket.set_nodelay(True)
         connection: Any = SimpleNamespace(_socket=socket)
         await asyncio.gather(*dispatch_tornado(connection, msg=message), return_exceptions=True)
 
@@ -119,11 +121,6 @@ def seal(page: Any) -> None:
     page._process_property_change = lambda changes: convert(
         {name: value for name, value in changes.items() if name in _BROWSERS_OWN}
     )
-
-
-def listeners(server: Any) -> list[socket.socket]:
-    """The sockets on which a Bokeh server accepts connections."""
-    return list(server._http._sockets.values())
 
 
 def web_application(server: Any) -> Any:

@@ -3,7 +3,6 @@
 import atexit
 import logging
 import secrets
-import socket
 import sys
 import threading
 import webbrowser
@@ -22,7 +21,7 @@ from tornado.routing import Rule
 from tornado.websocket import WebSocketClosedError
 
 from .. import blas
-from ..render.private_hooks import drop_busy_flag, listeners, send_messages_whole, web_application
+from ..render.private_hooks import drop_busy_flag, send_messages_whole, web_application
 from ..session import heap
 from .access_rules import PrivateHeaders, access_rules
 from .engine_start import EngineStart
@@ -73,9 +72,6 @@ def make_server(port: int, options: ServerOptions) -> Server:
         unused_session_lifetime_milliseconds=_CONNECT_MS,
         http_server_kwargs={"ssl_options": tls, "max_body_size": _MAX_REQUEST_BYTES},
     )
-    # A message is several small frames, and each would wait until the last is acknowledged.
-    for listener in listeners(server):
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     application = web_application(server)
     rules = access_rules((*LOOPBACK_NAMES, *options.names))
     application.default_router.rules[:0] = rules + (

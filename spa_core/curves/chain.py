@@ -66,6 +66,13 @@ class Chain:
         table = elasticity.stretches(tether, self.thermal_energy, forces.ravel())
         return TetherState(*table.reshape(3, *forces.shape))
 
+    def held(self, stage: Floats, spring_constant: float, drag: float) -> Floats:
+        """Rows of its own force and of the measured one, at these positions of the stage."""
+        tether = self.polymer.tether(self.contour_length)
+        return elasticity.forces_held(
+            tether, self.thermal_energy, stage, float(spring_constant), drag
+        )
+
     def gradient_at(self, force: float) -> float:
         """The tether's stiffness when it pulls with `force`, pN/nm."""
         return 1 / float(self.under(force).compliance)
@@ -75,9 +82,8 @@ class Chain:
 
         They are compared at the same position of the stage, with the drag allowed for.
         """
-        kT, stage, force, k, drag = blocks_of(trace[self.start :])
-        tether = self.polymer.tether(self.contour_length)
-        internal, expected = elasticity.forces_held(tether, kT, stage, k, drag)
+        _, stage, force, k, drag = blocks_of(trace[self.start :])
+        internal, expected = self.held(stage, k, drag)
         return internal, force - expected
 
 

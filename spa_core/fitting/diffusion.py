@@ -47,9 +47,9 @@ class DiffusionSpline:
     """The white noise in each window."""
     scores: Scores
 
-    @cached_property
+    @property
     def rows(self) -> Floats:
-        """The basis on GRID."""
+        """The basis on GRID. It is quick to make, and would be a quarter of a model's memory."""
         return basis(self.abscissa, SEGMENTS)
 
     @cached_property

@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, floats
 from ..curves import Sweep, Tooth
 from ..curves.series import block_means, robust_sd
 from ..errors import InputError, require_each
 from ..units import ROOM_TEMPERATURE
 
 _KNOTS = 13
+# Between two knots, the chain is followed in this many steps.
+_FINER = 8
 _LAST_STRETCH = 3.0  # nm
 # Teeth are found from a fall of 3.4 noise sd on, and all but surely from this size on.
 _SURE_FALL = 5.0
@@ -137,17 +139,15 @@ def _along_chain(tooth: Tooth, duration: float) -> tuple[Floats, Floats, float]:
     k = trace.spring_constant
     first = float(trace.stage[0])
     last = float(trace.stage[-1] + trace.speed * (duration - np.ptp(trace.time)))
-    extension = np.linspace(0, last, 2000)
-    force = chain.force(extension)
-    extension, force = extension[np.isfinite(force)], force[np.isfinite(force)]
-    gradient = np.gradient(force, extension)
     # Zeroing took out the free cantilever's drag, but a held tip moves more slowly than that.
-    lag = (trace.baseline.drag if trace.baseline else 0.0) * gradient / (k + gradient)
+    drag = float(trace.baseline.drag) if trace.baseline else 0.0
+    low, high = np.maximum(chain.held(floats([first, last]), k, drag)[0], 0.0)
+    force = np.linspace(low, high, (_KNOTS - 1) * _FINER + 1)
+    extension, compliance, _ = chain.under(force)
+    lag = drag / (1 + k * compliance)
     stage = extension + (force - lag) / k
-    low, high = np.interp([first, last], stage, force)
-    forces = np.linspace(low, high, _KNOTS)
-    times = (np.interp(forces, force, stage) - first) / (last - first) * duration
-    stiffness = np.interp(high, force, k * gradient / (k + gradient))
+    forces, times = force[::_FINER].copy(), (stage[::_FINER] - first) / (last - first) * duration
+    stiffness = k / (1 + k * compliance[-1])
     error = stiffness * (last - high / k) * chain.contour_length_error / chain.contour_length
     # Where the chain misses the tooth by more than noise would, the measured force counts more.
     if math.isfinite(tooth.rupture_force):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
@@ -152,11 +153,16 @@ class Population:
         notes = [Statement("mixed protocols")] * (len(self.protocols) > 1)
         if skipped := len(self.alignment.left_out):
             notes.append(Statement("not pooled", {"some": str(skipped), "pulls": str(len(self))}))
-        rejected, pulls = len(population_q(self._compared, 0.01, 1).rejected), len(self._compared)
+        models = self._compared
+        # The Q statistic is one long kernel, so another core can find it beside the work.
+        with ThreadPoolExecutor(1) as pool:
+            tested = pool.submit(population_q, models, 0.01, 1)
+            work, stride_factors = self.work, self.stride_factors
+        rejected, pulls = len(tested.result().rejected), len(models)
         if 4 * rejected > pulls:
             notes.append(Statement("models rejected", {"some": str(rejected), "pulls": str(pulls)}))
         names = [self.names[index] for index in self.alignment.members]
-        return noise_budget(self._compared, names, self.work, self.stride_factors, level, notes)
+        return noise_budget(models, names, work, stride_factors, level, notes)
 
     def outliers(self, alpha: float = 0.05) -> list[int]:
         """Indices of the rare events, the most extreme first."""

@@ -125,9 +125,9 @@ class CandidateFit:
         """The information on one free parameter, if all the others were known."""
         return float(self.information.diagonal()[self.free == index][0])
 
-    @cached_property
+    @property
     def covariance(self) -> Floats:
-        """Of all the parameters; zero for those that were held."""
+        """Of all the parameters; zero for those that were held. It is too large to keep."""
         return covariance_from(self.information, self.free)
 
 

@@ -10,12 +10,14 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Ints, inner, kernel
+from ..threads import in_parallel
 
 _KERNEL_ENERGY = 5 / 7
 _BOUNDARY_ENERGY = 0.9198592727
 _VARIANCE = 0.5333671436
 _CELLS_PER_BANDWIDTH = 7
 _MOST_CELLS = 250
+_SAMPLES_IN_A_JOB = 2**17
 # Rows are padded to a multiple of this, so that vectorised loops leave no slow remainder.
 _VECTORS = 32
 _NORMAL_REACH = 8.0
@@ -26,7 +28,13 @@ _NORMAL_CDF = np.array(
 
 def hong_li(residuals: Floats, edges: Ints, lag: int = 1) -> Floats:
     """Q for each window of standardised innovations."""
-    return _statistics(residuals, edges, lag, _NORMAL_CDF)
+    parts = max(min(residuals.size // _SAMPLES_IN_A_JOB, edges.size - 1), 1)
+
+    def some(part: int) -> Floats:
+        first, last = ((edges.size - 1) * n // parts for n in (part, part + 1))
+        return _statistics(residuals, edges[first : last + 1], lag, _NORMAL_CDF)
+
+    return np.concatenate(in_parallel(some, parts))
 
 
 @kernel

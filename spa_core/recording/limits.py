@@ -119,24 +119,31 @@ def level_limits(choice: Choice, index: int) -> tuple[float, float]:
     """95% limits on the ln σ² that is parameter `index`; infinite where the data set none."""
     limits = [choice.best.parameters[index]] * 2
     for trial, allowance in choice.standing.items():
+        covariance = trial.covariance[index]
+        reach = 2 * np.sqrt(allowance * covariance[index])
         for end, side in enumerate((-1, 1)):
-            reach = 2 * np.sqrt(allowance * trial.covariance[index, index])
             # Even at twice the distance that its curvature gives, a rival may add nothing.
             if side * (limits[end] - trial.parameters[index]) < max(reach, 1e-9):
-                found = _profile_limit(choice.evidence, trial, index, side, allowance)
+                found = _profile_limit(choice.evidence, trial, covariance, index, side, allowance)
                 limits[end] = side * np.maximum(side * limits[end], side * found)
     return float(limits[0]), float(limits[1])
 
 
 def _profile_limit(
-    evidence: Evidence, trial: CandidateFit, index: int, side: int, allowance: float
+    evidence: Evidence,
+    trial: CandidateFit,
+    covariance: Floats,
+    index: int,
+    side: int,
+    allowance: float,
 ) -> float:
-    centre, variance = float(trial.parameters[index]), float(trial.covariance[index, index])
+    """`covariance` is that of each parameter with the one that is held."""
+    centre, variance = float(trial.parameters[index]), float(covariance[index])
     if variance < _QUADRATIC**2:
         return centre + side * np.sqrt(allowance * variance)
     edge = evidence.known(trial.candidate, trial.parameters)[HIGHEST if side > 0 else LOWEST, index]
     room, distance = float(abs(edge - centre)), min(float(allowance * variance) ** 0.5, _FIRST_STEP)
-    along, shapes = trial.covariance[index] / variance, trial.candidate.line_shapes
+    along, shapes = covariance / variance, trial.candidate.line_shapes
     along[shapes] = 0.0
     inside, last = (0.0, 0.0), trial.parameters
     # Another friction may suit another kind of probe, which no small step would reach.

@@ -4,7 +4,7 @@ import asyncio
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from unittest.mock import Mock
+from unittest.mock import Mock, call
 
 import numpy as np
 import panel as pn
@@ -76,7 +76,7 @@ def test_an_event_raises_no_busy_flag(monkeypatch):
     assert seen == [True, False]
 
 
-def test_a_message_is_written_whole_before_anything_else_runs(monkeypatch):
+def test_a_message_is_written_whole_and_leaves_at_once(monkeypatch):
     frames = []
 
     def write(socket, frame, binary=False):
@@ -91,14 +91,14 @@ def test_a_message_is_written_whole_before_anything_else_runs(monkeypatch):
         await asyncio.sleep(0)
         written = len(frames)
         await sending
-        return written
+        return written, socket.ws_connection.set_nodelay.call_args_list
 
     monkeypatch.setattr(WebSocketHandler, "write_message", write)
     monkeypatch.setattr(WSHandler, "send_message", WSHandler.send_message)
     with ThreadPoolExecutor(1) as thread:  # a browser test may have left a loop running on this one
-        assert thread.submit(asyncio.run, frames_at_first_pause()).result() == 1
+        assert thread.submit(asyncio.run, frames_at_first_pause()).result() == (1, [])
         hooks.send_messages_whole()
-        assert thread.submit(asyncio.run, frames_at_first_pause()).result() == 3
+        assert thread.submit(asyncio.run, frames_at_first_pause()).result() == (3, [call(True)])
 
 
 def test_a_sealed_page_takes_only_its_frames_own_properties():
@@ -108,11 +108,9 @@ def test_a_sealed_page_takes_only_its_frames_own_properties():
     assert (page.title, page.sidebar_open) == ("Ours", False)
 
 
-def test_the_servers_sockets_and_routes_are_found():
+def test_the_servers_routes_are_found():
     server = make_server(0, ServerOptions())
-    ports = [listener.getsockname()[1] for listener in hooks.listeners(server)]
     server.unlisten()
-    assert ports == [server.port]
     assert isinstance(hooks.web_application(server), Application)
 
 

@@ -36,12 +36,11 @@ def test_foreign_host_or_origin_is_refused(server_url, path, headers, status):
 
 
 def test_binds_to_loopback_only():
-    from spa_lab.render.private_hooks import listeners
     from spa_lab.server.options import ServerOptions
     from spa_lab.server.serve import make_server
 
     server = make_server(0, ServerOptions())
-    addresses = {listener.getsockname()[0] for listener in listeners(server)}
+    addresses = {listener.getsockname()[0] for listener in server._http._sockets.values()}
     server.unlisten()
     assert addresses == {"127.0.0.1"}
 

@@ -1,22 +1,17 @@
 """Rows of numbers in text, parsed from its bytes a block at a time."""
 
-import os
 import re
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import TypeVar
 
 import numpy as np
 
 from ...arrays import Floats, Ints
 from ...errors import InputError
+from ...threads import in_parallel
 from ..core.files import decode
 from ..core.limits import check_shape
 from .cells import Layout, parse_cells
-
-_Result = TypeVar("_Result")
 
 # Blocks are parsed side by side, and a stray word slows only its own.
 _BLOCK_BYTES = 2_000_000
@@ -48,7 +43,7 @@ def parse_rows(
     lines_before += skip
     cut = _cut_short(data[max(start, len(data) - 20_000) :].decode("latin-1"), layout)
     blocks = _blocks(data, start, len(data) - cut)
-    edges = [0, *accumulate(_in_parallel(lambda index: _lines(blocks[index]), len(blocks)))]
+    edges = [0, *accumulate(in_parallel(lambda index: _lines(blocks[index]), len(blocks)))]
     check_shape(name, edges[-1], layout.width)
     if edges[-1] * layout.width > 10 * len(data) + 1_000_000:
         raise InputError(f"{name}: nearly all of its cells are empty. Remove the empty rows.")
@@ -70,7 +65,7 @@ def parse_rows(
             )
         columns[:, rows], empty[rows] = values, blank
 
-    _in_parallel(parse, len(blocks))
+    in_parallel(parse, len(blocks))
     gaps = np.flatnonzero(empty)
     rows = edges[-1] - gaps.size
     for column in columns if gaps.size and gaps[0] < rows else ():
@@ -97,13 +92,6 @@ def _blocks(data: bytes, start: int, end: int) -> list[memoryview]:
 
 def _lines(block: memoryview) -> int:
     return 1 + int(np.count_nonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n")))
-
-
-def _in_parallel(job: Callable[[int], _Result], count: int) -> list[_Result]:
-    if count < 2:
-        return list(map(job, range(count)))
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        return list(pool.map(job, range(count)))
 
 
 def _cut_short(ending: str, layout: Layout) -> int:
