@@ -199,11 +199,12 @@ def test_results_that_were_set_aside_before_are_not_replaced():
     assert files_in("out/spa-lab-0.1.0_2") == files_in(SAMPLES / "results1")
 
 
-def test_the_results_of_version_2_are_kept_whole_and_their_settings_still_serve():
-    shutil.copytree(SAMPLES / "results2", "out")
+@pytest.mark.parametrize("version", [2, 3])
+def test_later_results_are_kept_whole_and_their_settings_still_serve(version):
+    shutil.copytree(SAMPLES / f"results{version}", "out")
     store(saw("new.csv", 1))
     assert analyze("--settings", "out/settings.json") == 0
-    assert files_in("out/spa-lab-0.2.0") == files_in(SAMPLES / "results2")
+    assert files_in(f"out/spa-lab-0.{version}.0") == files_in(SAMPLES / f"results{version}")
     assert set(read_csv("out/summary.csv").windows) == {3}
 
 

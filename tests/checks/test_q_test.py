@@ -17,6 +17,14 @@ def test_q_equals_plain_quadrature(samples, lag, scale, memory):
     assert found == pytest.approx(naive.hong_li(residuals, lag), abs=0.02, rel=3e-4)
 
 
+@pytest.mark.parametrize("windows", [1, 2, 7])
+def test_a_long_trace_that_the_cores_share_gives_each_windows_own_q(windows):
+    residuals = np.random.default_rng(0).standard_normal(420_000)
+    edges = np.arange(windows + 1) * residuals.size // windows
+    alone = [hong_li(part, np.array([0, part.size]))[0] for part in np.split(residuals, windows)]
+    assert hong_li(residuals, edges).tolist() == alone
+
+
 @pytest.mark.parametrize("lag", [1, 3])
 @pytest.mark.parametrize("alpha", [0.3, 0.05, 0.01, 1e-6])
 def test_lines_and_shading_agree(alpha, lag):
