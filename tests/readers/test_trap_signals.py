@@ -77,6 +77,35 @@ def test_a_slow_camera_does_not_shorten_the_rips(frame_rate, stiffness):
     assert np.median(np.abs([rip.gap for rip in rips]) / true) == pytest.approx(1, abs=0.05)
 
 
+@pytest.mark.parametrize("changes", [{"unevenness": 0.25}, {"speed": 500, "cycles": 1}])
+def test_noise_on_the_force_does_not_make_the_distance_a_cameras(changes):
+    run = Tweezers(**{"cycles": 4, "sample_rate": 2000, **changes}).simulate()
+    force = run.force + np.random.default_rng(0).normal(0, 0.4, run.force.size)
+    for trace in spa.read(
+        table("Time (s),Distance (nm),Force (pN)", run.time, run.distance, force)
+    ):
+        assert_allclose(trace.stage, run.distance[rows_of(trace, 2000)], atol=1e-4)
+
+
+def test_pauses_behind_a_slow_camera_make_no_rips():
+    tweezers = Tweezers(cycles=3, sample_rate=1000, pause=0.3)
+    rips = [rip for t in spa.read(slow_camera(tweezers, 30)) for rip in spa.find_rips(t).rips]
+    assert 6 <= len(rips) <= len(tweezers.simulate().jumps)
+
+
+def test_a_fast_camera_without_rips_needs_no_stiffness():
+    assert len(spa.read(slow_camera(Tweezers(cycles=2, sample_rate=2000, forces=(2, 9)), 200))) == 4
+
+
+def test_a_slack_tether_is_not_taken_for_a_broken_one():
+    time = np.arange(8000) / 1000
+    trap = np.interp(time, range(0, 9, 2), [850, 600, 720, 600, 850])
+    force = np.interp(trap, [600, 720, 850], [0.3, 0.6, 16])
+    force += np.random.default_rng(0).normal(0, 0.3, time.size)
+    traces = spa.read(table("time_s,trap_nm,force_pN", time, trap, force))
+    assert all(np.ptp(trace.force) > 10 for trace in traces)
+
+
 def test_too_few_frames_need_the_stiffness():
     with pytest.raises(spa.MissingValue, match="much slower than its force"):
         spa.read(slow_camera(Tweezers(cycles=1, sample_rate=2000, speed=200), 15))

@@ -1,10 +1,12 @@
 """Cutting a recording into its stretch and relax sweeps, which keep one scale and one clock."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from ...arrays import Floats
+from ...curves.tweezers import FREE_SLOPE
 from ...errors import InputError
 from ..core.build import distance_per_sample, merged
 from ..core.clock import even_time
@@ -89,13 +91,23 @@ def _ramps(trap: Floats, tension: Floats, time: Floats | None) -> tuple[list[sli
         least = min(_LEAST_SHARE * _usual(spans), _SURE_LOAD)
         ramps = [rows for rows, span in zip(moves, spans, strict=True) if span >= least]
         reversal = _LEAST_SHARE * float(np.median([np.ptp(trap[rows]) for rows in ramps]))
-    kept: list[slice] = []
     loaded = {rows.start for rows in ramps}
-    for rows in moves:
-        follows_a_ramp = bool(kept) and kept[-1].start in loaded
-        if rows.start in loaded or (follows_a_ramp and np.ptp(trap[rows]) > 2 * reversal):
-            kept.append(rows)
+    free = [
+        rows
+        for before, rows in pairwise(moves)
+        if before.start in loaded
+        and rows.start not in loaded
+        and _is_free(trap, tension, before, rows)
+    ]
+    kept = sorted(ramps + free, key=lambda rows: rows.start)
     return kept, len(moves) - len(kept)
+
+
+def _is_free(trap: Floats, tension: Floats, ramp: slice, move: slice) -> bool:
+    """Whether the force stays level over most of the way on which it changed in the ramp."""
+    shared = min(trap[ramp].max(), trap[move].max()) - max(trap[ramp].min(), trap[move].min())
+    level = force_span(tension[move]) < FREE_SLOPE / 2 * force_span(tension[ramp])
+    return bool(level and shared > np.ptp(trap[ramp]) / 2)
 
 
 def _usual(spans: Floats) -> float:
