@@ -133,7 +133,7 @@ def study(scratch: Path, sources: list[Path], count: int, rng: random.Random) ->
     heading = (
         f"## A batch's time and memory\n\n`python -m benchmarks.batch` on {hardware()}, with "
         "exact copies of real PicoForce curves, so only five are pooled. Each pooled curve, up to "
-        "250, adds about 2 MB. It also kills a run three times, resumes it, and compares every "
+        "250, adds about 1 MB. It also kills a run three times, resumes it, and compares every "
         "byte.\n\n"
         "| Run | Files | Seconds | CPU seconds | Files a second | Main MB | Worker MB |\n"
     )

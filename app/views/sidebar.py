@@ -1,6 +1,7 @@
 """The sidebar: upload, the list of curves, and the controls."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import panel as pn
 
@@ -14,6 +15,8 @@ from ..ui.drop_zone import DropZone
 from ..ui.text import ItemList, Notes
 from .calibration import Calibration
 from .controls import Controls
+
+_ROWS: WeakKeyDictionary[Entry, list[list[str]]] = WeakKeyDictionary()
 
 
 def sidebar(state: State, guide: Notes) -> pn.Column:
@@ -40,7 +43,9 @@ def sidebar(state: State, guide: Notes) -> pn.Column:
         drop_zone.activity, drop_zone.fraction = state.activity
 
     def show_curves(*events: Any) -> None:
-        curves.groups = [["", "", list_rows(state.library)]]
+        # Param's own comparison of a long list is far slower.
+        if (groups := [["", "", list_rows(state.library)]]) != curves.groups:
+            curves.groups = groups
 
     def show_selection(*events: Any) -> None:
         curves.selected = state.project.selection.curve
@@ -66,7 +71,9 @@ def sidebar(state: State, guide: Notes) -> pn.Column:
 
 
 def list_rows(library: Library) -> list[list[str]]:
-    return [row for entry in library.entries.values() for row in _entry_rows(entry)]
+    entries = library.entries.values()
+    _ROWS.update({entry: _entry_rows(entry) for entry in entries if entry not in _ROWS})
+    return [row for entry in entries for row in _ROWS[entry]]
 
 
 def _entry_rows(entry: Entry) -> list[list[str]]:
