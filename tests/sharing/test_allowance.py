@@ -186,12 +186,14 @@ def test_a_new_name_brings_no_more_than_the_server_has(monkeypatch, one_curve):
     assert ben.drop(FILES[1]).names == ["saw1"]
 
 
-def test_the_servers_memory_is_what_the_process_holds():
+def test_the_servers_memory_is_what_the_process_holds(monkeypatch):
     heap.release()
     server = ServerMemory(heap.resident() + 100e6)
     held = np.ones(150_000_000, np.uint8)
     assert server.free() < 0
     del held
+    # An array that came from the heap goes back only at the next release, a second later.
+    monkeypatch.setattr(heap, "_next_release", 0.0)
     assert server.free() > 50e6
 
 
